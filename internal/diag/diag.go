@@ -1,0 +1,105 @@
+// Package diag has located errors and warnings.
+package diag
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Pos is a byte offset into a module's source.
+type Pos int32
+
+// Severity tells errors from warnings.
+type Severity uint8
+
+// The severities.
+const (
+	Error Severity = iota
+	Warning
+)
+
+func (s Severity) String() string {
+	if s == Warning {
+		return "warning"
+	}
+	return "error"
+}
+
+// A Diagnostic is a message about one place in the source.
+type Diagnostic struct {
+	Severity Severity
+	Pos      Pos
+	Message  string
+}
+
+func (d *Diagnostic) Error() string { return d.Message }
+
+// Errorf returns an error at pos.
+func Errorf(pos Pos, format string, args ...any) *Diagnostic {
+	return &Diagnostic{Error, pos, fmt.Sprintf(format, args...)}
+}
+
+// Warningf returns a warning at pos.
+func Warningf(pos Pos, format string, args ...any) *Diagnostic {
+	return &Diagnostic{Warning, pos, fmt.Sprintf(format, args...)}
+}
+
+// A Location is a position as people count it. Line and Column start at 1.
+type Location struct {
+	Line, Column int
+	// Text is the whole line, without its ending.
+	Text string
+}
+
+// A Locator turns positions into locations. It counts lines from the position
+// it was last asked for, so a run of nearby positions is cheap.
+type Locator struct {
+	Source string
+	at     int
+	lines  int
+}
+
+// Locate returns the location of pos.
+func (l *Locator) Locate(pos Pos) Location {
+	offset := min(max(int(pos), 0), len(l.Source))
+	if offset >= l.at {
+		l.lines += strings.Count(l.Source[l.at:offset], "\n")
+	} else {
+		l.lines -= strings.Count(l.Source[offset:l.at], "\n")
+	}
+	l.at = offset
+	start := strings.LastIndexByte(l.Source[:offset], '\n') + 1
+	text, _, _ := strings.Cut(l.Source[start:], "\n")
+	return Location{l.lines + 1, offset - start + 1, strings.TrimSuffix(text, "\r")}
+}
+
+// Excerpt returns the line, cut to a readable width, and a caret under the column.
+func (l Location) Excerpt() string {
+	const reach = 120
+	column := min(max(l.Column-1, 0), len(l.Text))
+	before, after := l.Text[:column], l.Text[column:]
+	if len(before) > reach {
+		before = "..." + before[len(before)-reach:]
+	}
+	if len(after) > reach {
+		after = after[:reach] + "..."
+	}
+	before = Printable(before)
+	indent := strings.Map(func(r rune) rune {
+		if r == '\t' {
+			return r
+		}
+		return ' '
+	}, before)
+	return before + Printable(after) + "\n" + indent + "^\n"
+}
+
+// Printable replaces control characters and broken UTF-8, which would act on a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && (r < ' ' || r >= 0x7f && r < 0xa0) {
+			return '\uFFFD'
+		}
+		return r
+	}, text)
+}
