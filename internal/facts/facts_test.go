@@ -94,6 +94,9 @@ func TestIntrinsicsAgreeWithOpt(t *testing.T) {
 	}{
 		{"void", "llvm.memcpy.p0.p0.i64", []string{"ptr", "ptr", "i64", "i1"}},
 		{"void", "llvm.assume", []string{"i1"}},
+		{"void", "llvm.x86.sse2.pause", nil},
+		{"void", "llvm.wasm.throw", []string{"i32", "ptr"}},
+		{"i64", "llvm.aarch64.ldxr.p0", []string{"ptr"}},
 		{"i32", "llvm.scmp.i32.i64", []string{"i64", "i64"}},
 		{"ptr", "llvm.thread.pointer.p0", nil},
 		{"ptr", "llvm.threadlocal.address.p0", []string{"ptr"}},

@@ -22,7 +22,7 @@ type intrinsicEntry struct {
 
 // LookupIntrinsic finds the intrinsic with the longest name that matches a
 // possibly mangled one, such as llvm.memcpy.p0.p0.i64. It knows the
-// target-independent intrinsics.
+// target-independent intrinsics, and those of x86, AArch64 and WebAssembly.
 //
 // A range attribute depends on the type it is put on; it is given for i32.
 func LookupIntrinsic(name string) (Intrinsic, bool) {

@@ -16,7 +16,11 @@ import (
 	"strings"
 )
 
-const probedParams = 16
+// probedParams must reach the last parameter that has attributes, or opt crashes.
+const probedParams = 32
+
+// coveredTargets leaves out the other targets, which would quadruple the table.
+var coveredTargets = []string{"aarch64", "wasm", "x86"}
 
 type intrinsic struct {
 	name       string // without "llvm."
@@ -80,7 +84,8 @@ func attrsLiteral(fn, result string, params []string) string {
 	return literal + "}"
 }
 
-// readIntrinsics lists the target-independent intrinsics, sorted by name.
+// readIntrinsics lists the target-independent intrinsics and those of
+// coveredTargets, sorted by name.
 func readIntrinsics(l llvm) ([]intrinsic, error) {
 	data, err := os.ReadFile(l.include("llvm/IR/IntrinsicImpl.inc"))
 	if err != nil {
@@ -97,7 +102,10 @@ func readIntrinsics(l llvm) ([]intrinsic, error) {
 	}
 	bitmapBytes := strings.Split(string(bitmap[1]), ",")
 	var intrinsics []intrinsic
-	for i, m := range regexp.MustCompile(`(\d+ << \d+ \| \d+), // llvm\.(\S+)`).FindAllSubmatch(data, count) {
+	for i, m := range regexp.MustCompile(`(\d+ << \d+ \| \d+), // llvm\.(\S+)`).FindAllSubmatch(data, -1) {
+		if target, _, _ := strings.Cut(string(m[2]), "."); i >= count && !slices.Contains(coveredTargets, target) {
+			continue
+		}
 		id := i + 1
 		overloaded := strings.Contains(bitmapBytes[id/8], fmt.Sprintf("(1<<%d)", id%8))
 		intrinsics = append(intrinsics, intrinsic{name: string(m[2]), class: string(m[1]), overloaded: overloaded})
