@@ -15,7 +15,8 @@ type DataLayout struct {
 	ProgramSpace, AllocaSpace, GlobalSpace uint32
 
 	rules   []layoutRule // later rules win
-	structs sync.Map     // *Type to *structLayout
+	names   map[string]uint32
+	structs sync.Map // *Type to *structLayout
 }
 
 // A layoutRule is one entry of a layout string. Its subject is a width in
@@ -36,17 +37,20 @@ const defaultLayout = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f
 
 // ParseDataLayout reads the string of a "target datalayout" line.
 func ParseDataLayout(spec string) (*DataLayout, error) {
-	layout := &DataLayout{}
+	layout := &DataLayout{names: map[string]uint32{}}
 	for entry := range strings.SplitSeq(defaultLayout+"-"+spec, "-") {
 		if entry == "" || !strings.ContainsRune("pifvaPAG", rune(entry[0])) {
 			continue
 		}
 		var n []uint64
 		for part := range strings.SplitSeq(strings.TrimLeft(entry[1:], "ue"), ":") {
-			part, _, _ = strings.Cut(part, "(")
+			part, name, isNamed := strings.Cut(part, "(")
 			number, err := strconv.ParseUint("0"+part, 10, 24)
 			if err != nil {
 				return nil, fmt.Errorf("malformed entry %q in the data layout", entry)
+			}
+			if isNamed {
+				layout.names[strings.TrimSuffix(name, ")")] = uint32(number)
 			}
 			n = append(n, number)
 		}
@@ -73,6 +77,20 @@ func ParseDataLayout(spec string) (*DataLayout, error) {
 		}
 	}
 	return layout, nil
+}
+
+// NamedSpace returns the address space that addrspace("name") stands for.
+func (d *DataLayout) NamedSpace(name string) (space uint32, ok bool) {
+	switch name {
+	case "P":
+		return d.ProgramSpace, true
+	case "A":
+		return d.AllocaSpace, true
+	case "G":
+		return d.GlobalSpace, true
+	}
+	space, ok = d.names[name]
+	return space, ok
 }
 
 func (d *DataLayout) rule(class byte, subject uint64) *layoutRule {

@@ -9,8 +9,8 @@ import (
 	"github.com/rs4gc/rs4gc/internal/dense"
 )
 
-// maxNameLen is the length at which LLVM cuts the names of locals.
-const maxNameLen = 1024
+// MaxNameLen is the length at which LLVM cuts the names of locals.
+const MaxNameLen = 1024
 
 // A nameRef is a range of nameTable.bytes; an empty one is no name.
 // For a constant, start indexes its literal in Func.texts.
@@ -100,12 +100,12 @@ func (f *Func) claimName(owner nameOwner, start int) {
 	if 2*t.used >= len(t.entries) {
 		t.grow()
 	}
-	stem := min(len(t.bytes), start+maxNameLen)
+	stem := min(len(t.bytes), start+MaxNameLen)
 	t.bytes = t.bytes[:stem]
 	for {
 		name := t.bytes[start:]
-		if len(name) > maxNameLen {
-			stem -= len(name) - maxNameLen
+		if len(name) > MaxNameLen {
+			stem -= len(name) - MaxNameLen
 		} else if entry, hash := f.findName(name); entry.owner == 0 {
 			*entry = nameEntry{hash, owner}
 			*f.nameOf(owner) = nameRef{uint32(start), uint16(len(name)), needsQuotes(name)}
@@ -185,7 +185,7 @@ func (f *Func) AppendBlockName(dst []byte, b Block) []byte {
 
 func (t *nameTable) appendName(dst []byte, ref nameRef) []byte {
 	if ref.quoted {
-		return append(dst, QuoteString(string(t.text(ref)))...)
+		return AppendQuoted(dst, string(t.text(ref)))
 	}
 	return append(dst, t.text(ref)...)
 }

@@ -8,12 +8,12 @@ import (
 // nameBytes has a bit for each ASCII character that a name may have without quotes: [-$.0-9A-Z_a-z].
 var nameBytes = [4]uint64{0x03FF6010_00000000, 0x07FFFFFE_87FFFFFE}
 
-// IsNameByte reports whether c may be part of a name without quotes.
-func IsNameByte(c byte) bool { return nameBytes[c>>6]>>(c&63)&1 != 0 }
+// isNameByte reports whether c may be part of a name without quotes.
+func isNameByte(c byte) bool { return nameBytes[c>>6]>>(c&63)&1 != 0 }
 
 func needsQuotes[Text string | []byte](name Text) bool {
 	for i := range len(name) {
-		if !IsNameByte(name[i]) {
+		if !isNameByte(name[i]) {
 			return true
 		}
 	}
@@ -29,9 +29,12 @@ func Quote(name string) string {
 }
 
 // QuoteString returns text as a string literal.
-func QuoteString(text string) string {
+func QuoteString(text string) string { return string(AppendQuoted(nil, text)) }
+
+// AppendQuoted appends text as a string literal.
+func AppendQuoted(quoted []byte, text string) []byte {
 	const hex = "0123456789ABCDEF"
-	quoted := append(make([]byte, 0, len(text)+2), '"')
+	quoted = append(quoted, '"')
 	for _, c := range []byte(text) {
 		if c < ' ' || c > '~' || c == '"' || c == '\\' {
 			quoted = append(quoted, '\\', hex[c>>4], hex[c&15])
@@ -39,7 +42,7 @@ func QuoteString(text string) string {
 			quoted = append(quoted, c)
 		}
 	}
-	return string(append(quoted, '"'))
+	return append(quoted, '"')
 }
 
 // Unquote returns the bytes of a string literal. Text without quotes is returned as it is.

@@ -42,9 +42,10 @@ type Type struct {
 	Fields   []*Type // of a struct
 	Params   []*Type // of a function
 
-	text   string
-	spaces []uint32
-	depth  int32 // 0 until measured
+	text        string
+	spaces      []uint32
+	depth       int32 // 0 until measured
+	holdsTarget bool
 }
 
 func (t *Type) String() string { return t.text }
@@ -68,6 +69,9 @@ func (t *Type) HasPointerLanes() bool { return t.Scalar().Kind == PointerKind }
 
 // PointerSpaces returns the address spaces of the pointers that a t is or holds.
 func (t *Type) PointerSpaces() []uint32 { return t.spaces }
+
+// HoldsTargetType reports whether t is or holds a type whose layout only its target knows.
+func (t *Type) HoldsTargetType() bool { return t.holdsTarget || t.Kind == TargetKind }
 
 // NumMembers returns the number of fields or elements of an aggregate.
 func (t *Type) NumMembers() uint64 {
@@ -291,6 +295,7 @@ func (t *Type) measure(budget int) bool {
 			return false
 		}
 		depth = max(depth, member.depth)
+		t.holdsTarget = t.holdsTarget || member.HoldsTargetType()
 		if t.NumMembers() > 0 {
 			spaces = append(spaces, member.spaces...)
 		}

@@ -1,0 +1,222 @@
+package printer
+
+import (
+	"bufio"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A Writer writes one module, once. It writes all but function bodies itself,
+// and takes those in source order.
+type Writer struct {
+	m       *ssa.Module
+	options Options
+	out     *bufio.Writer
+	line    []byte
+	written int  // items
+	spaced  bool // the last thing written is set off by blank lines
+
+	nodes    newNodes
+	groups   []*ssa.Attrs
+	newNodes []*newNode
+	added    []*ssa.Global
+	declared map[string]*ssa.Global
+}
+
+// NewWriter returns a writer of m. The prototypes of m must not change from the first call of WriteBody on.
+func NewWriter(out io.Writer, m *ssa.Module, options Options) *Writer {
+	const longestBuffer = 256 << 10
+	return &Writer{
+		m: m, options: options, out: bufio.NewWriterSize(out, min(longestBuffer, 4096+4*len(m.Source))),
+		nodes: newNodes{byText: map[string]*newNode{}}, declared: map[string]*ssa.Global{},
+	}
+}
+
+// NewPrinter returns a printer of chunks for w, for use by one goroutine.
+func (w *Writer) NewPrinter() *Printer {
+	// With a triple and no layout, LLVM takes the target's own, which we do not know.
+	return &Printer{fillAlign: w.options.DefaultAlign && (w.m.HasLayout || w.m.Triple == ""), nodes: &w.nodes}
+}
+
+// WriteBody writes everything up to the next function definition, and then chunk as its body.
+func (w *Writer) WriteBody(chunk *Chunk) error {
+	w.writeItems()
+	done := 0
+	for _, hole := range chunk.holes {
+		w.write(chunk.text[done:hole.offset])
+		if hole.group != nil {
+			w.write(strconv.AppendInt(w.line[:0], w.groupNumber(hole.group), 10))
+		} else {
+			w.write(strconv.AppendInt(w.line[:0], w.nodeNumber(hole.node), 10))
+		}
+		done = hole.offset
+	}
+	for _, g := range chunk.added {
+		switch declared := w.declared[g.Ref]; {
+		case declared == nil:
+			w.declared[g.Ref], w.added = g, append(w.added, g)
+		case declared != g && g.Intrinsic != ssa.NotIntrinsic:
+			return diag.Errorf(0, "internal error: %s is needed with two types", g.Ref)
+		}
+	}
+	_, err := w.out.Write(chunk.text[done:])
+	return err
+}
+
+// Finish writes what follows the last function body. It passes each new declaration to complete first.
+func (w *Writer) Finish(complete func(*ssa.Global)) error {
+	w.writeItems()
+	for _, g := range w.added {
+		complete(g)
+		w.writeGlobal(g)
+	}
+	w.separate(len(w.groups) > 0)
+	for number, attrs := range w.groups {
+		w.writeLine("attributes #" + strconv.Itoa(number) + " = { " + attrs.String() + " }")
+	}
+	w.separate(len(w.m.Trailer)+len(w.newNodes) > 0)
+	for _, lines := range w.m.Trailer {
+		w.writeLine(lines)
+	}
+	for _, node := range w.newNodes {
+		w.writeLine("!" + strconv.FormatInt(w.nodeNumber(node), 10) + " = " + node.text)
+	}
+	return w.out.Flush()
+}
+
+// A bufio.Writer keeps its first error, for WriteBody or Finish to return.
+func (w *Writer) write(text []byte) { _, _ = w.out.Write(text) }
+
+func (w *Writer) writeLine(text string) {
+	_, _ = w.out.WriteString(text)
+	_ = w.out.WriteByte('\n')
+}
+
+func (w *Writer) separate(wanted bool) {
+	if wanted && w.written > 0 {
+		w.writeLine("")
+	}
+}
+
+func (w *Writer) groupNumber(attrs *ssa.Attrs) int64 {
+	number, known := attrs.Group.Number()
+	if !known {
+		number, w.groups = int64(len(w.groups)), append(w.groups, attrs)
+		attrs.Group.Assign(number)
+	}
+	return number
+}
+
+func (w *Writer) nodeNumber(node *newNode) int64 {
+	number, known := node.slot.Number()
+	if !known {
+		number, w.newNodes = w.m.Nodes.End()+int64(len(w.newNodes)), append(w.newNodes, node)
+		node.slot.Assign(number)
+	}
+	return number
+}
+
+// numberHeadings gives the groups of variables, then of functions, their numbers ahead of those of calls, as LLVM does.
+func (w *Writer) numberHeadings() {
+	for _, kind := range [...]ssa.GlobalKind{ssa.Variable, ssa.Function} {
+		for _, item := range w.m.Items {
+			if g := item.Global; g != nil && g.Kind == kind && g.FnAttrs != nil {
+				w.groupNumber(g.FnAttrs)
+			}
+		}
+	}
+}
+
+// writeItems stops after the heading of a function definition.
+func (w *Writer) writeItems() {
+	if w.written == 0 {
+		w.numberHeadings()
+	}
+	for w.written < len(w.m.Items) {
+		item := w.m.Items[w.written]
+		if item.Global == nil {
+			w.separate(w.spaced)
+			w.writeLine(item.Text)
+			w.spaced = false
+		} else {
+			w.writeGlobal(item.Global)
+		}
+		w.written++
+		if item.Global != nil && item.Global.IsDefinedFunction() {
+			return
+		}
+	}
+}
+
+func (w *Writer) writeGlobal(g *ssa.Global) {
+	isFunction := g.Kind == ssa.Function
+	w.separate(w.spaced || isFunction)
+	w.spaced = isFunction
+	line := w.line[:0]
+	if isFunction {
+		line = appendHeading(appendAttrsComment(line, g.FnAttrs), g)
+	} else {
+		_, _ = w.out.WriteString(g.Text)
+	}
+	if g.FnAttrs != nil {
+		line = strconv.AppendInt(append(line, " #"...), w.groupNumber(g.FnAttrs), 10)
+	}
+	if line = appendWord(line, g.Suffix); g.IsDefinedFunction() {
+		line = append(line, " {"...)
+	}
+	w.line = append(line, '\n')
+	w.write(w.line)
+}
+
+func appendAttrsComment(out []byte, attrs *ssa.Attrs) []byte {
+	list := attrs.List()
+	if len(list) == 0 || list[0][0] == '"' {
+		return out
+	}
+	out = append(out, "; Function Attrs:"...)
+	for _, attr := range list {
+		// One that spans lines would end the comment.
+		if attr[0] != '"' && !strings.ContainsAny(string(attr), "\r\n") {
+			out = appendWord(out, string(attr))
+		}
+	}
+	return append(out, '\n')
+}
+
+// appendHeading appends a function's heading up to its attributes.
+func appendHeading(out []byte, g *ssa.Global) []byte {
+	if g.IsDefinedFunction() {
+		out = append(out, "define"...)
+	} else {
+		out = append(out, "declare"...)
+	}
+	signature := g.ValueType
+	for _, word := range [...]string{g.Linkage, g.CallConv, g.ResultAttrs.String(), signature.Result.String(), g.Ref} {
+		out = appendWord(out, word)
+	}
+	out = append(out, '(')
+	var unnamed uint32
+	for i, param := range signature.Params {
+		if i > 0 {
+			out = append(out, ", "...)
+		}
+		out = appendWord(appendType(out, param), g.Param(i).String())
+		if !g.IsDefinedFunction() {
+			continue
+		}
+		if name := g.ParamNames[i]; strings.Trim(name, "%0123456789") == "" || name == `%""` {
+			out = appendNumber(append(out, " %"...), unnamed)
+			unnamed++
+		} else {
+			out = appendWord(out, name)
+		}
+	}
+	if signature.Variadic {
+		out = appendEllipsis(out, len(signature.Params))
+	}
+	return appendWord(append(out, ')'), g.Placement)
+}

@@ -1,0 +1,310 @@
+package reader
+
+import (
+	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A BodyReader reads the function bodies of one File, one at a time.
+type BodyReader struct {
+	p     parser
+	state bodyState
+}
+
+type bodyState struct {
+	numbered   numberedLocals
+	nextNumber uint32
+	// forward has the locals that were used before their definitions.
+	forward []forwardUse
+	// result is the "%name" before the instruction being read, or "".
+	result      string
+	instrStart  int
+	ateComma    bool // the comma before an attachment
+	targets     []ssa.Block
+	attachments []ssa.Attachment
+	call        ssa.Call
+	template    templateBuilder
+	implicit    map[implicitIntrinsic]*ssa.Global
+}
+
+// A local is a value or a block; the two share their names and numbers.
+type local struct {
+	value ssa.Value
+	block ssa.Block
+}
+
+type forwardUse struct {
+	local
+	offset int
+}
+
+// numberedLocals maps numbers, which may have gaps, to locals.
+type numberedLocals struct {
+	low   []local
+	high  map[uint32]local
+	bound uint32 // of the numbers in low
+}
+
+func (n *numberedLocals) get(number uint32) local {
+	if int(number) < len(n.low) {
+		return n.low[number]
+	}
+	if number < n.bound {
+		return local{}
+	}
+	return n.high[number]
+}
+
+func (n *numberedLocals) set(number uint32, l local) {
+	if number < n.bound {
+		n.low = dense.Extend(n.low, int(number)+1)
+		n.low[number] = l
+		return
+	}
+	if n.high == nil {
+		n.high = map[uint32]local{}
+	}
+	n.high[number] = l
+}
+
+// NewBodyReader returns a reader for use by one goroutine.
+func (file *File) NewBodyReader() *BodyReader {
+	r := &BodyReader{p: parser{file: file, m: file.Module}}
+	r.p.body = &r.state
+	return r
+}
+
+func (r *BodyReader) start(f *ssa.Func, source string, offset diag.Pos) *parser {
+	p := &r.p
+	p.f, p.lexer, p.depth, p.template = f, lexer{src: source}, 0, nil
+	p.patches, p.typeStack, p.valueStack = p.patches[:0], p.typeStack[:0], p.valueStack[:0]
+	p.seek(int(offset))
+	return p
+}
+
+// Initializer reads the initializer of a variable as a constant of f.
+func (r *BodyReader) Initializer(g *ssa.Global, f *ssa.Func) (v ssa.Value, err error) {
+	defer catch(&err)
+	if g.Kind != ssa.Variable || g.Body == 0 {
+		return 0, diag.Errorf(g.Pos, "%s has no initializer in this module", g.Ref)
+	}
+	return r.start(f, r.p.m.Source, g.Body).constant(g.ValueType), nil
+}
+
+// Read parses the body of the defined function g into f. The error is a *diag.Diagnostic.
+func (r *BodyReader) Read(g *ssa.Global, f *ssa.Func) (err error) {
+	defer catch(&err)
+	const bytesPerValue = 40
+	length := int(g.BodyEnd - g.Body)
+	f.Reset(r.p.m, g)
+	f.Reserve(length / bytesPerValue)
+	state := &r.state
+	state.numbered = numberedLocals{low: state.numbered.low[:0], bound: uint32(length + len(g.ParamNames))}
+	state.nextNumber, state.forward, state.ateComma = 0, state.forward[:0], false
+
+	p := r.start(f, r.p.m.Source, g.Body)
+	state.instrStart = int(g.Pos)
+	for i, typ := range g.ValueType.Params {
+		state.result = g.ParamNames[i]
+		f.Params = append(f.Params, p.define(ssa.OpParam, typ))
+	}
+	p.expect('{')
+	for p.block(); p.tok != '}' && !p.isWord("uselistorder"); {
+		p.block()
+	}
+	for p.acceptWord("uselistorder") {
+		p.useListOrder()
+	}
+	if p.tok != '}' {
+		p.expected("'}'")
+	}
+	p.checkForwardUses()
+	p.markAddressedBlocks()
+	return nil
+}
+
+func (p *parser) block() {
+	start, label := p.start, ""
+	if p.tok == tokLabel {
+		label = p.src[p.start : p.end-1]
+	}
+	key := p.definitionKey(label, start)
+	found := p.find(key)
+	switch {
+	case found == local{}:
+		found = p.bind(key, local{block: p.f.NewBlock()})
+	case found.block == 0 || p.f.IsPlaced(found.block):
+		p.fail("'%%%s' is defined twice, or is used both as a value and as a block", label)
+	}
+	p.f.PlaceBlock(found.block, 0, diag.Pos(start))
+	p.accept(tokLabel)
+	for {
+		v := p.instruction()
+		p.f.Append(v, found.block)
+		if p.f.Op(v).IsTerminator() {
+			return
+		}
+	}
+}
+
+// A localKey is a local's name, or if that is empty its number.
+type localKey struct {
+	name   string
+	number uint32
+}
+
+// keyOf takes a local's spelling without its sigil or colon.
+func (p *parser) keyOf(spelled string, offset int) localKey {
+	switch c := spelled[0]; {
+	case classes[c]&digit != 0 && p.isAllDigits(spelled):
+		return localKey{number: p.number(spelled)}
+	case c == '"':
+		spelled = p.unquoteName(spelled)
+	}
+	if len(spelled) > ssa.MaxNameLen || spelled == "" {
+		p.failAt(offset, "a local name has from 1 to %d bytes", ssa.MaxNameLen)
+	}
+	return localKey{name: spelled}
+}
+
+func (p *parser) isAllDigits(text string) bool {
+	scan := lexer{src: text}
+	return scan.skip(0, digit) == len(text)
+}
+
+// definitionKey is keyOf for a definition, which takes the next number if it has no spelling.
+func (p *parser) definitionKey(spelled string, offset int) localKey {
+	key := localKey{number: p.body.nextNumber}
+	if spelled != "" && spelled != `""` {
+		key = p.keyOf(spelled, offset)
+	}
+	if key.name == "" {
+		p.body.nextNumber = p.nextAfter(key.number, p.body.nextNumber, offset)
+	}
+	return key
+}
+
+func (p *parser) find(key localKey) (found local) {
+	if key.name == "" {
+		return p.body.numbered.get(key.number)
+	}
+	found.value, found.block = p.f.Lookup(key.name)
+	return found
+}
+
+func (p *parser) bind(key localKey, l local) local {
+	switch {
+	case key.name == "":
+		p.body.numbered.set(key.number, l)
+	case l.value != 0:
+		p.f.SetName(l.value, key.name)
+	default:
+		p.f.SetBlockName(l.block, key.name)
+	}
+	return l
+}
+
+// define makes the instruction whose operands have just been read, under the name that preceded it.
+func (p *parser) define(op ssa.Op, typ *ssa.Type, args ...ssa.Value) ssa.Value {
+	f, result, start := p.f, p.body.result, p.body.instrStart
+	var v ssa.Value
+	if typ == ssa.Void {
+		if result != "" {
+			p.failAt(start, "this %s gives no value, so it cannot be named '%s'", op, result)
+		}
+		v = f.NewValue(op, typ, args...)
+	} else {
+		key := p.definitionKey(result[min(1, len(result)):], start)
+		switch found := p.find(key); {
+		case found == local{}:
+			v = p.bind(key, local{value: f.NewValue(op, typ, args...)}).value
+		case found.value == 0 || f.Op(found.value) != ssa.OpInvalid:
+			p.failAt(start, "'%s' is defined twice, or is used both as a value and as a block", result)
+		case f.Type(found.value) != typ:
+			p.failAt(int(f.Pos(found.value)), "this value is used as '%s', but is defined below with type '%s'", f.Type(found.value), typ)
+		default:
+			v = found.value
+			f.Define(v, op, typ, args...)
+		}
+	}
+	f.SetPos(v, diag.Pos(start))
+	return v
+}
+
+// local consumes the name of a value that must have the given type.
+func (p *parser) local(typ *ssa.Type) ssa.Value {
+	key := p.keyOf(p.src[p.start+1:p.end], p.start)
+	found := p.find(key)
+	switch {
+	case found == local{}:
+		found = p.bind(key, local{value: p.f.NewValue(ssa.OpInvalid, typ)})
+		p.f.SetPos(found.value, p.pos())
+		p.body.forward = append(p.body.forward, forwardUse{found, p.start})
+	case found.value == 0:
+		p.fail("'%s' is a block, but a value of type '%s' is expected", p.text(), typ)
+	case p.f.Type(found.value) != typ:
+		p.fail("'%s' has type '%s', but '%s' is expected", p.text(), p.f.Type(found.value), typ)
+	}
+	p.next()
+	return found.value
+}
+
+// blockName consumes the name of a block.
+func (p *parser) blockName() ssa.Block {
+	if p.tok != tokLocal && p.tok != tokLocalNumber {
+		p.expected("the name of a block")
+	}
+	key := p.keyOf(p.src[p.start+1:p.end], p.start)
+	found := p.find(key)
+	if found == (local{}) {
+		found = p.bind(key, local{block: p.f.NewBlock()})
+		p.body.forward = append(p.body.forward, forwardUse{found, p.start})
+	} else if found.block == 0 {
+		p.fail("'%s' is a value, but a block is expected", p.text())
+	}
+	p.next()
+	return found.block
+}
+
+func (p *parser) label() ssa.Block {
+	p.expectWord("label")
+	return p.blockName()
+}
+
+func (p *parser) value(typ *ssa.Type) ssa.Value {
+	switch {
+	case typ == ssa.Metadata:
+		return p.templated(ssa.OpMetadataText, typ)
+	case p.tok == tokLocal || p.tok == tokLocalNumber:
+		return p.local(typ)
+	}
+	return p.constant(typ)
+}
+
+func (p *parser) typedValue() ssa.Value { return p.value(p.valueType()) }
+
+func (p *parser) checkForwardUses() {
+	for _, use := range p.body.forward {
+		what := "value"
+		if use.block != 0 {
+			what = "block"
+		}
+		if use.block != 0 && !p.f.IsPlaced(use.block) || use.value != 0 && p.f.Op(use.value) == ssa.OpInvalid {
+			p.seek(use.offset)
+			p.fail("use of undefined %s '%s' in function %s", what, p.text(), p.f.Global.Ref)
+		}
+	}
+}
+
+func (p *parser) useListOrder() {
+	var order ssa.UseListOrder
+	if p.isWord("label") {
+		order.Block = p.label()
+	} else {
+		order.Value = p.typedValue()
+	}
+	if order.Indexes = p.useListIndexes(); !p.file.options.WillEdit {
+		p.f.UseListOrders = append(p.f.UseListOrders, order)
+	}
+}

@@ -1,0 +1,264 @@
+package reader
+
+import (
+	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// MaxSourceSize is the length in bytes of the longest module that can be read.
+const MaxSourceSize = 1 << 30
+
+// topLevel holds what can only be settled once the whole top level is read.
+type topLevel struct {
+	mentioned  []*ssa.Global // before their definitions
+	nodeUses   []nodeUse     // likewise
+	groupUses  []groupUse
+	comdats    map[string]bool
+	comdatUses []comdatUse
+	nextNumber uint32 // for an unnamed global
+	// The source range of the last entry of the module's trailer, if it can still grow.
+	trailerStart, trailerEnd int
+}
+
+type nodeUse struct {
+	number uint32
+	offset int32
+}
+
+type groupUse struct {
+	global *ssa.Global
+	inline []ssa.Attr
+	groups []uint32
+}
+
+type comdatUse struct {
+	ref    string
+	offset int
+}
+
+// Read parses the top level of a module. The error is a *diag.Diagnostic.
+func Read(source string, options Options) (file *File, err error) {
+	defer catch(&err)
+	if len(source) > MaxSourceSize {
+		return nil, diag.Errorf(0, "the module is longer than %d bytes, which is the limit; split it", MaxSourceSize)
+	}
+	m := ssa.NewModule(source)
+	p := &parser{
+		lexer: lexer{src: source},
+		file:  &File{Module: m, options: options, types: map[string]*namedType{}, groups: map[uint32][]ssa.Attr{}},
+		m:     m,
+		f:     &ssa.Func{},
+		top:   &topLevel{comdats: map[string]bool{}},
+	}
+	p.f.Reset(m, nil)
+	p.file.findBlockAddresses()
+	for p.next(); p.tok != tokEOF; {
+		p.patches = p.patches[:0]
+		if p.f.NumValues() > 1024 {
+			p.f.Reset(m, nil)
+		}
+		p.item()
+	}
+	p.checkDefinitions()
+	p.resolveGroups()
+	return p.file, nil
+}
+
+func (p *parser) item() {
+	from := p.mark()
+	switch p.tok {
+	case tokMetaNumber:
+		p.nodeDefinition()
+		p.addToTrailer(from)
+	case tokMetaName:
+		p.namedMetadata()
+		p.addToTrailer(from)
+	case tokSummary:
+		p.summary()
+		p.addToTrailer(from)
+	case tokGlobal:
+		p.variable()
+	case tokLocal, tokLocalNumber:
+		p.typeDefinition()
+		p.addText(from)
+	case tokComdat:
+		p.comdat()
+		p.addText(from)
+	default:
+		p.keywordItem()
+	}
+}
+
+func (p *parser) keywordItem() {
+	from := p.mark()
+	switch p.text() {
+	case "declare", "define":
+		p.function()
+	case "attributes":
+		p.attrGroup()
+	case "target":
+		p.target()
+		p.addText(from)
+	case "source_filename":
+		p.next()
+		p.expect('=')
+		p.take(tokString, "a file name in quotes")
+		p.addText(from)
+	case "module":
+		p.next()
+		p.expectWord("asm")
+		p.take(tokString, "assembly code in quotes")
+		p.addText(from)
+	case "uselistorder", "uselistorder_bb":
+		p.moduleUseListOrder()
+		if !p.file.options.WillEdit {
+			p.addToTrailer(from)
+		}
+	default:
+		p.expected("a definition or declaration of LLVM IR")
+	}
+}
+
+func (p *parser) addText(from mark) {
+	p.m.Items = append(p.m.Items, ssa.Item{Text: p.textSince(from)})
+}
+
+// addToTrailer joins neighbouring lines, so that a large debug section is a few long spans.
+func (p *parser) addToTrailer(from mark) {
+	top, trailer := p.top, p.m.Trailer
+	switch {
+	case !p.isVerbatim(from):
+		p.m.Trailer, top.trailerEnd = append(trailer, p.textSince(from)), 0
+	case top.trailerEnd != 0 && from.start == top.trailerEnd+1 && p.src[top.trailerEnd] == '\n':
+		trailer[len(trailer)-1], top.trailerEnd = p.src[top.trailerStart:p.prevEnd], p.prevEnd
+	default:
+		p.m.Trailer, top.trailerStart, top.trailerEnd = append(trailer, p.src[from.start:p.prevEnd]), from.start, p.prevEnd
+	}
+}
+
+func (p *parser) target() {
+	p.next()
+	isTriple := p.acceptWord("triple")
+	if !isTriple && !p.acceptWord("datalayout") {
+		p.expected("'triple' or 'datalayout'")
+	}
+	p.expect('=')
+	start := p.start
+	value := ssa.Unquote(p.take(tokString, "a string"))
+	if isTriple {
+		p.m.Triple = value
+		return
+	}
+	layout, err := ssa.ParseDataLayout(value)
+	if err != nil {
+		p.failAt(start, "%v", err)
+	}
+	p.m.Layout, p.m.HasLayout = layout, value != ""
+}
+
+func (p *parser) comdat() {
+	ref := p.ref()
+	if p.top.comdats[ref] {
+		p.fail("comdat '%s' is defined twice", ref)
+	}
+	p.top.comdats[ref] = true
+	p.next()
+	p.expect('=')
+	p.expectWord("comdat")
+	p.take(tokWord, "a selection kind, such as 'any'")
+}
+
+func (p *parser) summary() {
+	p.next()
+	p.expect('=')
+	if !p.accept(tokLabel) {
+		p.take(tokWord, "the kind of a summary entry")
+		p.expect(':')
+	}
+	if !p.accept(tokInt) {
+		p.skipParens()
+	}
+}
+
+func (p *parser) moduleUseListOrder() {
+	if p.acceptWord("uselistorder") {
+		p.typedConstant()
+	} else {
+		p.next()
+		p.take(tokGlobal, "the name of a function")
+		p.expect(',')
+		p.take(tokLocal, "the name of a block")
+	}
+	p.useListIndexes()
+}
+
+func (p *parser) useListIndexes() string {
+	p.expect(',')
+	from := p.mark()
+	p.expect('{')
+	p.list('}', func() { p.unsigned(32, "the index of a use") })
+	return p.textSince(from)
+}
+
+// checkDefinitions reports the first use of anything that was never defined.
+func (p *parser) checkDefinitions() {
+	undefinedType := len(p.src)
+	for _, named := range p.file.types {
+		if !named.defined {
+			undefinedType = min(undefinedType, named.pos)
+		}
+	}
+	if undefinedType < len(p.src) {
+		p.seek(undefinedType)
+		p.fail("use of undefined type '%s'", p.text())
+	}
+	if typ := p.m.Types.Seal(); typ != nil {
+		p.failAt(p.definitionNear(typ), "this type contains itself, or is nested more than %d levels deep, which is the limit", ssa.MaxNesting)
+	}
+	for _, g := range p.top.mentioned {
+		if g.Kind == ssa.Undefined {
+			p.failAt(int(g.Pos), "use of undefined global '%s'; declare or define it", g.Ref)
+		}
+	}
+	for _, use := range p.top.comdatUses {
+		if !p.top.comdats[use.ref] {
+			p.failAt(use.offset, "use of undefined comdat '%s'", use.ref)
+		}
+	}
+	for _, use := range p.top.nodeUses {
+		if p.m.Nodes.Text(use.number) == "" {
+			p.failUndefinedNode(use.number, int(use.offset))
+		}
+	}
+	p.checkBlockAddressFunctions()
+}
+
+// definitionNear returns where typ is defined, or else a named type within it.
+func (p *parser) definitionNear(typ *ssa.Type) int {
+	for stack := []*ssa.Type{typ}; len(stack) > 0; {
+		typ, stack = stack[len(stack)-1], stack[:len(stack)-1]
+		if named := p.file.types[typ.String()]; named != nil {
+			return named.pos
+		}
+		if stack = append(stack, typ.Fields...); typ.Elem != nil {
+			stack = append(stack, typ.Elem)
+		}
+	}
+	return 0
+}
+
+func (p *parser) resolveGroups() {
+	byGroup := map[uint32]*ssa.Attrs{}
+	for _, use := range p.top.groupUses {
+		if len(use.inline) > 0 || len(use.groups) > 1 {
+			use.global.FnAttrs = p.attrSet(afterHeading, use.inline, use.groups)
+			continue
+		}
+		set, known := byGroup[use.groups[0]]
+		if !known {
+			set = p.attrSet(afterHeading, nil, use.groups)
+			byGroup[use.groups[0]] = set
+		}
+		use.global.FnAttrs = set
+	}
+}
