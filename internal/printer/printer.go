@@ -19,6 +19,9 @@ import (
 type Options struct {
 	// DefaultAlign states the alignment of every load, store and alloca, where the module's layout is known.
 	DefaultAlign bool
+	// Prototype, if set, gives the prototype to print for a function in place of its own.
+	// It is first called when the first body is written.
+	Prototype func(*ssa.Global) ssa.Prototype
 }
 
 // A Chunk is the text of a function's body. Its memory can be reused once it has been written.

@@ -17,8 +17,10 @@ type Writer struct {
 	options Options
 	out     *bufio.Writer
 	line    []byte
-	written int  // items
-	spaced  bool // the last thing written is set off by blank lines
+	written int // items
+	// prototypes has, by item, each global's prototype as it is to be printed.
+	prototypes []ssa.Prototype
+	spaced     bool // the last thing written is set off by blank lines
 
 	nodes    newNodes
 	groups   []*ssa.Attrs
@@ -27,7 +29,7 @@ type Writer struct {
 	declared map[string]*ssa.Global
 }
 
-// NewWriter returns a writer of m. The prototypes of m must not change from the first call of WriteBody on.
+// NewWriter returns a writer of m.
 func NewWriter(out io.Writer, m *ssa.Module, options Options) *Writer {
 	const longestBuffer = 256 << 10
 	return &Writer{
@@ -67,12 +69,12 @@ func (w *Writer) WriteBody(chunk *Chunk) error {
 	return err
 }
 
-// Finish writes what follows the last function body. It passes each new declaration to complete first.
-func (w *Writer) Finish(complete func(*ssa.Global)) error {
+// Finish writes what follows the last function body.
+func (w *Writer) Finish() error {
 	w.writeItems()
 	for _, g := range w.added {
-		complete(g)
-		w.writeGlobal(g)
+		prototype := w.prototypeOf(g)
+		w.writeGlobal(g, &prototype)
 	}
 	w.separate(len(w.groups) > 0)
 	for number, attrs := range w.groups {
@@ -122,18 +124,28 @@ func (w *Writer) nodeNumber(node *newNode) int64 {
 
 // numberHeadings gives the groups of variables, then of functions, their numbers ahead of those of calls, as LLVM does.
 func (w *Writer) numberHeadings() {
-	for _, kind := range [...]ssa.GlobalKind{ssa.Variable, ssa.Function} {
-		for _, item := range w.m.Items {
-			if g := item.Global; g != nil && g.Kind == kind && g.FnAttrs != nil {
-				w.groupNumber(g.FnAttrs)
+	w.prototypes = make([]ssa.Prototype, len(w.m.Items))
+	for _, kind := range [...]ssa.GlobalKind{ssa.Variable, ssa.Alias, ssa.Function} {
+		for i, item := range w.m.Items {
+			if g := item.Global; g != nil && g.Kind == kind {
+				if w.prototypes[i] = w.prototypeOf(g); w.prototypes[i].FnAttrs != nil {
+					w.groupNumber(w.prototypes[i].FnAttrs)
+				}
 			}
 		}
 	}
 }
 
+func (w *Writer) prototypeOf(g *ssa.Global) ssa.Prototype {
+	if g.Kind != ssa.Function || w.options.Prototype == nil {
+		return g.Prototype
+	}
+	return w.options.Prototype(g)
+}
+
 // writeItems stops after the heading of a function definition.
 func (w *Writer) writeItems() {
-	if w.written == 0 {
+	if w.prototypes == nil {
 		w.numberHeadings()
 	}
 	for w.written < len(w.m.Items) {
@@ -143,7 +155,7 @@ func (w *Writer) writeItems() {
 			w.writeLine(item.Text)
 			w.spaced = false
 		} else {
-			w.writeGlobal(item.Global)
+			w.writeGlobal(item.Global, &w.prototypes[w.written])
 		}
 		w.written++
 		if item.Global != nil && item.Global.IsDefinedFunction() {
@@ -152,18 +164,18 @@ func (w *Writer) writeItems() {
 	}
 }
 
-func (w *Writer) writeGlobal(g *ssa.Global) {
+func (w *Writer) writeGlobal(g *ssa.Global, prototype *ssa.Prototype) {
 	isFunction := g.Kind == ssa.Function
 	w.separate(w.spaced || isFunction)
 	w.spaced = isFunction
 	line := w.line[:0]
 	if isFunction {
-		line = appendHeading(appendAttrsComment(line, g.FnAttrs), g)
+		line = appendHeading(appendAttrsComment(line, prototype.FnAttrs), g, prototype)
 	} else {
 		_, _ = w.out.WriteString(g.Text)
 	}
-	if g.FnAttrs != nil {
-		line = strconv.AppendInt(append(line, " #"...), w.groupNumber(g.FnAttrs), 10)
+	if prototype.FnAttrs != nil {
+		line = strconv.AppendInt(append(line, " #"...), w.groupNumber(prototype.FnAttrs), 10)
 	}
 	if line = appendWord(line, g.Suffix); g.IsDefinedFunction() {
 		line = append(line, " {"...)
@@ -188,14 +200,14 @@ func appendAttrsComment(out []byte, attrs *ssa.Attrs) []byte {
 }
 
 // appendHeading appends a function's heading up to its attributes.
-func appendHeading(out []byte, g *ssa.Global) []byte {
+func appendHeading(out []byte, g *ssa.Global, prototype *ssa.Prototype) []byte {
 	if g.IsDefinedFunction() {
 		out = append(out, "define"...)
 	} else {
 		out = append(out, "declare"...)
 	}
 	signature := g.ValueType
-	for _, word := range [...]string{g.Linkage, g.CallConv, g.ResultAttrs.String(), signature.Result.String(), g.Ref} {
+	for _, word := range [...]string{g.Linkage, prototype.CallConv, prototype.ResultAttrs.String(), signature.Result.String(), g.Ref} {
 		out = appendWord(out, word)
 	}
 	out = append(out, '(')
@@ -204,7 +216,7 @@ func appendHeading(out []byte, g *ssa.Global) []byte {
 		if i > 0 {
 			out = append(out, ", "...)
 		}
-		out = appendWord(appendType(out, param), g.Param(i).String())
+		out = appendWord(appendType(out, param), prototype.Param(i).String())
 		if !g.IsDefinedFunction() {
 			continue
 		}

@@ -1,0 +1,59 @@
+// Package pipeline runs passes over a module: it reads, verifies, transforms and
+// prints each function on its own, in parallel, and joins the results in source
+// order. Nothing that it writes or reports depends on the number of workers.
+package pipeline
+
+import (
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/gc"
+	"github.com/rs4gc/rs4gc/internal/passes"
+	"github.com/rs4gc/rs4gc/internal/polls"
+	"github.com/rs4gc/rs4gc/internal/reader"
+)
+
+// Config says what a Run does.
+type Config struct {
+	Passes []Pass
+	// Jobs is the number of functions worked on at once; 0 means one for each core.
+	Jobs   int
+	Reader Reader
+	// Upgrade prints the spellings of LLVM 22.
+	Upgrade bool
+	// SkipVerify leaves out the verification of the output, and of input that no pass looks into.
+	SkipVerify bool
+	// CheckGraph tests the graph's own invariants after each pass. It is for tests.
+	CheckGraph bool
+	// Timed makes Run measure each phase.
+	Timed bool
+
+	Strategies       gc.Strategies
+	DisabledBuiltins []string
+	Rewrite          passes.Options
+	Polls            polls.Options
+	// SafepointsPrintOnly makes verify<safepoint-ir> print its findings to Log and succeed.
+	SafepointsPrintOnly bool
+
+	// Log receives what passes print, in function order. It may be nil.
+	Log io.Writer
+}
+
+// DefaultConfig returns the configuration of a plain rewrite.
+func DefaultConfig() Config {
+	return Config{Passes: []Pass{RewriteStatepoints}, Rewrite: passes.DefaultOptions(), Polls: polls.DefaultOptions()}
+}
+
+func (c *Config) jobs() int {
+	if c.Jobs > 0 {
+		return c.Jobs
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+func (c *Config) edits() bool { return slices.ContainsFunc(c.Passes, Pass.edits) }
+
+func (c *Config) readerOptions() reader.Options {
+	return reader.Options{Upgrade: c.Upgrade, WillEdit: c.edits()}
+}

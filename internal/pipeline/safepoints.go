@@ -1,0 +1,11 @@
+package pipeline
+
+import (
+	"errors"
+
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+func (w *worker) safepointVerifierStage() stage {
+	return func(*ssa.Func, *outcome) (bool, error) { return false, errors.New("not built yet") }
+}

@@ -1,0 +1,124 @@
+package pipeline
+
+import (
+	"errors"
+
+	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/passes"
+	"github.com/rs4gc/rs4gc/internal/printer"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+	"github.com/rs4gc/rs4gc/internal/verify"
+)
+
+// An outcome is everything that comes of one function.
+type outcome struct {
+	chunk       printer.Chunk
+	diagnostics []*diag.Diagnostic
+	log         []byte
+	stats       passes.Stats
+	failed      bool
+	// rewritten says that rewrite-statepoints-for-gc changed the function.
+	rewritten bool
+	// edited says that some pass changed it since it was last verified.
+	edited bool
+}
+
+func (o *outcome) size() int { return o.chunk.Len() + len(o.log) }
+
+func (o *outcome) fail(g *ssa.Global, err error) {
+	var located *diag.Diagnostic
+	if !errors.As(err, &located) {
+		located = diag.Errorf(g.Pos, "in function %s: %v", g.Ref, err)
+	}
+	o.diagnostics, o.failed = append(o.diagnostics, located), true
+}
+
+// A worker takes functions through the whole pipeline, reusing its memory.
+type worker struct {
+	*run
+	bodies   BodyReader
+	f        ssa.Func
+	verifier verify.Verifier
+	stages   []stage
+	printer  *printer.Printer
+	times    Times
+}
+
+func (w *worker) start(r *run) {
+	*w = worker{run: r, bodies: r.input.NewBodyReader()}
+	if r.writer != nil {
+		w.printer = r.writer.NewPrinter()
+	}
+	for _, pass := range r.config.Passes {
+		w.stages = append(w.stages, w.newStage(pass))
+	}
+}
+
+// process takes function i through the pipeline. When probing, it prints only a function that was rewritten.
+func (w *worker) process(i int, probing bool) (out *outcome) {
+	g := w.functions[i]
+	out = w.newOutcome()
+	defer func() {
+		if problem := recover(); problem != nil {
+			out.fail(g, internalError(g, problem))
+			w.start(w.run) // its state is no longer to be trusted
+		}
+	}()
+	clock := startStopwatch(w.config.Timed)
+	if err := w.transform(g, out, &clock); err != nil {
+		out.fail(g, err)
+	} else if w.printer != nil && (out.rewritten || !probing) {
+		w.printer.Print(&w.f, &out.chunk)
+		clock.charge(&w.times.Print)
+	}
+	return out
+}
+
+func (w *worker) transform(g *ssa.Global, out *outcome, clock *stopwatch) error {
+	f := &w.f
+	if err := w.bodies.Read(g, f); err != nil {
+		return err
+	}
+	clock.charge(&w.times.Read)
+	// The passes count on valid input, so what they look into is always verified.
+	if w.verifiesAll || g.GC != "" {
+		if err := w.verifier.Function(f); err != nil {
+			return err
+		}
+	}
+	clock.charge(&w.times.Verify)
+	for i, stage := range w.stages {
+		changed, err := stage(f, out)
+		if err != nil {
+			return err
+		}
+		if out.edited = out.edited || changed; w.config.CheckGraph {
+			if err := f.Check(); err != nil {
+				return internalError(g, err)
+			}
+		}
+		clock.charge(&w.times.Passes[w.config.Passes[i]])
+	}
+	if w.config.SkipVerify {
+		return nil
+	}
+	defer clock.charge(&w.times.Verify)
+	return w.verifyIfEdited(f, out)
+}
+
+// verifyIfEdited verifies our own output.
+func (w *worker) verifyIfEdited(f *ssa.Func, out *outcome) error {
+	if !out.edited {
+		return nil
+	}
+	out.edited = false
+	if err := w.verifier.Function(f); err != nil {
+		return internalError(f.Global, err)
+	}
+	return nil
+}
+
+// internalError takes an error or the value of a panic.
+func internalError(g *ssa.Global, cause any) error {
+	return diag.Errorf(g.Pos, "internal error in function %s: %v; nothing was written. This is a bug in rs4gc: please report it with this function", g.Ref, cause)
+}
