@@ -1,0 +1,248 @@
+package irdiff
+
+// Types, constants and metadata are reduced to symbols: small numbers, shared by
+// both sides, that are equal when the things mean the same, however they are
+// spelled or numbered. Recursion follows nesting that the reader has bounded.
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/facts"
+	"github.com/rs4gc/rs4gc/internal/reader"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+type symbol int32
+
+func (s symbol) String() string { return "<" + strconv.Itoa(int(s)) + ">" }
+
+type symbols struct {
+	byText  map[string]symbol
+	byLabel map[label]symbol
+	labels  []label
+
+	globalRef, nodeRef, pointee, blockAddress *regexp.Regexp
+}
+
+func newSymbols() *symbols {
+	const name = `(?:"[^"]*"|[-\w.$]+)`
+	return &symbols{
+		byText: map[string]symbol{}, byLabel: map[label]symbol{},
+		globalRef:    regexp.MustCompile(`@` + name),
+		nodeRef:      regexp.MustCompile(`"[^"]*"|!\d+`),
+		pointee:      regexp.MustCompile(`\.(?:(?:nx)?v\d+)?p\d.*`),
+		blockAddress: regexp.MustCompile(`^blockaddress ?\( ?(@` + name + `) ?, ?(%` + name + `) ?\)$`),
+	}
+}
+
+func (s *symbols) of(text string) symbol {
+	known, ok := s.byText[text]
+	if !ok {
+		known = symbol(len(s.byText) + 1)
+		s.byText[text] = known
+	}
+	return known
+}
+
+// A speller finds the symbols of the things in one module.
+type speller struct {
+	file    *reader.File
+	symbols *symbols
+	types   map[*ssa.Type]symbol
+	nodes   map[nodeAtDepth]symbol
+	// blockRanks has, for each function that a blockaddress names, the rank of each label.
+	blockRanks map[string]map[string]int
+}
+
+type nodeAtDepth struct {
+	ref   string
+	depth int
+}
+
+func newSpeller(file *reader.File, symbols *symbols) speller {
+	return speller{file, symbols, map[*ssa.Type]symbol{}, map[nodeAtDepth]symbol{}, map[string]map[string]int{}}
+}
+
+// typ goes by the layout of a named struct, since LLVM renumbers those without a name.
+func (s *speller) typ(t *ssa.Type) symbol {
+	if t == nil {
+		return 0
+	}
+	known, ok := s.types[t]
+	if !ok {
+		text := t.String()
+		if strings.Contains(text, "%") && t.Kind != ssa.TargetKind {
+			var members []symbol
+			for _, member := range slices.Concat(t.Fields, t.Params, []*ssa.Type{t.Elem, t.Result}) {
+				members = append(members, s.typ(member))
+			}
+			text = fmt.Sprint(t.Kind, t.Packed, t.Opaque, t.Variadic, t.Len, members)
+		}
+		known = s.symbols.of(text)
+		s.types[t] = known
+	}
+	return known
+}
+
+// constant takes anything that is not a local.
+func (s *speller) constant(f *ssa.Func, v ssa.Value) symbol {
+	op, args := f.ExprOp(v), f.Args(v)
+	isNoOp := op == ssa.OpBitCast || op == ssa.OpGEP && !slices.ContainsFunc(args[1:], func(i ssa.Value) bool { return !f.IsZero(i) })
+	if isNoOp && f.Type(args[0]) == f.Type(v) {
+		return s.constant(f, args[0]) // left from typed pointers; LLVM folds it
+	}
+	text := []byte(s.typ(f.Type(v)).String())
+	switch {
+	case op == ssa.OpMetadataText:
+		text = append(text, s.metadata(strings.Join(f.Template(v), "%"), nodeDepth)...)
+	case op == ssa.OpGlobal:
+		text = append(text, s.globalName(f.GlobalOf(v))...)
+	case op == ssa.OpOtherConst:
+		text = append(text, s.otherConstant(f.Literal(v))...)
+	case f.IsZero(v):
+		text = append(text, '0')
+	case op == ssa.OpString || op == ssa.OpAggregate && f.Type(v).Kind == ssa.ArrayKind && f.Type(v).Elem == ssa.I8:
+		text = append(text, byteArray(f, v)...)
+	case len(args) == 0:
+		text = append(text, f.Literal(v)...)
+	default:
+		text = fmt.Append(text, op, impliedFlags(f.Flags(v)), f.Predicate(v))
+		if op == ssa.OpGEP {
+			text = append(text, s.typ(f.ElemType(v)).String()...)
+		}
+		for _, arg := range args {
+			text = append(text, s.constant(f, arg).String()...)
+		}
+	}
+	return s.symbols.of(string(text))
+}
+
+// byteArray spells a string and an array of i8 alike.
+func byteArray(f *ssa.Func, v ssa.Value) string {
+	var bytes []byte
+	if f.Op(v) == ssa.OpString {
+		bytes = []byte(ssa.Unquote(f.Literal(v)[1:]))
+	}
+	for _, member := range f.Args(v) {
+		n, ok := f.IntValue(member)
+		if !ok {
+			return f.Literal(v)
+		}
+		bytes = append(bytes, byte(n))
+	}
+	if !slices.ContainsFunc(bytes, func(b byte) bool { return b != 0 }) {
+		return "0"
+	}
+	return "c" + string(bytes)
+}
+
+// globalName drops the types from the name of an intrinsic: the call's signature has them.
+func (s *speller) globalName(g *ssa.Global) string {
+	if g.Intrinsic == ssa.NotIntrinsic {
+		return g.Ref
+	}
+	if known, ok := facts.LookupIntrinsic(g.Name); ok {
+		return "@" + known.Name
+	}
+	return "@" + s.symbols.pointee.ReplaceAllString(g.Name, "")
+}
+
+// otherConstant names the block of a blockaddress by its rank in the order of a walk.
+func (s *speller) otherConstant(literal string) string {
+	parts := s.symbols.blockAddress.FindStringSubmatch(literal)
+	if parts == nil {
+		return literal
+	}
+	function, label := parts[1], parts[2]
+	if s.blockRanks[function] == nil {
+		s.blockRanks[function] = map[string]int{}
+		var f ssa.Func
+		// An error is reported when the function's own turn comes.
+		if g := s.file.Module.Global(function); g != nil && g.IsDefinedFunction() && s.file.NewBodyReader().Read(g, &f) == nil {
+			for rank, b := range walkOrder(nil, &f) {
+				s.blockRanks[function][f.DescribeBlock(b)] = rank
+			}
+		}
+	}
+	if rank, ok := s.blockRanks[function][label]; ok {
+		return fmt.Sprintf("blockaddress(%s, %d)", function, rank)
+	}
+	return literal
+}
+
+// nodeDepth is how far references between metadata nodes are followed. They may form cycles.
+const nodeDepth = 6
+
+// metadata replaces the node numbers in text by symbols of what the nodes hold.
+func (s *speller) metadata(text string, depth int) string {
+	return s.symbols.nodeRef.ReplaceAllStringFunc(text, func(ref string) string {
+		if ref[0] == '"' {
+			return ref
+		}
+		return s.node(ref, depth).String()
+	})
+}
+
+func (s *speller) node(ref string, depth int) symbol {
+	key := nodeAtDepth{ref, depth}
+	if known, ok := s.nodes[key]; ok || depth == 0 {
+		return known
+	}
+	node := s.file.Module.Nodes.Parse(ref)
+	text := s.metadata(strings.Join(node.Operands, ","), depth-1)
+	if node.Kind != "" && node.Kind != "DIExpression" {
+		// The other fields of debug information come and go with LLVM's version.
+		text = node.Field("name")
+		for _, field := range [...]string{"line", "column"} {
+			text += ":" + strings.TrimLeft(node.Field(field), "0")
+		}
+	}
+	s.nodes[key] = s.symbols.of(node.Kind + "!" + text)
+	return s.nodes[key]
+}
+
+// impliedFlags adds the flags that others imply, and that LLVM therefore leaves out.
+func impliedFlags(flags ssa.Flags) ssa.Flags {
+	if flags&ssa.InBounds != 0 {
+		flags |= ssa.NUSW
+	}
+	if flags&ssa.Fast != 0 || flags&ssa.FastMath == ssa.FastMath&^ssa.Fast {
+		flags |= ssa.FastMath
+	}
+	return flags
+}
+
+func callConv(spelled string) string {
+	switch strings.ReplaceAll(spelled, " ", "") {
+	case "ccc", "cc0":
+		return ""
+	case "cc8":
+		return "fastcc"
+	case "cc9":
+		return "coldcc"
+	case "cc10":
+		return "ghccc"
+	}
+	return spelled
+}
+
+// attributes spells those of a prototype, less the first few parameters.
+func attributes(p *ssa.Prototype, skipped int) string {
+	var parts []string
+	if p.FnAttrs != nil {
+		parts = append(parts, p.FnAttrs.String())
+	}
+	if p.ResultAttrs != nil {
+		parts = append(parts, "result: "+p.ResultAttrs.String())
+	}
+	for i := skipped; i < len(p.ParamAttrs); i++ {
+		if p.ParamAttrs[i] != nil {
+			parts = append(parts, "argument "+strconv.Itoa(i-skipped+1)+": "+p.ParamAttrs[i].String())
+		}
+	}
+	return strings.Join(parts, "; ")
+}
