@@ -1,5 +1,67 @@
 package main
 
-import "github.com/urfave/cli/v3"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
 
-func checkCommand() *cli.Command { return &cli.Command{Name: "check", Hidden: true} }
+	"github.com/urfave/cli/v3"
+
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+)
+
+type checkOptions struct {
+	config   pipeline.Config
+	warnings warningOptions
+	profiles profiles
+}
+
+func checkCommand() *cli.Command {
+	o := &checkOptions{}
+	return &cli.Command{
+		Name:      "check",
+		Usage:     "find stale pointers and wrong bases in rewritten IR",
+		ArgsUsage: "FILE|-...",
+		Description: `Prints nothing and exits with 0 if it finds no fault. Examples:
+   rs4gc check out.ll other.ll
+   opt -S -passes=rewrite-statepoints-for-gc in.ll | rs4gc check -`,
+		Flags:  append(append([]cli.Flag{gcFlag(&o.config), jobsFlag(&o.config), readerFlag(&o.config)}, o.warnings.flags()...), o.profiles.flags()...),
+		Action: o.run,
+	}
+}
+
+func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
+	paths := arguments(cmd)
+	if len(paths) == 0 {
+		return usageErrorf("name the files to check, or - for standard input")
+	}
+	return o.profiles.around(func() (verdict error) {
+		for _, path := range paths {
+			err := o.checkFile(ctx, path)
+			if err == nil {
+				continue
+			}
+			if verdict = errReported; !errors.Is(err, errReported) {
+				fmt.Fprintf(os.Stderr, "rs4gc: error: %v\n", err)
+			}
+		}
+		return verdict
+	})
+}
+
+func (o *checkOptions) checkFile(ctx context.Context, path string) error {
+	src, err := readSource(ctx, path)
+	if err != nil {
+		return err
+	}
+	input, err := pipeline.Load(src.text, &o.config)
+	if err != nil {
+		return src.reported(err)
+	}
+	report, err := pipeline.Check(ctx, input, &o.config)
+	if err == nil && report.Functions == 0 && !o.warnings.silent {
+		fmt.Fprintf(os.Stderr, "%s: note: no function uses a statepoint collector, so there was nothing to check\n", src.name)
+	}
+	return o.warnings.conclude(src, report, err)
+}

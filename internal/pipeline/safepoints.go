@@ -1,11 +1,49 @@
 package pipeline
 
 import (
-	"errors"
+	"fmt"
 
+	"github.com/rs4gc/rs4gc/internal/check"
+	"github.com/rs4gc/rs4gc/internal/gc"
+	"github.com/rs4gc/rs4gc/internal/printer"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
 func (w *worker) safepointVerifierStage() stage {
-	return func(*ssa.Func, *outcome) (bool, error) { return false, errors.New("not built yet") }
+	var verifier check.Verifier
+	var wording check.Wording
+	var namer printer.Printer
+	return func(f *ssa.Func, out *outcome) (bool, error) {
+		// Like LLVM's verifier, this one looks at every function, whatever its collector.
+		strategy := w.config.Strategies[f.Global.GC]
+		if strategy == nil {
+			strategy = gc.Default
+		}
+		uses := verifier.StaleUses(f, strategy)
+		if w.config.SafepointsPrintOnly {
+			out.log = appendVerdict(out.log, &namer, f, uses)
+			return false, nil
+		}
+		for _, use := range uses[:min(len(uses), MaxErrors)] {
+			out.fail(f.Global, wording.StaleUse(f, use))
+		}
+		return false, nil
+	}
+}
+
+// appendVerdict prints in the form that LLVM's tests expect.
+func appendVerdict(log []byte, p *printer.Printer, f *ssa.Func, uses []check.StaleUse) []byte {
+	log = fmt.Appendf(log, "Verifying gc pointers in function: %s\n", f.Global.Name)
+	if len(uses) == 0 {
+		return fmt.Appendf(log, "No illegal uses found by SafepointIRVerifier in: %s\n", f.Global.Name)
+	}
+	p.Number(f)
+	for _, use := range uses {
+		definition := f.Type(use.Value).String() + " " + p.Value(use.Value)
+		if f.Op(use.Value).IsInstruction() {
+			definition = "  " + p.Instr(use.Value)
+		}
+		log = fmt.Appendf(log, "Illegal use of unrelocated value found!\nDef: %s\nUse:   %s\n", definition, p.Instr(use.User))
+	}
+	return log
 }

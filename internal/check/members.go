@@ -1,0 +1,140 @@
+package check
+
+// This file has the cells of the operations on aggregates, vectors and integers, and of intrinsics.
+
+import (
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+func (g *graph) aggregateCell(c cell, i int) cellID {
+	f := g.f
+	args := f.Args(c.value)
+	whole := g.of(args[0])
+	if f.Op(c.value) == ssa.OpExtractValue {
+		if start, ok := g.shapes.memberStart(f, f.Type(args[0]), args[1:]); ok {
+			return whole[start+i]
+		}
+		if !c.managed {
+			return g.add(c.as(foreign))
+		}
+		if len(whole) == 1 {
+			return g.add(c.as(viewed), whole[0])
+		}
+		return g.add(c.as(blended), whole...)
+	}
+	member := g.of(args[1])
+	start, ok := g.shapes.memberStart(f, f.Type(args[0]), args[2:])
+	switch {
+	case len(member) == 0:
+	case !ok:
+		g.scratch = append(append(g.scratch[:0], whole[i]), member...)
+		return g.add(c.as(blended), g.scratch...)
+	case i >= start && i < start+len(member):
+		return member[i-start]
+	}
+	return whole[i]
+}
+
+func (g *graph) vectorCell(c cell, i int) cellID {
+	f, op := g.f, g.f.Op(c.value)
+	args := f.Args(c.value)
+	lanes, last := g.of(args[0]), args[len(args)-1]
+	if g.shapes.of(f.Type(args[0])).summary || g.shapes.of(f.Type(c.value)).summary {
+		if op == ssa.OpExtractElement {
+			return g.add(c.as(viewed), lanes[0])
+		}
+		g.scratch = append(append(g.scratch[:0], lanes...), g.of(args[1])...)
+		return g.add(c.as(blended), g.scratch...)
+	}
+	n, constant := constantLane(f, last, i)
+	if constant && op != ssa.OpShuffleVector && f.Type(last).Bits < 64 {
+		n &= 1<<f.Type(last).Bits - 1 // an index has no sign
+	}
+	switch {
+	case op == ssa.OpInsertElement && !constant:
+		c.selector = selector{control: last, lane: int32(i)}
+		return g.merge(c, g.of(args[1])[0], lanes[i])
+	case op == ssa.OpInsertElement && n == int64(i):
+		return g.of(args[1])[0]
+	case op == ssa.OpInsertElement:
+		return lanes[i]
+	case op == ssa.OpExtractElement && !constant:
+		c.selector = selector{control: last, lane: indexedLane}
+		return g.merge(c, lanes...)
+	case !constant || n < 0:
+	case n < int64(len(lanes)):
+		return lanes[n]
+	case op == ssa.OpShuffleVector:
+		return g.of(args[1])[int(n)-len(lanes)]
+	}
+	return undefinedCell
+}
+
+// integerCell follows an inttoptr back through arithmetic with constants, as tagging does it.
+func (g *graph) integerCell(c cell, i int) cellID {
+	const maxSteps = 8
+	f := g.f
+	bits := f.Arg(c.value, 0)
+	for range maxSteps {
+		switch op := f.Op(bits); {
+		case op.IsConstant():
+			return fixedCell
+		case op == ssa.OpPtrToInt && c.managed && g.shapes.strategy.IsPointer(f.Type(f.Arg(bits, 0))):
+			return g.add(c.as(viewed), g.lane(f.Arg(bits, 0), i))
+		case (op == ssa.OpAdd || op == ssa.OpSub || op == ssa.OpOr || op == ssa.OpXor) && f.Op(f.Arg(bits, 1)).IsConstant():
+			bits = f.Arg(bits, 0)
+		case op == ssa.OpAnd:
+			// A mask that clears the high bits leaves a tag or a hash, and no address.
+			if mask, _ := constantLane(f, f.Arg(bits, 1), i); mask < 0 {
+				bits = f.Arg(bits, 0)
+			}
+		}
+	}
+	return g.add(c.as(foreign))
+}
+
+func (g *graph) intrinsicCell(c cell, i int) cellID {
+	f, v := g.f, c.value
+	args := f.CallArgs(v)
+	switch f.Intrinsic(v) {
+	case ssa.GCRelocate:
+		base, derived := f.Relocated(v)
+		if len(g.of(base)) == 0 || len(g.of(derived)) == 0 {
+			return undefinedCell
+		}
+		if i == 0 {
+			g.relocates = append(g.relocates, v)
+		}
+		// It holds what its statepoint left, however late it is placed.
+		c.born = g.timeline.times[args[0]]
+		return g.add(c.as(relocated), g.lane(derived, i))
+	case ssa.GCResult:
+		if f.Op(args[0]).IsInstruction() {
+			c.born = g.timeline.times[args[0]]
+		}
+		return g.entering(c)
+	case ssa.InvariantGroup:
+		return g.lane(args[0], i)
+	case ssa.PtrMask:
+		c.step = stepOfMask(f, args[1], i)
+		return g.add(c.as(stepped), g.lane(args[0], i))
+	case ssa.GCPointerBase:
+		c.step.kind = toBase
+		return g.add(c.as(stepped), g.lane(args[0], i))
+	}
+	g.forwards[v] = false
+	unknown := g.add(c.as(foreign))
+	if n := len(args); n >= 3 && isMaskedLoad(f.CalledFunction(v).Name) && f.Type(args[n-1]) == f.Type(v) {
+		return g.choose(c, args[n-2], i, unknown, g.of(args[n-1])[i])
+	}
+	return unknown
+}
+
+// isMaskedLoad knows the intrinsics whose last arguments are a mask and the lanes to pass through.
+func isMaskedLoad(name string) bool {
+	operation, masked := strings.CutPrefix(name, "llvm.masked.")
+	operation, _, _ = strings.Cut(operation, ".")
+	return masked && (operation == "load" || operation == "gather" || operation == "expandload")
+}
