@@ -14,8 +14,8 @@ require (
 )
 
 require (
-	github.com/llir/ll v0.0.0-20220802044011-65001c0fb73c // indirect
-	github.com/mewmew/float v0.0.0-20201204173432-505706aa38fa // indirect
+	github.com/llir/ll v0.0.0-20220802044011-65001c0fb73c
+	github.com/mewmew/float v0.0.0-20201204173432-505706aa38fa
 	github.com/pkg/errors v0.9.1 // indirect
 	golang.org/x/mod v0.42.0 // indirect
 	golang.org/x/sys v0.49.0 // indirect

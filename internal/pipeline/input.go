@@ -1,6 +1,13 @@
 package pipeline
 
 import (
+	"errors"
+	"sync"
+
+	"github.com/llir/llvm/ir"
+
+	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/llirconv"
 	"github.com/rs4gc/rs4gc/internal/reader"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
@@ -20,7 +27,8 @@ func (r Reader) String() string { return [...]string{"auto", "llir", "native"}[r
 // An Input is a module whose top level has been read. It serves for one Run.
 type Input struct {
 	Module *ssa.Module
-	// Reader is the front end that read it.
+	// Reader is the front end that read it. It is final only once the bodies have
+	// been read: it turns to NativeReader if llir would have altered one.
 	Reader Reader
 	// NewBodyReader returns a reader of function bodies for one goroutine.
 	NewBodyReader func() BodyReader
@@ -42,11 +50,79 @@ func (in *Input) Functions() []*ssa.Global {
 	return functions
 }
 
+// autoLlirLimit is the length of the longest text that AutoReader gives to llir,
+// which is slow, works on one core and cannot be interrupted.
+const autoLlirLimit = 4 << 20
+
 // Load reads the top level of a module as config requires. The error is a *diag.Diagnostic.
 func Load(source string, config *Config) (*Input, error) {
 	file, err := reader.Read(source, config.readerOptions())
 	if err != nil {
 		return nil, err
 	}
+	switch {
+	case config.Reader == LlirReader:
+		const advice = "; use the auto or the native reader"
+		parsed, err := llirconv.Parse(file)
+		if err != nil {
+			return nil, asDiagnostic(err, advice)
+		}
+		return llirInput(file, parsed, advice), nil
+	case config.Reader == AutoReader && file.HasTypedPointers && len(source) <= autoLlirLimit:
+		if parsed, err := llirconv.Parse(file); err == nil {
+			return autoInput(file, parsed), nil
+		}
+	}
 	return &Input{file.Module, NativeReader, func() BodyReader { return file.NewBodyReader() }}, nil
+}
+
+// LoadModule is Load for what llirconv.Copy.Print returns. It never falls back on the
+// text, in which a value of another function can pass for one of this.
+func LoadModule(module *ir.Module, text string, config *Config) (*Input, error) {
+	const advice = "; check that each operand belongs to its function, and is one of llir's own values"
+	file, err := reader.Read(text, config.readerOptions())
+	if err != nil {
+		return nil, err
+	}
+	paired, err := llirconv.Pair(file, module)
+	if err != nil {
+		return nil, asDiagnostic(err, advice)
+	}
+	return llirInput(file, paired, advice), nil
+}
+
+type readFunc func(g *ssa.Global, f *ssa.Func) error
+
+func (read readFunc) Read(g *ssa.Global, f *ssa.Func) error { return read(g, f) }
+
+// llirInput reports what llir would alter as an error.
+func llirInput(file *reader.File, module *llirconv.Module, advice string) *Input {
+	return &Input{file.Module, LlirReader, func() BodyReader {
+		bodies := module.NewBodyReader()
+		return readFunc(func(g *ssa.Global, f *ssa.Func) error { return asDiagnostic(bodies.Read(g, f), advice) })
+	}}
+}
+
+// autoInput reads natively each function that llir would alter.
+func autoInput(file *reader.File, module *llirconv.Module) *Input {
+	input := &Input{Module: file.Module, Reader: LlirReader}
+	noteFallback := sync.OnceFunc(func() { input.Reader = NativeReader })
+	input.NewBodyReader = func() BodyReader {
+		bodies, native := module.NewBodyReader(), file.NewBodyReader()
+		return readFunc(func(g *ssa.Global, f *ssa.Func) error {
+			if bodies.Read(g, f) == nil {
+				return nil
+			}
+			noteFallback()
+			return native.Read(g, f)
+		})
+	}
+	return input
+}
+
+func asDiagnostic(err error, advice string) error {
+	if refusal, ok := errors.AsType[*llirconv.Refusal](err); ok {
+		return diag.Errorf(refusal.Pos, "%s%s", refusal.Reason, advice)
+	}
+	return err
 }
