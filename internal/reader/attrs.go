@@ -35,11 +35,13 @@ func (p *parser) atAttr(place attrPlace) bool {
 		}
 	}
 	switch word {
-	case "to", "section", "partition", "comdat", "gc", "prefix", "prologue", "personality", "uselistorder",
-		"uselistorder_bb", "declare", "define", "attributes", "target", "source_filename", "module":
+	case "to", "section", "partition", "comdat", "gc", "prefix", "prologue", "personality":
 		return false
 	}
-	return !p.startsLine || ssa.IsKnownAttr(word)
+	if p.startsLine {
+		return ssa.IsKnownAttr(word)
+	}
+	return !isOneOf(word, itemWords)
 }
 
 // attr reads one attribute. Those of functions come back spelled as in a group.
@@ -115,6 +117,7 @@ func (p *parser) attrArguments(key string) {
 
 // attrsAndGroups reads a list into p.attrList, and returns the groups that it names.
 func (p *parser) attrsAndGroups(place attrPlace, groups []uint32) []uint32 {
+	start := p.start
 	p.attrList = p.attrList[:0]
 	for p.atAttr(place) {
 		if p.tok == tokGroup {
@@ -124,6 +127,7 @@ func (p *parser) attrsAndGroups(place attrPlace, groups []uint32) []uint32 {
 			p.attrList = append(p.attrList, p.attr(place))
 		}
 	}
+	p.lastAttrs = attrSpan{start, p.start}
 	return groups
 }
 
@@ -138,7 +142,7 @@ func (p *parser) attrs(place attrPlace) *ssa.Attrs {
 	spelled := p.src[start:p.prevEnd]
 	set, known := p.attrCache[place][spelled]
 	if !known {
-		if p.attrCache[place] == nil {
+		if p.checkAttrWords(); p.attrCache[place] == nil {
 			p.attrCache[place] = map[string]*ssa.Attrs{}
 		}
 		set = p.attrSet(place, p.attrList, groups)
@@ -150,13 +154,37 @@ func (p *parser) attrs(place attrPlace) *ssa.Attrs {
 // attrSet merges attributes and groups. Like LLVM, it takes an undefined group to be empty.
 func (p *parser) attrSet(place attrPlace, attrs []ssa.Attr, groups []uint32) *ssa.Attrs {
 	attrs = slices.Clone(attrs)
-	for _, group := range groups {
+	for _, group := range lastOfEach(groups) {
+		// Old spellings such as readonly add up to one attribute, which a later group replaces whole.
+		if slices.ContainsFunc(p.file.groups[group], isMemoryAttr) {
+			attrs = slices.DeleteFunc(attrs, isMemoryAttr)
+		}
 		attrs = append(attrs, p.file.groups[group]...)
 	}
 	if p.file.options.Upgrade {
 		attrs = upgradeAttrs(attrs, place >= afterCall)
 	}
 	return p.m.Attrs.Of(attrs...)
+}
+
+func isMemoryAttr(attr ssa.Attr) bool { return attr.Has(ssa.MemoryEffects) }
+
+// lastOfEach drops all but the last mention of each group.
+func lastOfEach(groups []uint32) []uint32 {
+	if len(groups) < 2 {
+		return groups
+	}
+	last := map[uint32]int{}
+	for i, group := range groups {
+		last[group] = i
+	}
+	var kept []uint32
+	for i, group := range groups {
+		if last[group] == i {
+			kept = append(kept, group)
+		}
+	}
+	return kept
 }
 
 // attrGroup reads "attributes #N = { ... }".
@@ -169,11 +197,19 @@ func (p *parser) attrGroup() {
 	p.next()
 	p.expect('=')
 	p.expect('{')
-	for p.tok == tokWord || p.tok == tokString {
-		p.file.groups[number] = append(p.file.groups[number], p.attr(afterHeading))
+	start := p.start
+	p.attrList = p.attrList[:0]
+	for p.tok == tokWord && !isOneOf(p.text(), itemWords) || p.tok == tokString {
+		p.attrList = append(p.attrList, p.attr(afterHeading))
 	}
+	p.lastAttrs = attrSpan{start, p.start}
+	p.checkAttrWords()
+	p.file.groups[number] = slices.Clone(p.attrList) // as in LLVM, a second definition replaces the first
 	p.expect('}')
 }
+
+// itemWords start an item of the top level.
+const itemWords = " declare define attributes target source_filename module uselistorder uselistorder_bb "
 
 // callConv reads a calling convention, if there is one. The default is "".
 func (p *parser) callConv() string {

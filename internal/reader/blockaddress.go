@@ -17,13 +17,23 @@ type blockAddress struct {
 func (file *File) findBlockAddresses() {
 	const keyword = "blockaddress"
 	source := file.Module.Source
+	p := &parser{lexer: lexer{src: source}, file: file}
 	for done := 0; ; {
 		found := strings.Index(source[done:], keyword)
 		if found < 0 {
 			break
 		}
-		lineStart := max(done, strings.LastIndexByte(source[:done+found], '\n')+1)
-		done = file.scanForBlockAddress(lineStart, done+found) // from the line's start, to see comments and strings
+		for found += done; done < found; {
+			done = p.pastQuoted(done)
+		}
+		if done > found { // it lies in a string or a comment
+			continue
+		}
+		done = p.skip(found, nameByte)
+		isWord := found == 0 || classes[source[found-1]]&nameByte == 0 && strings.IndexByte("%@!#", source[found-1]) < 0
+		if isWord && done == found+len(keyword) && p.noteBlockAddress(found) != nil {
+			break // the real parse reports it
+		}
 	}
 	if file.addressed != nil {
 		for file.namePrefix = "addressed."; strings.Contains(source, file.namePrefix); {
@@ -32,29 +42,20 @@ func (file *File) findBlockAddresses() {
 	}
 }
 
-// scanForBlockAddress records the blockaddress at offset, if that is a token, and returns how far it read.
-func (file *File) scanForBlockAddress(from, offset int) (end int) {
-	var ignored error // the real parse reports it
-	defer catch(&ignored)
-	end = offset + 1
-	p := parser{lexer: lexer{src: file.Module.Source}}
-	for p.seek(from); p.start < offset; {
-		p.next()
-	}
-	if p.start > offset {
-		return p.start
-	}
-	if !p.acceptWord("blockaddress") || !p.accept('(') || p.tok != tokGlobal {
-		return p.start
+// noteBlockAddress records the blockaddress whose keyword is at offset.
+func (p *parser) noteBlockAddress(offset int) (err error) {
+	defer catch(&err)
+	if p.seek(offset); !p.accept(tokWord) || !p.accept('(') || p.tok != tokGlobal {
+		return nil
 	}
 	function := p.ref()
 	if p.next(); p.accept(',') && (p.tok == tokLocal || p.tok == tokLocalNumber) {
-		if file.addressed == nil {
-			file.addressed = map[string][]blockAddress{}
+		if p.file.addressed == nil {
+			p.file.addressed = map[string][]blockAddress{}
 		}
-		file.addressed[function] = append(file.addressed[function], blockAddress{p.ref(), offset})
+		p.file.addressed[function] = append(p.file.addressed[function], blockAddress{p.ref(), offset})
 	}
-	return p.start
+	return nil
 }
 
 // blockAddress reads what follows the keyword.

@@ -77,7 +77,7 @@ func (file *File) NewBodyReader() *BodyReader {
 
 func (r *BodyReader) start(f *ssa.Func, source string, offset diag.Pos) *parser {
 	p := &r.p
-	p.f, p.lexer, p.depth, p.template = f, lexer{src: source}, 0, nil
+	p.f, p.lexer, p.depth, p.copied, p.template = f, lexer{src: source}, 0, 0, nil
 	p.patches, p.typeStack, p.valueStack = p.patches[:0], p.typeStack[:0], p.valueStack[:0]
 	p.seek(int(offset))
 	return p
@@ -109,7 +109,9 @@ func (r *BodyReader) Read(g *ssa.Global, f *ssa.Func) (err error) {
 		state.result = g.ParamNames[i]
 		f.Params = append(f.Params, p.define(ssa.OpParam, typ))
 	}
-	p.expect('{')
+	if p.expect('{'); p.tok == '}' {
+		p.fail("a function's body needs at least one block; add ret or unreachable, or use declare")
+	}
 	for p.block(); p.tok != '}' && !p.isWord("uselistorder"); {
 		p.block()
 	}

@@ -13,14 +13,16 @@ type implicitIntrinsic struct {
 	signature *ssa.Type
 }
 
-func (p *parser) call(op ssa.Op) ssa.Value {
+func (p *parser) call(op ssa.Op, flags ssa.Flags) ssa.Value {
 	call := &p.body.call
 	call.CallConv, call.ResultAttrs, call.Space = p.callConv(), p.attrs(beforeType), ""
 	space := p.m.Layout.ProgramSpace
 	if p.isWord("addrspace") {
 		from := p.mark()
 		space = p.addressSpace(0)
-		call.Space = p.textSince(from)
+		if call.Space = p.textSince(from); p.lastAttrs.next == from.start {
+			p.lastAttrs.next = p.start // a mistyped "ptr" leaves its address space here
+		}
 	}
 	typeStart := p.start
 	stated := p.typ()
@@ -29,7 +31,7 @@ func (p *parser) call(op ssa.Op) ssa.Value {
 	}
 	calleeStart := p.start
 	callee, undeclared := p.callee(space)
-	wrapped := p.arguments()
+	wrapped := p.arguments(flags)
 	call.Signature = p.signature(stated, p.f.GlobalOf(callee), calleeStart)
 	if callee == 0 {
 		callee = p.f.Address(p.implicit(implicitIntrinsic{undeclared, call.Signature}))
@@ -95,12 +97,15 @@ func (p *parser) implicit(key implicitIntrinsic) *ssa.Global {
 
 // arguments pushes a call's arguments. If the one in the place of a
 // statepoint's target is a typed pointer to a function, it returns that function's type.
-func (p *parser) arguments() (wrapped *ssa.Type) {
+func (p *parser) arguments(flags ssa.Flags) (wrapped *ssa.Type) {
 	call := &p.body.call
 	call.ParamAttrs = call.ParamAttrs[:0]
 	p.expect('(')
 	p.list(')', func() {
-		if p.accept(tokEllipsis) { // a musttail call forwards them; the printer knows when
+		if p.tok == tokEllipsis { // the printer knows when to state it
+			if p.next(); p.tok != ')' || flags&ssa.MustTail == 0 || !p.f.Global.ValueType.Variadic {
+				p.failAt(p.prevEnd-len("..."), "'...' can only end the arguments of a musttail call in a variadic function")
+			}
 			return
 		}
 		typ := p.valueType()

@@ -1,7 +1,7 @@
 package reader
 
 import (
-	"strings"
+	"math"
 
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
@@ -117,9 +117,10 @@ func (p *parser) compoundConstant(hint *ssa.Type) ssa.Value {
 		p.expect('(')
 		lane := p.member(hint.Elem)
 		p.expect(')')
-		return p.f.Const(ssa.OpSplat, hint, p.textSince(from), lane)
+		return p.f.Const(ssa.OpSplat, hint, p.wholeSince(from), lane)
 	case "c":
 		text := p.take(tokString, "a string")
+		p.replace(from, "c"+text)
 		return p.f.Const(ssa.OpString, p.m.Types.Array(uint64(len(ssa.Unquote(text))), ssa.I8), "c"+text)
 	case "blockaddress":
 		p.blockAddress()
@@ -137,7 +138,7 @@ func (p *parser) compoundConstant(hint *ssa.Type) ssa.Value {
 	if hint.Kind != ssa.PointerKind {
 		p.failAt(from.start, "%s gives a pointer, but '%s' is expected", word, hint)
 	}
-	return p.f.Const(ssa.OpOtherConst, hint, p.textSince(from))
+	return p.f.Const(ssa.OpOtherConst, hint, p.wholeSince(from))
 }
 
 // member reads a typed constant whose type is known beforehand.
@@ -192,7 +193,7 @@ func (p *parser) aggregate(typ *ssa.Type) ssa.Value {
 	}
 	p.valueStack = p.valueStack[:base]
 	p.depth--
-	return p.f.Const(ssa.OpAggregate, typ, p.textSince(from), members...)
+	return p.f.Const(ssa.OpAggregate, typ, p.wholeSince(from), members...)
 }
 
 // expression reads a constant expression after its opcode, in the form of any
@@ -227,11 +228,12 @@ func (p *parser) expression(from mark, op ssa.Op, hint *ssa.Type) ssa.Value {
 		p.valueStack = append(p.valueStack, operand)
 	}
 	operands, typ := p.valueStack[base:], hint
+	if least, most := operandCount(op); len(operands) < least || len(operands) > most {
+		p.failAt(from.start, "this %s has the wrong number of operands: %d", op, len(operands))
+	}
 	if op.IsCast() {
 		p.expectWord("to")
-		if typ = p.valueType(); len(operands) != 1 {
-			p.failAt(from.start, "%s takes one operand", op)
-		}
+		typ = p.valueType()
 	} else if op == ssa.OpGEP {
 		typ = p.gepType(from.start, operands)
 	}
@@ -242,7 +244,7 @@ func (p *parser) expression(from mark, op ssa.Op, hint *ssa.Type) ssa.Value {
 		p.replace(from, p.f.Literal(operands[0]))
 		return operands[0]
 	}
-	v := p.f.Const(ssa.OpConstExpr, typ, p.textSince(from), operands...)
+	v := p.f.Const(ssa.OpConstExpr, typ, p.wholeSince(from), operands...)
 	p.f.SetExprOp(v, op)
 	p.f.SetFlags(v, flags)
 	p.f.SetPredicate(v, predicate)
@@ -250,6 +252,23 @@ func (p *parser) expression(from mark, op ssa.Op, hint *ssa.Type) ssa.Value {
 		p.f.SetElemType(v, elem)
 	}
 	return v
+}
+
+// operandCount bounds the operands of a constant expression, counting indices.
+func operandCount(op ssa.Op) (least, most int) {
+	switch {
+	case op.IsCast(), op == ssa.OpFNeg:
+		return 1, 1
+	case op == ssa.OpGEP:
+		return 1, math.MaxInt
+	case op == ssa.OpExtractValue:
+		return 2, math.MaxInt
+	case op == ssa.OpInsertValue:
+		return 3, math.MaxInt
+	case op == ssa.OpSelect, op == ssa.OpInsertElement, op == ssa.OpShuffleVector:
+		return 3, 3
+	}
+	return 2, 2
 }
 
 // gepType returns the type of a getelementptr: its pointer's, spread over the lanes of any vector index.
@@ -269,10 +288,12 @@ func (p *parser) gepType(start int, operands []ssa.Value) *ssa.Type {
 // inlineAsm reads `asm flags "code", "constraints"`.
 func (p *parser) inlineAsm() ssa.Value {
 	from := p.mark()
-	for p.accept(tokWord) {
+	p.next()
+	for _, flag := range [...]string{"sideeffect", "alignstack", "inteldialect", "unwind"} {
+		p.acceptWord(flag)
 	}
 	p.take(tokString, "the assembly code in quotes")
 	p.expect(',')
 	p.take(tokString, "the constraints in quotes")
-	return p.f.Const(ssa.OpAsm, ssa.Ptr, strings.TrimSpace(p.textSince(from)))
+	return p.f.Const(ssa.OpAsm, ssa.Ptr, p.textSince(from))
 }

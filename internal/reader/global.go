@@ -9,6 +9,15 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
+// The keywords that come before the type of any global, of a variable only, and after a variable's commas.
+const (
+	linkageWords = " private internal available_externally linkonce weak common appending extern_weak linkonce_odr" +
+		" weak_odr external dso_local dso_preemptable default hidden protected dllimport dllexport "
+	variableWords = " unnamed_addr local_unnamed_addr thread_local externally_initialized "
+	propertyWords = " section partition comdat code_model no_sanitize_address no_sanitize_hwaddress" +
+		" no_sanitize_memtag sanitize_address_dyninit "
+)
+
 // defineGlobal consumes the name of a global that is being declared or defined.
 func (p *parser) defineGlobal(kind ssa.GlobalKind) *ssa.Global {
 	if p.tok != tokGlobal {
@@ -54,18 +63,19 @@ func (p *parser) variable() {
 	var space uint32
 	isDeclaration := false
 	for !p.isWord("global") && !p.isWord("constant") && !p.isWord("alias") && !p.isWord("ifunc") {
-		if p.isWord("addrspace") {
+		word := p.text()
+		switch {
+		case word == "addrspace":
 			space = p.addressSpace(0)
 			continue
+		case !isOneOf(word, linkageWords+variableWords):
+			p.expected("'global', 'constant' or a linkage, such as 'internal'")
 		}
-		if isTypeWord(p.text()) {
-			p.expected("'global' or 'constant'")
-		}
-		word := p.take(tokWord, "'global' or 'constant'")
 		isDeclaration = isDeclaration || word == "external" || word == "extern_weak"
 		g.IsLocal = g.IsLocal || word == "private" || word == "internal"
-		if p.tok == '(' {
-			p.skipParens()
+		if p.next(); word == "thread_local" && p.accept('(') {
+			p.oneOf(" localdynamic initialexec localexec ", "'localdynamic', 'initialexec' or 'localexec'")
+			p.expect(')')
 		}
 	}
 	switch keyword := p.take(tokWord, ""); keyword {
@@ -94,8 +104,12 @@ func (p *parser) aliasTarget(g *ssa.Global, isAlias bool) {
 	p.expect(',')
 	var target ssa.Value
 	if p.tok == tokWord && opNamed(p.text()) != ssa.OpInvalid { // an expression here states no type
+		from := p.mark()
 		g.Body = p.pos()
 		target = p.untypedConstant(ssa.Ptr)
+		if literal := p.f.Literal(target); !strings.HasPrefix(p.src[from.start:], literal[:min(len(literal), len("bitcast"))]) {
+			p.replace(from, p.f.Type(target).String()+" "+literal) // a cast that did nothing is gone
+		}
 	} else {
 		typ := p.valueType()
 		g.Body = p.pos()
@@ -136,8 +150,13 @@ func (p *parser) globalProperty(g *ssa.Global) {
 		p.top.comdatUses = append(p.top.comdatUses, comdatUse{ref, start})
 	case word == "section" || word == "partition" || word == "code_model":
 		p.take(tokString, "a string")
-	case p.tok == '(':
-		p.skipParens()
+	case word == "sanitize_memtag" || isOneOf(word, propertyWords):
+	default:
+		if p.checkSpelling(start, word); p.tok == '(' {
+			p.skipParens()
+		} else if p.tok != ',' && p.tok != tokGroup && p.tok != tokEOF && !p.startsLine {
+			p.failAt(start, "unknown property '%s'; check its spelling", word)
+		}
 	}
 }
 
@@ -145,9 +164,10 @@ func (p *parser) globalProperty(g *ssa.Global) {
 // down. A function's alignment may stand among them; it is returned as a suffix.
 func (p *parser) headingAttrs(g *ssa.Global) (alignment string) {
 	groups := p.attrsAndGroups(afterHeading, nil)
+	p.checkAttrWords()
 	inline := slices.DeleteFunc(slices.Clone(p.attrList), func(attr ssa.Attr) bool {
 		number, isAlign := strings.CutPrefix(string(attr), "align=")
-		if isAlign {
+		if isAlign = isAlign && g.Kind == ssa.Function; isAlign {
 			alignment = "align " + number
 		}
 		return isAlign
@@ -158,16 +178,6 @@ func (p *parser) headingAttrs(g *ssa.Global) (alignment string) {
 	return alignment
 }
 
-func isLinkageWord(word string) bool {
-	switch word {
-	case "private", "internal", "available_externally", "linkonce", "weak", "common", "appending", "extern_weak",
-		"linkonce_odr", "weak_odr", "external", "dso_local", "dso_preemptable", "default", "hidden", "protected",
-		"dllimport", "dllexport":
-		return true
-	}
-	return false
-}
-
 // function reads a declaration, or a definition less its body.
 func (p *parser) function() {
 	isDefinition := p.take(tokWord, "") == "define"
@@ -176,7 +186,7 @@ func (p *parser) function() {
 		p.attachment()
 	}
 	isLocal := false
-	for ; p.tok == tokWord && isLinkageWord(p.text()); p.next() {
+	for ; p.tok == tokWord && isOneOf(p.text(), linkageWords); p.next() {
 		isLocal = isLocal || p.text() == "private" || p.text() == "internal"
 	}
 	linkage, callConv, resultAttrs := p.textSince(from), p.callConv(), p.attrs(beforeType)
@@ -277,17 +287,12 @@ func (p *parser) skipBody() {
 				p.seek(i + 1)
 				return
 			}
-		case '"':
-			i = p.stringEnd(i) - 1
-		case ';':
-			i = p.lineEnd(i) - 1
-		case '/':
-			if p.at(i+1) == '*' {
-				i = p.blockCommentEnd(i) - 1
-			}
 		case '*':
 			p.file.HasTypedPointers = true
+		default:
+			i = p.pastQuoted(i) - 1
 		}
 	}
+	p.end = len(src) // a lost quote anywhere below may be the cause
 	p.fail("this function's body is never closed; a '}' is missing, or the file was cut short")
 }

@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"strings"
+
 	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
@@ -14,6 +16,9 @@ func (p *parser) instruction() ssa.Value {
 	state.instrStart, state.result, state.targets = p.start, "", state.targets[:0]
 	switch p.tok {
 	case tokDebugRecord:
+		if !strings.HasPrefix(p.text(), "#dbg_") {
+			p.expected("a debug record, such as #dbg_value")
+		}
 		v := p.templated(ssa.OpDebugRecord, ssa.Void)
 		p.f.SetPos(v, diag.Pos(state.instrStart))
 		return v
@@ -96,7 +101,7 @@ func (p *parser) operands(op ssa.Op, flags ssa.Flags) ssa.Value {
 	f := p.f
 	switch op {
 	case ssa.OpCall, ssa.OpInvoke, ssa.OpCallBr:
-		return p.call(op)
+		return p.call(op, flags)
 	case ssa.OpAlloca, ssa.OpLoad, ssa.OpStore, ssa.OpFence, ssa.OpCmpXchg, ssa.OpAtomicRMW:
 		return p.memoryOperands(op, flags)
 	case ssa.OpGEP:
@@ -168,7 +173,10 @@ func (p *parser) phi() ssa.Value {
 func (p *parser) terminatorOperands(op ssa.Op) {
 	switch op {
 	case ssa.OpRet:
-		if typ := p.typ(); typ != ssa.Void {
+		start := p.start
+		if typ := p.typ(); typ.Kind == ssa.FunctionKind {
+			p.failAt(start, "a value cannot have type '%s'", typ)
+		} else if typ != ssa.Void {
 			p.push(p.value(typ))
 		}
 	case ssa.OpBr:
@@ -232,7 +240,8 @@ func (p *parser) aggregateOperands(op ssa.Op) ssa.Value {
 	member := whole
 	p.expect(',')
 	for more := true; more; more = p.more() {
-		start, index := p.start, p.unsigned(32, "an index")
+		start := p.start
+		index := p.unsigned(32, "an index")
 		inner := member.Member(index)
 		if inner == nil {
 			p.failAt(start, "type '%s' has no member %d", member, index)
@@ -254,7 +263,8 @@ func (p *parser) exceptionOperands(op ssa.Op) ssa.Value {
 			flags = ssa.Cleanup
 		}
 		for p.isWord("catch") || p.isWord("filter") {
-			start, isFilter := p.start, p.take(tokWord, "") == "filter"
+			start, isFilter := p.start, p.isWord("filter")
+			p.next()
 			clause := p.typedConstant()
 			if isFilter != (p.f.Type(clause).Kind == ssa.ArrayKind) {
 				p.failAt(start, "a filter clause takes an array, and a catch clause does not")

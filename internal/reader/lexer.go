@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -63,9 +64,18 @@ type lexer struct {
 	startsLine bool // a line ends between the two
 	afterGap   bool // something other than one space lies between the two
 	lastGap    int  // the start of the last consumed token that had afterGap
+	lastAttrs  attrSpan
+	// No label starts in this range, so a long run of name bytes is searched only once.
+	noLabelFrom, noLabelTo int
 }
 
 func (l *lexer) failAt(offset int, format string, args ...any) {
+	const longest = 200 // a type or a name can be as long as the file
+	for i, arg := range args {
+		if text := fmt.Sprint(arg); len(text) > longest {
+			args[i] = text[:longest] + "..."
+		}
+	}
 	panic(diag.Errorf(diag.Pos(offset), format, args...))
 }
 
@@ -79,6 +89,8 @@ func (l *lexer) expected(what string) {
 	if len(found) > 40 {
 		found = found[:40] + "..."
 	}
+	fault := "expected " + what + ", found '" + diag.Printable(found) + "'"
+	l.blameUnknownAttr(fault)
 	l.fail("expected %s, found '%s'", what, diag.Printable(found))
 }
 
@@ -204,10 +216,15 @@ func (l *lexer) stringEnd(i int) int {
 
 // lexLabel takes a label if the name that goes on at i ends with a colon.
 func (l *lexer) lexLabel(i int) bool {
-	if i = l.skip(i, nameByte); l.at(i) != ':' {
+	if l.noLabelFrom <= i && i < l.noLabelTo {
 		return false
 	}
-	l.tok, l.end = tokLabel, i+1
+	end := l.skip(i, nameByte)
+	if l.at(end) != ':' {
+		l.noLabelFrom, l.noLabelTo = i, end
+		return false
+	}
+	l.tok, l.end = tokLabel, end+1
 	return true
 }
 
@@ -333,6 +350,14 @@ func (l *lexer) expectWord(word string) {
 	if !l.acceptWord(word) {
 		l.expected("'" + word + "'")
 	}
+}
+
+// oneOf consumes one of the words, which are given as for isOneOf.
+func (l *lexer) oneOf(words, what string) {
+	if l.tok != tokWord || !isOneOf(l.text(), words) {
+		l.expected(what)
+	}
+	l.next()
 }
 
 // unsigned consumes an integer of at most the given width.

@@ -56,30 +56,39 @@ func (p *parser) tuple() {
 func (p *parser) nodeFields(opening, closing token) {
 	p.nest()
 	p.expect(opening)
-	for !p.accept(closing) {
-		switch p.tok {
-		case tokLabel:
-			isList := p.text() == "operands:"
-			if p.next(); isList {
-				p.nodeFields('{', '}')
-			}
-		case tokWord:
-			if word := p.text(); word[0] >= 'a' && isTypeWord(word) {
-				p.valueInMetadata()
-			} else {
-				p.next()
-			}
-		case tokInt, tokFloat, tokString, ',', '|':
-			p.next()
-		case '(':
-			p.nodeFields('(', ')')
-		case tokMetaNumber, tokMetaName, '!', '<', '[', '{', tokLocal, tokLocalNumber:
-			p.metadata()
-		default:
-			p.expected("a metadata field or '" + string(rune(closing)) + "'")
+	for more := p.tok != closing; more; more = p.accept(',') {
+		isList := p.tok == tokLabel && p.text() == "operands:"
+		if p.accept(tokLabel); isList && p.tok == '{' {
+			p.nodeFields('{', '}')
+			continue
+		}
+		for p.fieldValue(); p.accept('|'); {
+			p.fieldValue()
 		}
 	}
+	if !p.accept(closing) {
+		p.expected("',' or '" + string(rune(closing)) + "'")
+	}
 	p.depth--
+}
+
+func (p *parser) fieldValue() {
+	switch p.tok {
+	case tokWord:
+		if word := p.text(); word[0] >= 'a' && isTypeWord(word) {
+			p.valueInMetadata()
+		} else if p.next(); p.tok == '(' {
+			p.skipParens()
+		}
+	case tokInt, tokFloat, tokString:
+		p.next()
+	case '(':
+		p.nodeFields('(', ')')
+	case tokMetaNumber, tokMetaName, '!', '<', '[', '{', tokLocal, tokLocalNumber:
+		p.metadata()
+	default:
+		p.expected("the value of a metadata field")
+	}
 }
 
 func (p *parser) valueInMetadata() {
@@ -135,7 +144,7 @@ func (p *parser) attachment() ssa.Attachment {
 }
 
 func (p *parser) node() {
-	if p.tok != tokMetaNumber && p.tok != tokMetaName && p.tok != '!' {
+	if p.tok != tokMetaNumber && p.tok != tokMetaName && (p.tok != '!' || p.at(p.end) == '"') {
 		p.expected("a metadata node")
 	}
 	p.metadata()

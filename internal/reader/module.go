@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"strings"
+
 	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
@@ -16,6 +18,7 @@ type topLevel struct {
 	comdats    map[string]bool
 	comdatUses []comdatUse
 	nextNumber uint32 // for an unnamed global
+	itemStart  int    // of the last item that started a line, or -1 after the last
 	// The source range of the last entry of the module's trailer, if it can still grow.
 	trailerStart, trailerEnd int
 }
@@ -38,7 +41,6 @@ type comdatUse struct {
 
 // Read parses the top level of a module. The error is a *diag.Diagnostic.
 func Read(source string, options Options) (file *File, err error) {
-	defer catch(&err)
 	if len(source) > MaxSourceSize {
 		return nil, diag.Errorf(0, "the module is longer than %d bytes, which is the limit; split it", MaxSourceSize)
 	}
@@ -50,15 +52,21 @@ func Read(source string, options Options) (file *File, err error) {
 		f:     &ssa.Func{},
 		top:   &topLevel{comdats: map[string]bool{}},
 	}
+	defer p.blameLongString(&err)
+	defer catch(&err)
 	p.f.Reset(m, nil)
 	p.file.findBlockAddresses()
 	for p.next(); p.tok != tokEOF; {
-		p.patches = p.patches[:0]
-		if p.f.NumValues() > 1024 {
+		if p.patches = p.patches[:0]; p.startsLine {
+			p.top.itemStart = p.start
+		}
+		if p.f.NumValues() > 1024 || p.copied > 1<<20 {
 			p.f.Reset(m, nil)
+			p.copied = 0
 		}
 		p.item()
 	}
+	p.top.itemStart = -1
 	p.checkDefinitions()
 	p.resolveGroups()
 	return p.file, nil
@@ -112,7 +120,7 @@ func (p *parser) keywordItem() {
 	case "uselistorder", "uselistorder_bb":
 		p.moduleUseListOrder()
 		if !p.file.options.WillEdit {
-			p.addToTrailer(from)
+			p.addText(from)
 		}
 	default:
 		p.expected("a definition or declaration of LLVM IR")
@@ -146,7 +154,9 @@ func (p *parser) target() {
 	start := p.start
 	value := ssa.Unquote(p.take(tokString, "a string"))
 	if isTriple {
-		p.m.Triple = value
+		if p.m.Triple = value; !p.m.HasLayout {
+			p.m.Layout, _ = ssa.ParseDataLayout(impliedSpaces(value))
+		}
 		return
 	}
 	layout, err := ssa.ParseDataLayout(value)
@@ -154,6 +164,17 @@ func (p *parser) target() {
 		p.failAt(start, "%v", err)
 	}
 	p.m.Layout, p.m.HasLayout = layout, value != ""
+}
+
+// impliedSpaces returns the address spaces that LLVM gives a target whose module states no layout.
+func impliedSpaces(triple string) string {
+	switch arch, _, _ := strings.Cut(triple, "-"); arch {
+	case "avr":
+		return "P1"
+	case "amdgcn", "r600":
+		return "A5-G1"
+	}
+	return ""
 }
 
 func (p *parser) comdat() {
@@ -165,7 +186,7 @@ func (p *parser) comdat() {
 	p.next()
 	p.expect('=')
 	p.expectWord("comdat")
-	p.take(tokWord, "a selection kind, such as 'any'")
+	p.oneOf(" any exactmatch largest nodeduplicate samesize ", "a selection kind, such as 'any'")
 }
 
 func (p *parser) summary() {
@@ -213,6 +234,7 @@ func (p *parser) checkDefinitions() {
 		p.fail("use of undefined type '%s'", p.text())
 	}
 	if typ := p.m.Types.Seal(); typ != nil {
+		p.checkTypesFit(p.definitionNear(typ))
 		p.failAt(p.definitionNear(typ), "this type contains itself, or is nested more than %d levels deep, which is the limit", ssa.MaxNesting)
 	}
 	for _, g := range p.top.mentioned {

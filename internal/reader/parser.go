@@ -49,6 +49,8 @@ type parser struct {
 
 	patches []patch
 	depth   int
+	// copied counts the bytes of text that were built for the current item or body.
+	copied int
 	// pointee is what the type just read pointed to, if it was a typed pointer.
 	pointee *ssa.Type
 	// Stacks for the members of whatever is being read.
@@ -120,7 +122,20 @@ func (p *parser) textSince(from mark) string {
 			text.WriteString(scan.text())
 		}
 	}
+	// Each level of a constant has its own copy of the levels within it.
+	if p.copied += text.Len(); p.copied > 64<<20 && p.copied/16 > len(p.src) {
+		p.failAt(from.start, "this is too large for how deeply it is nested; name the inner parts")
+	}
 	return text.String()
+}
+
+// wholeSince is textSince for a part that may be nested in others, which then need not scan it again.
+func (p *parser) wholeSince(from mark) string {
+	text := p.textSince(from)
+	if !p.isVerbatim(from) {
+		p.replace(from, text)
+	}
+	return text
 }
 
 // ref returns the current name with its sigil, in the one spelling that LLVM prints.

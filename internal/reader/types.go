@@ -7,10 +7,15 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
+// maxAliasLen bounds the spelling of a type that has another name. Such names
+// are expanded wherever they are used, so a chain of them could double at each step.
+const maxAliasLen = 4096
+
 type namedType struct {
 	typ     *ssa.Type
 	defined bool
-	pos     int // of the definition, or until then of the first use
+	pointee *ssa.Type // of a name for a typed pointer
+	pos     int       // of the definition, or until then of the first use
 }
 
 func keywordType(word string) *ssa.Type {
@@ -81,12 +86,13 @@ func (p *parser) typ() *ssa.Type {
 		p.seek(p.start + len(gcPointer))
 		typ = ssa.Ptr1
 	} else {
-		typ = p.baseType()
+		typ, pointee = p.baseType()
 	}
 	for {
 		switch {
 		case p.tok == '(':
 			typ, pointee = p.functionType(typ), nil
+			p.checkTypesFit(from.start)
 		case p.tok == '*' || p.isWord("addrspace"):
 			if typ == ssa.Void || typ == ssa.Label || typ.Kind == ssa.PointerKind && pointee == nil && p.src[from.start] == 'p' {
 				p.fail("there is no pointer to '%s'; write ptr", typ)
@@ -105,14 +111,29 @@ func (p *parser) typ() *ssa.Type {
 	}
 }
 
-func (p *parser) baseType() *ssa.Type {
+func (p *parser) baseType() (typ, pointee *ssa.Type) {
 	switch p.tok {
 	case tokWord:
-		return p.wordType()
+		return p.wordType(), nil
 	case tokLocal, tokLocalNumber:
-		typ := p.namedType().typ
+		named := p.namedType()
 		p.next()
-		return typ
+		return named.typ, named.pointee
+	}
+	start := p.start
+	typ = p.bracketedType()
+	p.checkTypesFit(start)
+	return typ, nil
+}
+
+func (p *parser) checkTypesFit(offset int) {
+	if p.m.Types.IsFull() {
+		p.failAt(offset, "the module's types take more than %d bytes, which is the limit; name their inner parts", ssa.MaxTypeBytes)
+	}
+}
+
+func (p *parser) bracketedType() *ssa.Type {
+	switch p.tok {
 	case '{':
 		return p.literalStruct(false)
 	case '[':
@@ -180,6 +201,7 @@ func (p *parser) namedType() *namedType {
 	named := p.file.types[ref]
 	if named == nil {
 		if p.top == nil {
+			p.blameUnknownAttr("'" + ref + "' is not a type")
 			p.fail("use of undefined type '%s'", ref)
 		}
 		named = &namedType{typ: p.m.Types.Named(ref), pos: p.start}
@@ -266,6 +288,7 @@ func (p *parser) targetType() *ssa.Type {
 	}
 	p.expect(')')
 	p.depth--
+	p.checkTypesFit(p.prevEnd - 1)
 	return p.m.Types.Target(text + parameters.String() + ")")
 }
 
@@ -298,5 +321,8 @@ func (p *parser) typeDefinition() {
 	if usedBefore || p.file.types[ref] != nil {
 		p.failAt(start, "type '%s' is not a struct, so it must be defined before it is used", ref)
 	}
-	p.file.types[ref] = &namedType{aliased, true, start}
+	if len(aliased.String()) > maxAliasLen {
+		p.failAt(start, "type '%s' stands for more than %d bytes of text, which is the limit; make it a struct", ref, maxAliasLen)
+	}
+	p.file.types[ref] = &namedType{typ: aliased, defined: true, pointee: p.pointee, pos: start}
 }

@@ -86,10 +86,14 @@ func (p *parser) upgradeConstant(from mark, v ssa.Value) ssa.Value {
 
 func (p *parser) upgradeAggregate(v ssa.Value) ssa.Value {
 	f, typ, members := p.f, p.f.Type(v), p.f.Args(v)
-	if !slices.ContainsFunc(members, func(m ssa.Value) bool { return !f.IsZero(m) && f.Literal(m) != "0.000000e+00" }) {
-		if len(members) == 0 && typ.Kind == ssa.ArrayKind {
-			return v // LLVM reads [] as undefined, not as zero
-		}
+	if len(members) == 0 && typ.Kind == ssa.ArrayKind {
+		return v // LLVM reads [] as undefined, not as zero
+	}
+	// The members have been upgraded, so one that is an aggregate is not zero.
+	isNonzero := func(m ssa.Value) bool {
+		return f.Op(m) == ssa.OpAggregate || !f.IsZero(m) && f.Literal(m) != "0.000000e+00"
+	}
+	if !slices.ContainsFunc(members, isNonzero) {
 		return f.Zero(typ)
 	}
 	first := members[0]

@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,9 @@ func (a Attr) Value() string {
 	}
 	return Unquote(rest[1:])
 }
+
+// Has reports whether the attribute has any of the traits.
+func (a Attr) Has(traits Traits) bool { return traitsOf(a.Key())&traits != 0 }
 
 // Traits is a set of the attributes that passes ask about, for tests in constant time.
 type Traits uint32
@@ -137,6 +141,9 @@ const attrOrder = " allocalign allocptr alwaysinline argmemonly builtin cold con
 
 // IsKnownAttr reports whether some version of LLVM from 14 to 22 has this attribute keyword.
 func IsKnownAttr(key string) bool { return attrRank(key) < len(attrOrder) }
+
+// KnownAttrs yields the keywords for which IsKnownAttr holds.
+func KnownAttrs() iter.Seq[string] { return strings.FieldsSeq(attrOrder) }
 
 // attrRank puts unknown keywords after known ones, and string attributes last.
 func attrRank(key string) int {
@@ -273,7 +280,7 @@ func (s *AttrSets) filter(filter attrFilter) *Attrs {
 		return result
 	}
 	result = s.Of(slices.DeleteFunc(slices.Clone(filter.from.list), func(attr Attr) bool {
-		return (traitsOf(attr.Key())&filter.traits != 0) != filter.keep
+		return attr.Has(filter.traits) != filter.keep
 	})...)
 	s.mu.Lock()
 	defer s.mu.Unlock()

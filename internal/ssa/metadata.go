@@ -9,16 +9,17 @@ import (
 
 // Nodes holds the text of a module's numbered metadata nodes.
 type Nodes struct {
-	low  []string
-	high map[uint32]string
-	end  int64
+	low   []string
+	high  map[uint32]string
+	end   int64
+	count int64
 }
 
 // Define gives node number its text, such as `distinct !{!1, i32 2}`.
 func (n *Nodes) Define(number uint32, text string) {
 	n.end = max(n.end, int64(number)+1)
 	// Numbers need not be consecutive, and a huge one must not size the slice.
-	if int64(number) > 2*int64(len(n.low))+1<<16 {
+	if n.count++; int64(number) > 4*n.count+1<<16 {
 		if n.high == nil {
 			n.high = map[uint32]string{}
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // TypeKind is the constructor of a type.
@@ -122,7 +123,15 @@ type Types struct {
 	byText map[string]*Type
 	made   []*Type
 	sealed bool
+	bytes  atomic.Int64
 }
+
+// MaxTypeBytes bounds the memory of a module's types. Each holds the spelling and
+// the address spaces of all within it, so deep ones take far more than their source.
+const MaxTypeBytes = 256 << 20
+
+// IsFull reports whether the types take more than MaxTypeBytes. The reader then gives up.
+func (ts *Types) IsFull() bool { return ts.bytes.Load() > MaxTypeBytes }
 
 // intern returns the type spelled text, making it from shape if it is new.
 func (ts *Types) intern(text []byte, shape Type) *Type {
@@ -146,8 +155,8 @@ func (ts *Types) intern(text []byte, shape Type) *Type {
 		ts.byText = map[string]*Type{}
 	}
 	ts.byText[t.text] = t
-	if ts.sealed {
-		t.measure(MaxNesting)
+	if ts.bytes.Add(int64(len(text))); ts.sealed {
+		ts.measure(t, MaxNesting)
 	} else {
 		ts.made = append(ts.made, t)
 	}
@@ -264,11 +273,11 @@ func appendTypes(text []byte, types []*Type) []byte {
 const MaxNesting = 1000
 
 // Seal records that every named struct has its body. It returns a type that
-// contains itself or is nested deeper than MaxNesting, or nil if there is none.
+// contains itself, is nested deeper than MaxNesting or makes ts full, or nil if there is none.
 func (ts *Types) Seal() *Type {
 	ts.sealed = true
 	for _, t := range ts.made {
-		if !t.measure(MaxNesting) || t.depth > MaxNesting {
+		if !ts.measure(t, MaxNesting) || t.depth > MaxNesting {
 			return t
 		}
 	}
@@ -277,7 +286,7 @@ func (ts *Types) Seal() *Type {
 }
 
 // measure finds t's depth and pointer spaces, unless that takes more than budget levels.
-func (t *Type) measure(budget int) bool {
+func (ts *Types) measure(t *Type, budget int) bool {
 	if t.depth != 0 {
 		return true
 	}
@@ -291,14 +300,19 @@ func (t *Type) measure(budget int) bool {
 	var depth int32
 	var spaces []uint32
 	for _, member := range members {
-		if !member.measure(budget - 1) {
+		if !ts.measure(member, budget-1) {
 			return false
 		}
 		depth = max(depth, member.depth)
 		t.holdsTarget = t.holdsTarget || member.HoldsTargetType()
-		if t.NumMembers() > 0 {
-			spaces = append(spaces, member.spaces...)
+		if t.NumMembers() == 0 {
+			continue
 		}
+		const usualSpaces, bytesPerSpace = 16, 32 // with the work of sorting them
+		if len(member.spaces) > usualSpaces && ts.bytes.Add(int64(bytesPerSpace*len(member.spaces))) > MaxTypeBytes {
+			return false
+		}
+		spaces = append(spaces, member.spaces...)
 	}
 	if t.Kind == PointerKind {
 		spaces = []uint32{t.Space}
