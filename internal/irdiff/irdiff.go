@@ -255,7 +255,7 @@ func (s *side) heading(g *ssa.Global) ([]aspect, error) {
 		{"initializer", contents, true},
 		{"linkage", strings.Join(linkage, " "), false},
 		{"calling convention", callConv(g.CallConv), false},
-		{"attributes", attributes(&g.Prototype, 0), false},
+		{"attributes", attributes(&g.Prototype), false},
 		{"collector", g.GC, false},
 		{"personality", strings.Join(s.symbols.globalRef.FindAllString(g.Personality, -1), " "), false},
 	}, nil

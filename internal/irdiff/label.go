@@ -107,11 +107,8 @@ func (s *side) labelOf(v ssa.Value) label {
 	case ssa.OpLoad, ssa.OpStore, ssa.OpFence, ssa.OpCmpXchg, ssa.OpAtomicRMW:
 		l.ordering = f.Ordering(v)
 	case ssa.OpCall, ssa.OpInvoke, ssa.OpCallBr:
-		call, skipped := f.Call(v), retiredArgs(f, v)
-		l.conv, l.attributes = callConv(call.CallConv), attributes(&call.Prototype, skipped)
-		if f.Intrinsic(v) != ssa.Lifetime {
-			l.elem = s.typ(call.Signature)
-		}
+		call := f.Call(v)
+		l.conv, l.attributes, l.elem = callConv(call.CallConv), attributes(&call.Prototype), s.typ(call.Signature)
 		for _, bundle := range call.Bundles {
 			if bundle.Tag != liveBundle {
 				l.bundles = strings.TrimSpace(fmt.Sprintf("%s %q of %d", l.bundles, bundle.Tag, bundle.Len))
@@ -145,14 +142,6 @@ func recordText(f *ssa.Func, v ssa.Value) string {
 	return text + f.Attachment(v, "dbg") + ")"
 }
 
-// retiredArgs counts the leading arguments that LLVM 22 drops: the size given to a lifetime marker.
-func retiredArgs(f *ssa.Func, call ssa.Value) int {
-	if f.Intrinsic(call) == ssa.Lifetime && len(f.CallArgs(call)) == 2 {
-		return 1
-	}
-	return 0
-}
-
 // The operands of a relocation.
 const (
 	relocatedToken = iota
@@ -180,7 +169,7 @@ func (s *side) appendOperands(list []ssa.Value, v ssa.Value) []ssa.Value {
 		return append(list, args...)
 	}
 	callArgs := f.CallArgs(v)
-	for _, arg := range callArgs[retiredArgs(f, v):] {
+	for _, arg := range callArgs {
 		if s.values[v].role != debugRecord {
 			list = append(list, arg)
 		}

@@ -50,6 +50,7 @@ func (s *side) read(g *ssa.Global) error {
 	if err := s.bodies.Read(g, &s.f); err != nil {
 		return &ReadError{s.index, err}
 	}
+	upgrade(&s.f)
 	s.order = walkOrder(s.order[:0], &s.f)
 	s.blockPartners = dense.Zeroed(s.blockPartners, s.f.NumBlocks())
 	s.values = dense.Zeroed(s.values, s.f.NumValues())

@@ -107,6 +107,8 @@ func (s *speller) constant(f *ssa.Func, v ssa.Value) symbol {
 		text = append(text, '0')
 	case op == ssa.OpString || op == ssa.OpAggregate && f.Type(v).Kind == ssa.ArrayKind && f.Type(v).Elem == ssa.I8:
 		text = append(text, byteArray(f, v)...)
+	case op == ssa.OpFloat && f.Type(v).Bits == 16:
+		text = append(text, shortFloat(f.Literal(v))...)
 	case len(args) == 0:
 		text = append(text, f.Literal(v)...)
 	default:
@@ -183,6 +185,10 @@ func (s *speller) metadata(text string, depth int) string {
 		if ref[0] == '"' {
 			return ref
 		}
+		number, _ := strconv.ParseUint(ref[1:], 10, 32)
+		if node := s.file.Module.Nodes.Text(uint32(number)); strings.HasPrefix(node, "!DIExpression") {
+			return strings.ReplaceAll(node, " ", "") // LLVM prints these in place
+		}
 		return s.node(ref, depth).String()
 	})
 }
@@ -230,8 +236,7 @@ func callConv(spelled string) string {
 	return spelled
 }
 
-// attributes spells those of a prototype, less the first few parameters.
-func attributes(p *ssa.Prototype, skipped int) string {
+func attributes(p *ssa.Prototype) string {
 	var parts []string
 	if p.FnAttrs != nil {
 		parts = append(parts, p.FnAttrs.String())
@@ -239,9 +244,9 @@ func attributes(p *ssa.Prototype, skipped int) string {
 	if p.ResultAttrs != nil {
 		parts = append(parts, "result: "+p.ResultAttrs.String())
 	}
-	for i := skipped; i < len(p.ParamAttrs); i++ {
+	for i := range p.ParamAttrs {
 		if p.ParamAttrs[i] != nil {
-			parts = append(parts, "argument "+strconv.Itoa(i-skipped+1)+": "+p.ParamAttrs[i].String())
+			parts = append(parts, "argument "+strconv.Itoa(i+1)+": "+p.ParamAttrs[i].String())
 		}
 	}
 	return strings.Join(parts, "; ")
