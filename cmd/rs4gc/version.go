@@ -1,18 +1,41 @@
 package main
 
-import "runtime/debug"
+import (
+	"cmp"
+	"runtime/debug"
+)
 
-// version names the commit that the program was built from, as Go recorded it.
+// commit is set by the linker in a release. Go's own record is missing in a linked work tree of git.
+var commit string
+
 func version() string {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
-		return "(unknown)"
+		info = &debug.BuildInfo{}
 	}
-	text := info.Main.Version
+	return describeBuild(info, commit)
+}
+
+// describeBuild names the version and the commit, as far as they are known.
+func describeBuild(info *debug.BuildInfo, linkedCommit string) string {
+	var recorded, changes string
 	for _, setting := range info.Settings {
-		if setting.Key == "vcs.revision" {
-			text += ", commit " + setting.Value
+		switch {
+		case setting.Key == "vcs.revision":
+			recorded = setting.Value
+		case setting.Key == "vcs.modified" && setting.Value == "true":
+			changes = " with local changes"
 		}
 	}
-	return text
+	name, revision := info.Main.Version, cmp.Or(linkedCommit, recorded)
+	isNamed := name != "" && name != "(devel)"
+	switch {
+	case revision == "" && isNamed:
+		return name
+	case revision == "":
+		return "devel, commit unknown (not built in a git clone)"
+	case !isNamed:
+		name = "devel"
+	}
+	return name + ", commit " + revision + changes
 }
