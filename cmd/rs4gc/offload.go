@@ -1,5 +1,62 @@
 package main
 
-import "github.com/urfave/cli/v3"
+import (
+	"context"
+	"fmt"
+	"os"
 
-func offloadCommand() *cli.Command { return &cli.Command{Name: "offload", Hidden: true} }
+	"github.com/urfave/cli/v3"
+
+	"github.com/rs4gc/rs4gc/internal/offload"
+	"github.com/rs4gc/rs4gc/internal/reader"
+)
+
+const emitOffloadCalls = "clang -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu --offload-host-only -S -emit-llvm -g prog.c -o host.ll"
+
+func offloadCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "offload",
+		Usage:     "show the map tables of OpenMP offload calls",
+		ArgsUsage: "FILE|-",
+		Description: `Examples:
+   ` + emitOffloadCalls + `
+   rs4gc offload host.ll
+   rs4gc offload --format=json host.ll`,
+		Flags:  []cli.Flag{&cli.StringFlag{Name: "format", Value: "table", Usage: "write `FORMAT`: table or json"}},
+		Action: runOffload,
+	}
+}
+
+func runOffload(ctx context.Context, cmd *cli.Command) error {
+	paths, format := arguments(cmd), restoreDash(cmd.String("format"))
+	if len(paths) != 1 {
+		return usageErrorf("offload takes one input, as in: rs4gc offload host.ll")
+	}
+	if format != "table" && format != "json" {
+		return usageErrorf("unknown format %q; the formats are table and json", format)
+	}
+	input, err := readSource(ctx, paths[0])
+	if err != nil {
+		return err
+	}
+	file, err := reader.Read(input.text, reader.Options{})
+	if err != nil {
+		return input.reported(err)
+	}
+	report, err := offload.Analyze(file.Module, file.NewBodyReader())
+	if err != nil {
+		return input.reported(err)
+	}
+	write, notes := report.WriteTable, os.Stdout
+	if format == "json" {
+		write, notes = report.WriteJSON, os.Stderr
+	}
+	if len(report.Calls)+len(report.Warnings) == 0 {
+		fmt.Fprintf(notes, "%s has no offload calls. Clang emits them in the host's IR when it is given a target:\n  %s\n", input.name, emitOffloadCalls)
+	}
+	err = write(os.Stdout)
+	for _, warning := range report.Warnings {
+		input.report(warning)
+	}
+	return err
+}

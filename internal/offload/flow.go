@@ -1,0 +1,340 @@
+package offload
+
+// A function is run symbolically, block by block in reverse postorder. At the
+// header of a loop, whatever the loop was seen to do in earlier passes is
+// forgotten. Passes repeat until no loop is seen to do more; only the last counts.
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A run is one pass over a function, and over the tasks that it creates.
+type run struct {
+	*analysis
+	state
+	clock     instant
+	exposures map[uint32]*exposure // by the id of an object
+	log       []effect
+	tasks     map[uint32]*task // by the id of their memory
+	tables    []*table
+	// unsettled is set when a loop does something that its header did not expect.
+	unsettled bool
+}
+
+type effectKind uint8
+
+const (
+	escapes effectKind = iota
+	clobbers
+	writes
+)
+
+// An effect is something that a loop's header must allow for.
+type effect struct {
+	kind       effectKind
+	object     *term
+	start, end int64
+}
+
+// A frame is a function as run from one place. It lasts through all passes.
+type frame struct {
+	*function
+	depth   int
+	values  []*term
+	objects map[objectKey]*term
+	callees map[calleeKey]*frame
+	loops   map[ssa.Block]*loop
+}
+
+type objectKey struct {
+	maker ssa.Value
+	index int
+}
+
+type calleeKey struct {
+	call   ssa.Value
+	callee *function
+}
+
+// A loop has the effects of the blocks from a header round to itself.
+type loop struct {
+	seen    map[effect]bool
+	effects []effect
+}
+
+// A visit is what one pass did in one block.
+type visit struct {
+	done             bool
+	exit             state
+	logStart, logEnd int
+}
+
+func (a *analysis) newFrame(fn *function, depth int) *frame {
+	if fn.variables == nil {
+		fn.variables, fn.loops = findVariables(fn.Func), a.findLoops(fn.Func)
+	}
+	fr := &frame{
+		function: fn, depth: depth,
+		objects: map[objectKey]*term{}, callees: map[calleeKey]*frame{}, loops: map[ssa.Block]*loop{},
+	}
+	for header := range fn.loops {
+		fr.loops[header] = &loop{seen: map[effect]bool{}}
+	}
+	return fr
+}
+
+// findLoops returns the blocks of each natural loop, by its header.
+func (a *analysis) findLoops(f *ssa.Func) map[ssa.Block][]ssa.Block {
+	loops, dominators := map[ssa.Block][]ssa.Block{}, f.Dominators()
+	lastSeenFor := make([]ssa.Block, f.NumBlocks())
+	for _, header := range f.ReversePostorder() {
+		var body []ssa.Block
+		reach := func(b ssa.Block) {
+			if a.budget--; lastSeenFor[b] != header && dominators.Dominates(header, b) {
+				lastSeenFor[b], body = header, append(body, b)
+			}
+		}
+		for _, pred := range f.Preds(header) {
+			reach(pred)
+		}
+		for i := 0; i < len(body) && a.budget > 0; i++ {
+			if body[i] != header {
+				for _, pred := range f.Preds(body[i]) {
+					reach(pred)
+				}
+			}
+		}
+		if len(body) > 0 {
+			loops[header] = body
+		}
+	}
+	return loops
+}
+
+// analyze runs fn with unknown arguments, and records the tables that it passes to the runtime.
+func (a *analysis) analyze(fn *function) {
+	fr := a.newFrame(fn, 0)
+	for a.budget > 0 {
+		r := &run{analysis: a, exposures: map[uint32]*exposure{}, tasks: map[uint32]*task{}}
+		if r.runFrame(fr, nil); r.unsettled || a.budget <= 0 {
+			continue
+		}
+		for _, t := range r.tasks {
+			t.entry.visited = true
+			t.entry.orphaned = t.entry.orphaned || !t.followed
+		}
+		for _, t := range r.tables {
+			t.site.record(a.describe(t))
+		}
+		return
+	}
+	// What other creators found for these tasks does not hold for this one.
+	for _, entry := range fn.tasks {
+		for _, s := range a.functions[entry].sites {
+			s.call = nil
+		}
+	}
+}
+
+// runFrame runs a function from the current state, and leaves the state of its last block.
+func (r *run) runFrame(fr *frame, args []*term) {
+	r.budget -= fr.NumValues()
+	fr.values = make([]*term, fr.NumValues())
+	for i, param := range fr.Params {
+		if i < len(args) && args[i].bits == r.bitsOf(fr.Type(param)) && r.lanesOf(fr.Type(param)) == 0 {
+			fr.values[param] = args[i]
+		} else {
+			fr.values[param] = r.parameter(fr, i)
+		}
+	}
+	visits := make([]visit, fr.NumBlocks())
+	for _, b := range fr.ReversePostorder() {
+		if r.budget <= 0 {
+			return
+		}
+		visits[b].logStart = len(r.log)
+		r.enter(fr, b, visits)
+		for v := range fr.Instrs(b) {
+			if fr.Op(v) != ssa.OpPhi && r.budget > 0 {
+				fr.values[v] = r.execute(fr, v)
+			}
+		}
+		visits[b].done, visits[b].exit = true, r.state
+		r.leave(fr, b, visits)
+		visits[b].logEnd = len(r.log)
+	}
+	r.owner = r.tick()
+	for header, body := range fr.function.loops {
+		l := fr.loops[header]
+		for _, b := range body {
+			r.learn(l, r.log[visits[b].logStart:visits[b].logEnd])
+		}
+	}
+}
+
+func (r *run) learn(l *loop, effects []effect) {
+	if r.budget -= len(effects); r.budget <= 0 {
+		return
+	}
+	for _, e := range effects {
+		if !l.seen[e] {
+			l.seen[e], l.effects, r.unsettled = true, append(l.effects, e), true
+		}
+	}
+}
+
+// leave makes the pointers escape that flow back into a phi, which is opaque.
+func (r *run) leave(fr *frame, b ssa.Block, visits []visit) {
+	for _, succ := range fr.Succs(b) {
+		if visits[succ].done {
+			for phi := range fr.Phis(succ) {
+				r.budget -= len(fr.Args(phi))
+				if incoming := fr.Incoming(phi, b); incoming != 0 {
+					r.escape(r.operand(fr, incoming))
+				}
+			}
+		}
+	}
+}
+
+// condition returns what b branches on, or nil.
+func (r *run) condition(fr *frame, b ssa.Block) *term {
+	last := fr.Last(b)
+	if targets := fr.Targets(last); fr.Op(last) == ssa.OpBr && len(targets) == 2 && targets[0] != targets[1] {
+		return r.operand(fr, fr.Arg(last, 0))
+	}
+	return nil
+}
+
+// An edge is a way into a block from one that has been run.
+type edge struct {
+	from ssa.Block
+	state
+}
+
+// enter sets the state at the start of b, and the values of its phis.
+func (r *run) enter(fr *frame, b ssa.Block, visits []visit) {
+	var edges []edge
+	irreducible := false
+	for _, pred := range fr.Preds(b) {
+		if !visits[pred].done {
+			irreducible = irreducible || fr.IsReachable(pred) && !fr.Dominators().Dominates(b, pred)
+			continue
+		}
+		e := edge{pred, visits[pred].exit}
+		if condition := r.condition(fr, pred); condition != nil {
+			e.facts = &fact{condition, fr.Succs(pred)[0] == b, e.facts}
+		}
+		edges = append(edges, e)
+	}
+	condition, sides := r.partition(fr, b, edges)
+	if len(edges) > 0 {
+		r.state = r.joinAll(sides[0])
+		if condition != nil {
+			r.state = r.join(r.state, r.joinAll(sides[1]), condition)
+		}
+		if len(edges) > 1 || irreducible {
+			r.facts = visits[fr.Dominators().Parent(b)].exit.facts
+		}
+	}
+	r.owner = r.tick()
+	l := fr.loops[b]
+	for phi := range fr.Phis(b) {
+		fr.values[phi] = r.phi(fr, phi, condition, sides, l != nil || irreducible)
+	}
+	if irreducible {
+		r.forgetEverything(fr)
+	}
+	if l != nil {
+		r.allowFor(l)
+	}
+}
+
+// partition sorts edges by the branch of b's dominator that they come from, true first.
+// If that is not known for all, the condition is nil and the first side has them all.
+func (r *run) partition(fr *frame, b ssa.Block, edges []edge) (condition *term, sides [2][]edge) {
+	if len(edges) > 1 {
+		condition = r.condition(fr, fr.Dominators().Parent(b))
+	}
+	for i := 0; condition != nil && i < len(edges); i++ {
+		truth, known := edges[i].facts.taken(condition)
+		switch {
+		case !known:
+			condition = nil
+		case truth:
+			sides[0] = append(sides[0], edges[i])
+		default:
+			sides[1] = append(sides[1], edges[i])
+		}
+	}
+	if condition == nil || len(sides[0]) == 0 || len(sides[1]) == 0 {
+		return nil, [2][]edge{edges}
+	}
+	return condition, sides
+}
+
+func (r *run) joinAll(edges []edge) state {
+	joined := edges[0].state
+	for _, e := range edges[1:] {
+		if r.budget > 0 {
+			joined = r.join(joined, e.state, nil)
+		}
+	}
+	return joined
+}
+
+func (r *run) phi(fr *frame, phi ssa.Value, condition *term, sides [2][]edge, inCycle bool) *term {
+	var incoming []*term
+	var bySide [2]*term
+	agree := !inCycle
+	for side, edges := range sides {
+		r.budget -= len(edges) * (1 + len(fr.Args(phi))/64)
+		for _, e := range edges {
+			v := fr.Incoming(phi, e.from)
+			if v == 0 || r.budget <= 0 {
+				return r.fresh(fr, phi)
+			}
+			t := r.operand(fr, v)
+			agree = agree && (bySide[side] == nil || bySide[side] == t)
+			bySide[side], incoming = t, append(incoming, t)
+		}
+	}
+	if agree && len(incoming) > 0 && !slices.ContainsFunc(incoming, func(t *term) bool { return t != incoming[0] }) {
+		return incoming[0]
+	}
+	r.escape(incoming...)
+	if agree && condition != nil && bySide[0].bits > 0 {
+		return r.terms.choose(condition, bySide[0], bySide[1])
+	}
+	return r.fresh(fr, phi)
+}
+
+// allowFor forgets what a turn of the loop may change.
+func (r *run) allowFor(l *loop) {
+	r.budget -= len(l.effects)
+	for _, e := range l.effects {
+		if e.kind == escapes {
+			r.escape(e.object)
+		}
+	}
+	for _, e := range l.effects {
+		switch e.kind {
+		case clobbers:
+			r.clobber()
+		case writes:
+			r.write(e.object, e.start, e.end, loopBound)
+		}
+	}
+}
+
+// forgetEverything is for places that control can come back to in ways that are not followed.
+func (r *run) forgetEverything(fr *frame) {
+	r.budget -= len(fr.objects)
+	for _, t := range fr.objects {
+		r.escape(t)
+	}
+	r.clobber()
+	r.trie = nil
+}
