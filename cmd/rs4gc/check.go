@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -22,17 +23,20 @@ func checkCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "check",
 		Usage:     "find stale pointers and wrong bases in rewritten IR",
-		ArgsUsage: "FILE|-...",
+		ArgsUsage: "FILE|DIR|-...",
 		Description: `Prints nothing and exits with 0 if it finds no fault. Examples:
    rs4gc check out.ll other.ll
    opt -S -passes=rewrite-statepoints-for-gc in.ll | rs4gc check -`,
-		Flags:  append(append([]cli.Flag{gcFlag(&o.config), jobsFlag(&o.config), readerFlag(&o.config)}, o.warnings.flags()...), o.profiles.flags()...),
+		Flags:  slices.Concat([]cli.Flag{gcFlag(&o.config), jobsFlag(&o.config), readerFlag(&o.config)}, o.warnings.flags(), o.profiles.flags()),
 		Action: o.run,
 	}
 }
 
 func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
-	paths := arguments(cmd)
+	paths, err := expandInputs(arguments(cmd))
+	if err != nil {
+		return err
+	}
 	if len(paths) == 0 {
 		return usageErrorf("name the files to check, or - for standard input")
 	}

@@ -57,6 +57,8 @@ type cell struct {
 	managed bool
 	value   ssa.Value // what defines it
 	born    moment
+	// horizon is the moment before which values were stale when it was born.
+	horizon moment
 	// root is the cell that it leads back to through offsets, casts and relocates.
 	root         cellID
 	first, count int32 // its inputs
@@ -90,15 +92,15 @@ func (g *graph) build(f *ssa.Func, t *timeline) {
 	g.slots.find(f)
 	for v := ssa.Value(1); int(v) < f.NumValues(); v++ {
 		if op := f.Op(v); (op == ssa.OpParam || op.IsConstant()) && len(f.Type(v).PointerSpaces()) > 0 {
-			g.define(v)
+			g.define(v, horizon{})
 		}
 	}
-	for v := range t.instrs() {
+	for v, now := range t.instrs() {
 		switch op := f.Op(v); {
 		case op == ssa.OpStore:
 			g.slots.noteStore(v)
 		case len(f.Type(v).PointerSpaces()) > 0:
-			g.define(v)
+			g.define(v, now)
 		case op == ssa.OpExtractValue:
 			g.forwards[v] = true
 		}
@@ -138,13 +140,13 @@ func (g *graph) add(c cell, inputs ...cellID) cellID {
 	return id
 }
 
-func (g *graph) define(v ssa.Value) {
+func (g *graph) define(v ssa.Value, now horizon) {
 	start := len(g.members)
 	if g.f.Op(v).IsConstant() {
 		g.appendConstant(v)
 	} else {
 		for i, managed := range g.shapes.of(g.f.Type(v)).managed {
-			id := g.cellFor(cell{value: v, managed: managed, born: g.timeline.times[v]}, i)
+			id := g.cellFor(cell{value: v, managed: managed, born: g.timeline.times[v], horizon: now.before}, i)
 			g.members = append(dense.Reserve(g.members, 1), id)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 // A Checker checks functions of one module in turn, reusing its memory.
 type Checker struct {
 	Leaves *gc.Leaves
-	// Limit is the most findings that one function gets.
+	// Limit is the most errors, and the most warnings, that one function gets.
 	Limit int
 
 	f         *ssa.Func
@@ -34,11 +34,12 @@ type Checker struct {
 	plainCalls []ssa.Value
 	reported   dense.Set[cellID]
 	found      []*diag.Diagnostic
+	counts     [2]int // by severity
 }
 
 // Function returns the findings in a valid function, in source order.
 func (c *Checker) Function(f *ssa.Func, strategy *gc.Strategy) []*diag.Diagnostic {
-	c.f, c.found, c.plainCalls = f, nil, c.plainCalls[:0]
+	c.f, c.found, c.counts, c.plainCalls = f, nil, [2]int{}, c.plainCalls[:0]
 	c.graph.shapes.use(strategy)
 	c.timeline.compute(f, c.noteCall)
 	c.graph.build(f, &c.timeline)
@@ -49,10 +50,11 @@ func (c *Checker) Function(f *ssa.Func, strategy *gc.Strategy) []*diag.Diagnosti
 	return c.found
 }
 
-func (c *Checker) isFull() bool { return len(c.found) >= c.Limit }
+func (c *Checker) isFull(severity diag.Severity) bool { return c.counts[severity] >= c.Limit }
 
 func (c *Checker) report(severity diag.Severity, at ssa.Value, message string) {
-	if !c.isFull() {
+	if !c.isFull(severity) {
+		c.counts[severity]++
 		c.found = append(c.found, finding(c.f, severity, at, message))
 	}
 }
@@ -90,8 +92,8 @@ func (c *Checker) checkUses() {
 		switch {
 		case f.Intrinsic(use.Safepoint) != ssa.GCStatepoint:
 			acrossPlainCall = cmp.Or(acrossPlainCall, use)
-		case c.reported.Add(stale) && !c.isFull():
-			c.found = append(c.found, c.words.staleUse(f, use, c.graph.cells[stale].value))
+		case c.reported.Add(stale) && !c.isFull(diag.Error):
+			c.report(diag.Error, use.User, c.words.staleUse(f, use, c.graph.cells[stale].value))
 		}
 	}
 	for v, now := range c.timeline.instrs() {
@@ -137,7 +139,7 @@ func (c *Checker) checkBases() {
 	c.pairs.reset(g)
 	c.reported.Reset(len(g.cells))
 	for _, relocate := range g.relocates {
-		if c.isFull() {
+		if c.isFull(diag.Error) {
 			return
 		}
 		c.checkBase(relocate)
@@ -150,20 +152,35 @@ func (c *Checker) checkBases() {
 func (c *Checker) checkBase(relocate ssa.Value) {
 	f, g := c.f, &c.graph
 	base, derived := f.Relocated(relocate)
+	safepoint := f.StatepointOf(f.Arg(relocate, 0))
 	var fault string
 	for i, id := range g.of(derived) {
-		if distance := c.distances.of[g.lane(base, i)]; distance.isInterior() {
-			if c.reported.Add(distance.cause) && fault == "" {
-				fault = "is an interior pointer, made by " + c.words.located(f, g.cells[distance.cause].value)
+		distance := c.distances.of[g.lane(base, i)]
+		switch {
+		case !distance.isInterior():
+			if p, found := c.pairs.mismatch(g.lane(base, i), id); found && fault == "" {
+				fault = c.describeMismatch(p)
 			}
-		} else if p, found := c.pairs.mismatch(g.lane(base, i), id); found && fault == "" {
-			fault = c.describeMismatch(p)
+		case !c.reported.Add(distance.cause):
+		case base == derived && c.isDeoptOperand(safepoint, base):
+			// The stack map format demands this, and only the runtime knows whether it copes.
+			if !c.isFull(diag.Warning) {
+				c.report(diag.Warning, relocate, fmt.Sprintf("the interior pointer %s is a deopt operand of %s, which makes it its own base; pass its base and its offset instead",
+					f.Describe(derived), c.words.safepoint(f, safepoint)))
+			}
+		case fault == "":
+			fault = "is an interior pointer, made by " + c.words.located(f, g.cells[distance.cause].value)
 		}
 	}
 	if fault != "" {
 		c.report(diag.Error, relocate, fmt.Sprintf("wrong base for %s at %s: its base %s %s; relocate it with the start of its own object as the base",
-			f.Describe(derived), c.words.safepoint(f, f.StatepointOf(f.Arg(relocate, 0))), f.Describe(base), fault))
+			f.Describe(derived), c.words.safepoint(f, safepoint), f.Describe(base), fault))
 	}
+}
+
+func (c *Checker) isDeoptOperand(safepoint, v ssa.Value) bool {
+	state, _ := c.f.Bundle(safepoint, "deopt")
+	return slices.Contains(state, v)
 }
 
 func (c *Checker) describeMismatch(p pair) string {

@@ -13,25 +13,23 @@ func (g *graph) aggregateCell(c cell, i int) cellID {
 	args := f.Args(c.value)
 	whole := g.of(args[0])
 	if f.Op(c.value) == ssa.OpExtractValue {
-		if start, ok := g.shapes.memberStart(f, f.Type(args[0]), args[1:]); ok {
+		start, ok := g.shapes.memberStart(f, f.Type(args[0]), args[1:])
+		switch {
+		case ok:
 			return whole[start+i]
+		case c.managed:
+			return g.add(c.as(viewed), whole[start])
 		}
-		if !c.managed {
-			return g.add(c.as(foreign))
-		}
-		if len(whole) == 1 {
-			return g.add(c.as(viewed), whole[0])
-		}
-		return g.add(c.as(blended), whole...)
+		return g.add(c.as(foreign))
 	}
 	member := g.of(args[1])
 	start, ok := g.shapes.memberStart(f, f.Type(args[0]), args[2:])
 	switch {
 	case len(member) == 0:
-	case !ok:
+	case !ok && i == start:
 		g.scratch = append(append(g.scratch[:0], whole[i]), member...)
 		return g.add(c.as(blended), g.scratch...)
-	case i >= start && i < start+len(member):
+	case ok && i >= start && i < start+len(member):
 		return member[i-start]
 	}
 	return whole[i]
@@ -107,14 +105,12 @@ func (g *graph) intrinsicCell(c cell, i int) cellID {
 		if i == 0 {
 			g.relocates = append(g.relocates, v)
 		}
-		// It holds what its statepoint left, however late it is placed.
-		c.born = g.timeline.times[args[0]]
-		return g.add(c.as(relocated), g.lane(derived, i))
+		return g.add(g.leftBy(args[0], c).as(relocated), g.lane(derived, i))
 	case ssa.GCResult:
-		if f.Op(args[0]).IsInstruction() {
-			c.born = g.timeline.times[args[0]]
+		if !f.Op(args[0]).IsInstruction() {
+			return undefinedCell
 		}
-		return g.entering(c)
+		return g.entering(g.leftBy(args[0], c))
 	case ssa.InvariantGroup:
 		return g.lane(args[0], i)
 	case ssa.PtrMask:
@@ -130,6 +126,13 @@ func (g *graph) intrinsicCell(c cell, i int) cellID {
 		return g.choose(c, args[n-2], i, unknown, g.of(args[n-1])[i])
 	}
 	return unknown
+}
+
+// leftBy dates a gc.relocate or gc.result by its token, however late it is placed.
+func (g *graph) leftBy(token ssa.Value, c cell) cell {
+	c.born = g.timeline.times[token]
+	c.horizon = min(c.horizon, c.born)
+	return c
 }
 
 // isMaskedLoad knows the intrinsics whose last arguments are a mask and the lanes to pass through.

@@ -64,7 +64,7 @@ func (s *shapes) of(t *ssa.Type) *shape {
 }
 
 // memberStart returns the position of the first pointer of the member that
-// indices lead to. It fails if the way there leads through a summary.
+// indices lead to. If a summary is in the way, it fails, and returns the summary's position.
 func (s *shapes) memberStart(f *ssa.Func, t *ssa.Type, indices []ssa.Value) (start int, ok bool) {
 	for _, index := range indices {
 		n, _ := f.IntValue(index)
@@ -72,7 +72,7 @@ func (s *shapes) memberStart(f *ssa.Func, t *ssa.Type, indices []ssa.Value) (sta
 		outer, member := s.of(t), t.Member(i)
 		switch {
 		case outer.summary:
-			return 0, false
+			return start, false
 		case len(outer.managed) == 0:
 		case t.Kind == ssa.StructKind:
 			start += outer.starts[i]

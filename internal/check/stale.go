@@ -26,6 +26,8 @@ type age struct {
 	mobility mobility
 	// since is when it was last sure to be right; never if it cannot move.
 	since moment
+	// horizon is the moment before which values were already stale then.
+	horizon moment
 	// spoiledBy is the safepoint to blame, if it is stale from birth.
 	spoiledBy ssa.Value
 }
@@ -43,11 +45,13 @@ func (s *staleness) compute(g *graph) {
 		own := &s.ages[id]
 		own.since = never
 		if own.mobility == mobile {
-			own.since = g.cells[id].born
+			own.since, own.horizon = g.cells[id].born, g.cells[id].horizon
 		}
 		if s.inheritsAge(id) {
 			for _, input := range g.inputsOf(id) {
-				own.since = min(own.since, s.ages[input].since)
+				if older := s.ages[input]; older.since < own.since {
+					own.since, own.horizon = older.since, older.horizon
+				}
 			}
 		}
 	}
@@ -115,6 +119,15 @@ func (s *staleness) blame(id cellID, now horizon) ssa.Value {
 	return own.spoiledBy
 }
 
+// mayCompare allows a stale cell to meet a constant, or a cell that may have gone stale with it.
+func (s *staleness) mayCompare(stale, other cellID, now horizon) bool {
+	own, others := s.ages[stale], s.ages[other]
+	if others.mobility != mobile || others.spoiledBy != 0 {
+		return true
+	}
+	return s.blame(other, now) != 0 && (own.spoiledBy != 0 || own.since >= others.horizon)
+}
+
 // eachUse calls found for each operand of v that holds a stale pointer which v depends on.
 func (s *staleness) eachUse(v ssa.Value, now horizon, found func(use StaleUse, stale cellID)) {
 	g, f := s.g, s.g.f
@@ -124,17 +137,10 @@ func (s *staleness) eachUse(v ssa.Value, now horizon, found func(use StaleUse, s
 	for position, operand := range f.Args(v) {
 		for i, id := range g.of(operand) {
 			safepoint := s.blame(id, now)
-			if safepoint == 0 {
-				continue
+			if safepoint != 0 && (f.Op(v) != ssa.OpICmp || !s.mayCompare(id, g.of(f.Arg(v, 1-position))[i], now)) {
+				found(StaleUse{v, operand, safepoint}, id)
+				break
 			}
-			if f.Op(v) == ssa.OpICmp {
-				// Moving objects changes no comparison with a constant, or of two old addresses.
-				if other := g.of(f.Arg(v, 1-position))[i]; s.ages[other].mobility != mobile || s.blame(other, now) != 0 {
-					continue
-				}
-			}
-			found(StaleUse{v, operand, safepoint}, id)
-			break
 		}
 	}
 }

@@ -12,11 +12,11 @@ type Wording struct{ locator diag.Locator }
 
 // StaleUse returns the error for a use.
 func (w *Wording) StaleUse(f *ssa.Func, use StaleUse) *diag.Diagnostic {
-	return w.staleUse(f, use, use.Value)
+	return finding(f, diag.Error, use.User, w.staleUse(f, use, use.Value))
 }
 
 // staleUse also names the value that the stale pointer has been copied from.
-func (w *Wording) staleUse(f *ssa.Func, use StaleUse, source ssa.Value) *diag.Diagnostic {
+func (w *Wording) staleUse(f *ssa.Func, use StaleUse, source ssa.Value) string {
 	what := f.Describe(use.Value)
 	if f.Type(use.Value).IsAggregate() {
 		what = "in " + what
@@ -24,8 +24,8 @@ func (w *Wording) staleUse(f *ssa.Func, use StaleUse, source ssa.Value) *diag.Di
 	if source != use.Value {
 		what += " (from " + f.Describe(source) + ")"
 	}
-	return finding(f, diag.Error, use.User, fmt.Sprintf(`use of the stale pointer %s: %s may have moved its object; list it in that "gc-live" and use its gc.relocate`,
-		what, w.safepoint(f, use.Safepoint)))
+	return fmt.Sprintf(`use of the stale pointer %s: %s may have moved its object; list it in that "gc-live" and use its gc.relocate`,
+		what, w.safepoint(f, use.Safepoint))
 }
 
 func finding(f *ssa.Func, severity diag.Severity, at ssa.Value, message string) *diag.Diagnostic {
