@@ -6,4 +6,18 @@ import (
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 )
 
-func pollFlags(*pipeline.Config) []cli.Flag { return nil }
+// pollFlags returns the flags that change where place-safepoints polls.
+func pollFlags(config *pipeline.Config) []cli.Flag {
+	o := &config.Polls
+	return []cli.Flag{
+		&cli.BoolFlag{Name: "spp-no-entry", Usage: "place no poll at function entry", Destination: &o.NoEntry},
+		&cli.BoolFlag{Name: "spp-no-backedge", Usage: "place no polls in loops", Destination: &o.NoBackedge},
+		&cli.BoolFlag{Name: "spp-no-call", Usage: "poll even in loops that always call", Destination: &o.NoCall},
+		&cli.BoolFlag{Name: "spp-all-backedges", Usage: "poll in every loop", Destination: &o.AllBackedges},
+		&cli.BoolFlag{Name: "spp-split-backedge", Usage: "poll on the back edge, not before the branch that may take it", Destination: &o.SplitBackedge},
+		&cli.IntFlag{Name: "spp-counted-loop-trip-width", Usage: "place no poll in a loop that repeats fewer than 2^`BITS` times",
+			Value: o.TripWidth, Destination: &o.TripWidth, Validator: atLeast(0)},
+		&cli.StringSliceFlag{Name: "disable-builtin", Usage: "treat the C library function `NAME` as one that may collect",
+			Destination: &config.DisabledBuiltins},
+	}
+}

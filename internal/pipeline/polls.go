@@ -1,15 +1,80 @@
 package pipeline
 
 import (
-	"errors"
+	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/gc"
+	"github.com/rs4gc/rs4gc/internal/polls"
 	"github.com/rs4gc/rs4gc/internal/ssa"
+	"github.com/rs4gc/rs4gc/internal/unrelocate"
 )
 
 func (w *worker) pollStage() stage {
-	return func(*ssa.Func, *outcome) (bool, error) { return false, errors.New("not built yet") }
+	// Every managed function needs the poll function, but only the first reports what is wrong with it.
+	first := slices.IndexFunc(w.functions, func(g *ssa.Global) bool {
+		strategy, _ := w.pollStrategy(g)
+		return strategy != nil
+	})
+	var placer *polls.Placer
+	var broken error
+	return func(f *ssa.Func, _ *outcome) (bool, error) {
+		strategy, err := w.pollStrategy(f.Global)
+		if strategy == nil {
+			return false, err
+		}
+		if placer == nil && broken == nil {
+			placer, broken = w.newPlacer(w.functions[first])
+		}
+		if broken != nil {
+			if f.Global != w.functions[first] {
+				return false, nil
+			}
+			return false, broken
+		}
+		count, err := placer.Place(f, func(call ssa.Value) bool { return w.isSureSafepoint(f, call, strategy) })
+		return count > 0, err
+	}
+}
+
+// pollStrategy returns the collector of a function that gets polls, or nil.
+func (w *worker) pollStrategy(g *ssa.Global) (*gc.Strategy, error) {
+	if g.Name == polls.FunctionName {
+		return nil, nil
+	}
+	return w.config.Strategies.For(g)
+}
+
+func (w *worker) newPlacer(user *ssa.Global) (*polls.Placer, error) {
+	g, err := polls.Find(w.input.Module, user)
+	if err != nil {
+		return nil, err
+	}
+	f := &ssa.Func{}
+	if err := w.input.NewBodyReader().Read(g, f); err != nil {
+		return nil, err
+	}
+	if err := w.verifier.Function(f); err != nil {
+		return nil, err
+	}
+	body, err := polls.NewBody(f)
+	if err != nil {
+		return nil, err
+	}
+	return polls.NewPlacer(body, w.config.Polls), nil
+}
+
+// isSureSafepoint reports whether the rewrite will make a statepoint of call.
+func (w *worker) isSureSafepoint(f *ssa.Func, call ssa.Value, strategy *gc.Strategy) bool {
+	if w.leaves.Reason(f, call) != gc.NotLeaf {
+		return false
+	}
+	if intrinsic := f.Intrinsic(call); intrinsic == ssa.AtomicMemcpy || intrinsic == ssa.AtomicMemmove {
+		return strategy.IsPointer(f.Type(f.Arg(call, 0))) && strategy.IsPointer(f.Type(f.Arg(call, 1)))
+	}
+	return true
 }
 
 func (w *worker) stripRelocatesStage() stage {
-	return func(*ssa.Func, *outcome) (bool, error) { return false, errors.New("not built yet") }
+	var stripper unrelocate.Stripper
+	return func(f *ssa.Func, _ *outcome) (bool, error) { return stripper.Strip(f), nil }
 }

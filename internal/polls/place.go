@@ -1,0 +1,178 @@
+// Package polls is the pass place-safepoints. It inlines the module's
+// gc.safepoint_poll so that no thread runs for long without a safepoint.
+//
+// A function polls once before its first call, which bounds recursion. Every
+// cycle has a back edge in the loop forest, and each back edge polls, unless
+// every way round to it passes a safepoint or its loop is provably bounded.
+package polls
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A Placer places polls in one function at a time, reusing its memory.
+type Placer struct {
+	options Options
+	inliner inliner
+
+	f        *ssa.Func
+	loops    ssa.Loops
+	trips    tripCounter
+	splitter edgeSplitter
+	// lastCall has, for a block, the nearest of its dominators that holds a safepoint.
+	lastCall  dense.Table[ssa.Block, ssa.Block]
+	inFunclet dense.Set[ssa.Block]
+	latches   []latch
+	sites     []ssa.Value
+}
+
+// A latch is a block with a back edge that needs a poll.
+type latch struct {
+	block ssa.Block
+	name  string
+}
+
+// NewPlacer returns a placer of copies of body.
+func NewPlacer(body *Body, options Options) *Placer {
+	return &Placer{options: options, inliner: inliner{body: body}}
+}
+
+// Place adds polls to f, which must be valid, and returns how many.
+// isSafepoint tells the calls at which a thread is sure to be stoppable.
+func (p *Placer) Place(f *ssa.Func, isSafepoint func(call ssa.Value) bool) (int, error) {
+	p.f, p.latches, p.sites = f, p.latches[:0], p.sites[:0]
+	var entry ssa.Value
+	if !p.options.NoEntry {
+		entry = entrySite(f)
+	}
+	if !p.options.NoBackedge {
+		p.findLatches(isSafepoint)
+	}
+	if err := p.checkFunclets(); err != nil {
+		return 0, err
+	}
+	if p.options.SplitBackedge {
+		p.sites = p.splitter.split(f, &p.loops, p.latches, p.sites)
+	} else {
+		for _, l := range p.latches {
+			p.sites = append(p.sites, f.Last(l.block))
+		}
+	}
+	if entry != 0 {
+		p.sites = append(p.sites, entry)
+	}
+	return len(p.sites), p.inliner.inline(f, p.sites)
+}
+
+// entrySite returns the last instruction that the entry poll may precede. The
+// later the poll, the more of the function's start stays in one piece for the optimizer.
+func entrySite(f *ssa.Func) ssa.Value {
+	for b := f.Entry(); ; {
+		for v := range f.Instrs(b) {
+			if f.Op(v).IsCall() && needsPollBefore(f, v) {
+				return v
+			}
+		}
+		succs := f.Succs(b)
+		if len(succs) == 0 || slices.Min(succs) != slices.Max(succs) || f.UniquePred(succs[0]) != b {
+			return f.Last(b)
+		}
+		b = succs[0]
+	}
+}
+
+// needsPollBefore reports whether a call may grow the stack, or must directly precede a return.
+func needsPollBefore(f *ssa.Func, call ssa.Value) bool {
+	switch f.Intrinsic(call) {
+	case ssa.NotIntrinsic, ssa.GCStatepoint, ssa.Patchpoint, ssa.Deoptimize:
+		return true
+	}
+	return f.Flags(call)&ssa.MustTail != 0
+}
+
+func (p *Placer) findLatches(isSafepoint func(ssa.Value) bool) {
+	f := p.f
+	if p.loops.Compute(f); p.loops.Len() == 1 {
+		return
+	}
+	p.lastCall.Reset(f.NumBlocks())
+	if !p.options.NoCall {
+		p.findCalls(isSafepoint)
+	}
+	p.trips.compute(f, &p.loops)
+	for _, b := range f.Blocks() {
+		if slices.ContainsFunc(f.Succs(b), func(to ssa.Block) bool { return p.needsPoll(b, to) }) {
+			p.latches = append(p.latches, latch{b, f.BlockName(b)})
+		}
+	}
+	// This is LLVM's order, which shows in the numbers that make the copied names unique.
+	slices.SortStableFunc(p.latches, func(a, b latch) int { return cmp.Compare(a.name, b.name) })
+}
+
+func (p *Placer) findCalls(isSafepoint func(ssa.Value) bool) {
+	f, dom := p.f, p.f.Dominators()
+	for _, b := range f.ReversePostorder() {
+		p.lastCall.Set(b, p.lastCall.Get(dom.Parent(b)))
+		for v := range f.Instrs(b) {
+			if f.Op(v).IsCall() && isSafepoint(v) {
+				p.lastCall.Set(b, b)
+				break
+			}
+		}
+	}
+}
+
+func (p *Placer) needsPoll(from, to ssa.Block) bool {
+	if !p.loops.IsBackEdge(from, to) {
+		return false
+	}
+	if p.options.AllBackedges {
+		return true
+	}
+	// Whatever lies between the two in the dominator tree lies on every way round.
+	call := p.lastCall.Get(from)
+	if call == from || p.lastCall.Get(to) == to || p.f.Dominators().Dominates(to, call) {
+		return false
+	}
+	return !p.trips.fits(p.loops.Innermost(to), p.options.TripWidth)
+}
+
+// checkFunclets refuses to poll in a catchpad or cleanuppad, where a call cannot become a statepoint.
+func (p *Placer) checkFunclets() error {
+	f := p.f
+	if f.Global.Personality == "" {
+		return nil
+	}
+	p.inFunclet.Reset(f.NumBlocks())
+	for _, b := range f.ReversePostorder() {
+		if op := f.Op(f.FirstNonPhi(b)); op.IsPad() && op != ssa.OpLandingPad {
+			p.inFunclet.Add(b)
+		}
+		if p.inFunclet.Has(b) && !leavesFunclets(f, f.Last(b)) {
+			for _, succ := range f.Succs(b) {
+				p.inFunclet.Add(succ)
+			}
+		}
+	}
+	for _, l := range p.latches {
+		if p.inFunclet.Has(l.block) {
+			return diag.Errorf(f.Pos(f.Last(l.block)), "in function %s: this loop needs a poll inside a funclet, where there can be no statepoint; "+
+				"use landingpad, or take the back edge after the catchret", f.Global.Ref)
+		}
+	}
+	return nil
+}
+
+// leavesFunclets reports whether a terminator returns from an outermost catchpad.
+func leavesFunclets(f *ssa.Func, terminator ssa.Value) bool {
+	if f.Op(terminator) != ssa.OpCatchRet {
+		return false
+	}
+	catchSwitch := f.Arg(f.Arg(terminator, 0), 0)
+	return f.Op(f.Arg(catchSwitch, 0)) == ssa.OpNone
+}

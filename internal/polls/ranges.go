@@ -1,0 +1,235 @@
+package polls
+
+// The range of a value follows from the operations that compute it, and from
+// the branches that lead to the loop. Every search stops at a fixed depth, so
+// a loop costs constant time; what lies deeper is taken to be anything.
+
+import (
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+const (
+	operandDepth   = 5
+	conditionDepth = 3
+	guardBlocks    = 24
+	maxGuards      = 32
+)
+
+// A relation is a comparison that is known to hold.
+type relation struct {
+	left      ssa.Value
+	predicate ssa.Predicate
+	right     ssa.Value
+}
+
+// appendRelations appends, both ways round, the comparisons that hold if condition has the given outcome.
+func appendRelations(list []relation, f *ssa.Func, condition ssa.Value, outcome bool, depth int) []relation {
+	args := f.Args(condition)
+	is := func(v ssa.Value, want bool) bool {
+		n, ok := f.IntValue(v)
+		return ok && (n != 0) == want
+	}
+	var first, second ssa.Value
+	switch op := f.Op(condition); {
+	case op == ssa.OpICmp:
+		p := f.Predicate(condition)
+		if !outcome {
+			p = negation(p)
+		}
+		return append(list, relation{args[0], p, args[1]}, relation{args[1], mirror(p), args[0]})
+	case depth == 0:
+		return list
+	case op == ssa.OpXor && is(args[1], true):
+		return appendRelations(list, f, args[0], !outcome, depth-1)
+	case op == ssa.OpAnd && outcome, op == ssa.OpOr && !outcome, op == ssa.OpSelect && outcome && is(args[2], false):
+		first, second = args[0], args[1]
+	case op == ssa.OpSelect && !outcome && is(args[1], true):
+		first, second = args[0], args[2]
+	default:
+		return list
+	}
+	return appendRelations(appendRelations(list, f, first, outcome, depth-1), f, second, outcome, depth-1)
+}
+
+// ranges tells the values that integers and addresses can have within one loop.
+type ranges struct {
+	f      *ssa.Func
+	guards []relation
+}
+
+// enter gathers what is known on the edge into a loop.
+func (r *ranges) enter(f *ssa.Func, from, header ssa.Block) {
+	r.f, r.guards = f, r.guards[:0]
+	r.addEdge(from, header)
+	for b, n := from, 0; b != 0 && n < guardBlocks && len(r.guards) < maxGuards; b, n = f.Dominators().Parent(b), n+1 {
+		if preds := f.Preds(b); len(preds) == 1 {
+			r.addEdge(preds[0], b)
+		}
+	}
+}
+
+func (r *ranges) addEdge(from, to ssa.Block) {
+	branch, succs := r.f.Last(from), r.f.Succs(from)
+	if r.f.Op(branch) == ssa.OpBr && len(succs) == 2 && succs[0] != succs[1] {
+		r.guards = appendRelations(r.guards, r.f, r.f.Arg(branch, 0), succs[0] == to, conditionDepth)
+	}
+}
+
+// maskFor returns the largest number of v's type; 0 unless that is an integer or an address of up to 64 bits.
+func maskFor(f *ssa.Func, v ssa.Value) uint64 {
+	var width uint32
+	switch typ := f.Type(v); typ.Kind {
+	case ssa.IntKind:
+		width = typ.Bits
+	case ssa.PointerKind:
+		// Steps change only the index bits of an address, while comparisons see them all.
+		if layout := f.Module.Layout; layout.IndexBits(typ.Space) == layout.PointerBits(typ.Space) {
+			width = layout.IndexBits(typ.Space)
+		}
+	}
+	if width == 0 || width > 64 {
+		return 0
+	}
+	return maskOf(width)
+}
+
+// of returns the range of v, for whose type maskFor must not be 0.
+func (r *ranges) of(v ssa.Value, depth int) interval {
+	f := r.f
+	mask := maskFor(f, v)
+	if n, ok := f.IntValue(v); ok {
+		return exactly(uint64(n), mask)
+	}
+	if !f.Op(v).IsLocal() || f.Type(v).Kind != ssa.IntKind {
+		return anything(mask)
+	}
+	result := anything(mask)
+	if depth > 0 {
+		result = r.computed(v, mask, depth-1)
+	}
+	for _, guard := range r.guards {
+		if guard.left != v {
+			continue
+		}
+		other := anything(mask)
+		if n, ok := f.IntValue(guard.right); ok {
+			other = exactly(uint64(n), mask)
+		} else if arg := extended(f, guard.right); arg != 0 {
+			other = anything(maskFor(f, arg)).resized(mask, f.Op(guard.right) == ssa.OpSExt)
+		}
+		result = result.where(guard.predicate, other)
+	}
+	return result
+}
+
+// extended returns the operand of a zext or sext, or 0.
+func extended(f *ssa.Func, v ssa.Value) ssa.Value {
+	if op := f.Op(v); op == ssa.OpZExt || op == ssa.OpSExt {
+		return f.Arg(v, 0)
+	}
+	return 0
+}
+
+func (r *ranges) computed(v ssa.Value, mask uint64, depth int) interval {
+	f := r.f
+	args := f.Args(v)
+	switch op := f.Op(v); {
+	case op == ssa.OpZExt || op == ssa.OpSExt || op == ssa.OpTrunc && maskFor(f, args[0]) != 0:
+		return r.of(args[0], depth).resized(mask, op == ssa.OpSExt)
+	case op == ssa.OpSelect:
+		return union(r.of(args[1], depth), r.of(args[2], depth))
+	case op == ssa.OpPhi && len(args) == 2:
+		// A guard speaks of the latest run of an instruction, and the phi may hold an earlier one.
+		unguarded := ranges{f: f}
+		return union(unguarded.of(args[0], depth), unguarded.of(args[1], depth))
+	case op.IsBinary():
+		return combine(op, r.of(args[0], depth), r.of(args[1], depth))
+	case op == ssa.OpCall && f.Intrinsic(v) == ssa.OtherIntrinsic && len(args) == 3:
+		if p := extremum(f.CalledFunction(v).Name); p != ssa.NoPredicate {
+			x, y := r.of(args[0], depth), r.of(args[1], depth)
+			return union(x, y).where(p, x).where(p, y)
+		}
+	case op == ssa.OpLoad || op == ssa.OpCall:
+		return statedRange(f, v, mask)
+	}
+	return anything(mask)
+}
+
+// extremum returns how the result of a minimum or maximum compares with its operands.
+func extremum(intrinsic string) ssa.Predicate {
+	switch intrinsic[:min(len(intrinsic), len("llvm.smin."))] {
+	case "llvm.smin.":
+		return ssa.SLE
+	case "llvm.smax.":
+		return ssa.SGE
+	case "llvm.umin.":
+		return ssa.ULE
+	case "llvm.umax.":
+		return ssa.UGE
+	}
+	return ssa.NoPredicate
+}
+
+// statedRange reads !range metadata of one interval, such as an array's length has.
+func statedRange(f *ssa.Func, v ssa.Value, mask uint64) interval {
+	operands := f.Module.Nodes.Parse(f.Attachment(v, "range")).Operands
+	if len(operands) != 2 {
+		return anything(mask)
+	}
+	var ends [2]uint64
+	for i, operand := range operands {
+		n, err := strconv.ParseInt(operand[strings.LastIndexByte(operand, ' ')+1:], 10, 64)
+		if err != nil {
+			return anything(mask)
+		}
+		ends[i] = uint64(n)
+	}
+	return between(ends[0], ends[1]-1, mask)
+}
+
+func union(x, y interval) interval {
+	best := anything(x.mask)
+	for _, o := range [...]order{{}, {signed: true}} {
+		xLeast, xMost := o.ascending(x).bounds()
+		yLeast, yMost := o.ascending(y).bounds()
+		if both := between(min(xLeast, yLeast), max(xMost, yMost), x.mask); both.span < best.span {
+			best = o.ascending(both)
+		}
+	}
+	return best.withZeros(min(x.zeros, y.zeros))
+}
+
+func combine(op ssa.Op, x, y interval) interval {
+	least, most := x.bounds()
+	_, yMost := y.bounds()
+	n, isConstant := y.low, y.span == 0
+	isShift := isConstant && n < uint64(bits.Len64(x.mask))
+	switch {
+	case op == ssa.OpAdd:
+		return x.plus(y)
+	case op == ssa.OpSub:
+		return x.plus(y.negated())
+	case op == ssa.OpAnd && isConstant && (n|(n-1))&maskOf(uint32(bits.Len64(most|1))) == maskOf(uint32(bits.Len64(most|1))):
+		return between(least&n, most&n, x.mask).withZeros(max(x.zeros, y.zeros)) // it only rounds down
+	case op == ssa.OpAnd:
+		return between(0, min(most, yMost), x.mask).withZeros(max(x.zeros, y.zeros))
+	case op == ssa.OpURem && yMost > 0:
+		return between(0, min(most, yMost-1), x.mask)
+	case op == ssa.OpUDiv && isConstant && n > 0:
+		return between(least/n, most/n, x.mask)
+	case op == ssa.OpMul && isConstant:
+		return x.times(n)
+	case op == ssa.OpShl && isShift:
+		return x.times(1 << n)
+	case op == ssa.OpLShr && isShift:
+		return between(least>>n, most>>n, x.mask)
+	case op == ssa.OpAShr && isShift:
+		least, most = x.shifted(x.signBit()).bounds()
+		return between(least>>n, most>>n, x.mask).shifted(-(x.signBit() >> n))
+	}
+	return anything(x.mask)
+}
