@@ -107,10 +107,14 @@ func (r interval) where(p ssa.Predicate, other interval) interval {
 		narrowed = other
 	case p != ssa.NE:
 		o := orderOf(p)
-		least, most := o.ascending(r).bounds()
+		own := o.ascending(r)
+		least, most := own.bounds()
 		_, limit := o.ascending(other).bounds()
 		if !o.orEqual {
 			limit--
+		}
+		if own.low > limit { // only the part that has wrapped round is left
+			most = (own.low + own.span) & r.mask
 		}
 		if limit >= least {
 			narrowed = o.ascending(between(least, min(most, limit), r.mask))

@@ -6,6 +6,7 @@ package polls
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -111,6 +112,13 @@ func (r *ranges) of(v ssa.Value, depth int) interval {
 	if depth > 0 {
 		result = r.computed(v, mask, depth-1)
 	}
+	// A signed guard can make an unsigned one tell more, and the other way round.
+	return r.guarded(v, r.guarded(v, result))
+}
+
+// guarded narrows the range of v by the branches that lead to the loop.
+func (r *ranges) guarded(v ssa.Value, result interval) interval {
+	f, mask := r.f, result.mask
 	for _, guard := range r.guards {
 		if guard.left != v {
 			continue
@@ -139,7 +147,11 @@ func (r *ranges) computed(v ssa.Value, mask uint64, depth int) interval {
 	args := f.Args(v)
 	switch op := f.Op(v); {
 	case op == ssa.OpZExt || op == ssa.OpSExt || op == ssa.OpTrunc && maskFor(f, args[0]) != 0:
-		return r.of(args[0], depth).resized(mask, op == ssa.OpSExt)
+		operand := r.of(args[0], depth)
+		if f.Flags(v)&ssa.NNeg != 0 {
+			operand = operand.where(ssa.SGE, exactly(0, operand.mask))
+		}
+		return operand.resized(mask, op == ssa.OpSExt)
 	case op == ssa.OpSelect:
 		return union(r.of(args[1], depth), r.of(args[2], depth))
 	case op == ssa.OpPhi && len(args) == 2:
@@ -153,8 +165,14 @@ func (r *ranges) computed(v ssa.Value, mask uint64, depth int) interval {
 			x, y := r.of(args[0], depth), r.of(args[1], depth)
 			return union(x, y).where(p, x).where(p, y)
 		}
-	case op == ssa.OpLoad || op == ssa.OpCall:
-		return statedRange(f, v, mask)
+	case op == ssa.OpLoad:
+		return statedRange(f.Module.Nodes.Parse(f.Attachment(v, "range")).Operands, mask)
+	case op == ssa.OpCall:
+		return attributeRange(f.Call(v).ResultAttrs, mask)
+	case op == ssa.OpParam:
+		if i, found := slices.BinarySearch(f.Params, v); found {
+			return attributeRange(f.Global.Param(i), mask)
+		}
 	}
 	return anything(mask)
 }
@@ -174,9 +192,15 @@ func extremum(intrinsic string) ssa.Predicate {
 	return ssa.NoPredicate
 }
 
-// statedRange reads !range metadata of one interval, such as an array's length has.
-func statedRange(f *ssa.Func, v ssa.Value, mask uint64) interval {
-	operands := f.Module.Nodes.Parse(f.Attachment(v, "range")).Operands
+func attributeRange(attrs *ssa.Attrs, mask uint64) interval {
+	if attr, found := attrs.Find("range"); found {
+		return statedRange(strings.Split(attr.Value(), ","), mask)
+	}
+	return anything(mask)
+}
+
+// statedRange reads the two ends of a range attribute or of !range metadata, such as an array's length has.
+func statedRange(operands []string, mask uint64) interval {
 	if len(operands) != 2 {
 		return anything(mask)
 	}

@@ -73,7 +73,7 @@ func (t *tripCounter) consider(test relation, b, exit ssa.Block) {
 	if maskFor(f, test.left) == 0 {
 		return
 	}
-	phi, _ := stripOffset(f, test.left)
+	phi, _ := stripOffset(f, stripTrunc(f, test.left))
 	if f.Op(phi) == ssa.OpLShr {
 		phi = f.Arg(phi, 0)
 	}
@@ -112,6 +112,14 @@ func stripOffset(f *ssa.Func, v ssa.Value) (base ssa.Value, offset uint64) {
 	return v, offset
 }
 
+// stripTrunc returns the number whose low bits v is, or else v.
+func stripTrunc(f *ssa.Func, v ssa.Value) ssa.Value {
+	if f.Op(v) == ssa.OpTrunc && maskFor(f, f.Arg(v, 0)) != 0 {
+		return f.Arg(v, 0)
+	}
+	return v
+}
+
 // addend returns the operand to which v adds a constant, or 0.
 func addend(f *ssa.Func, v ssa.Value) (operand ssa.Value, n int64) {
 	ok := false
@@ -134,9 +142,9 @@ func addend(f *ssa.Func, v ssa.Value) (operand ssa.Value, n int64) {
 }
 
 func counterOf(f *ssa.Func, tested, phi, start, next ssa.Value) (c counter, ok bool) {
-	testedBase, offset := stripOffset(f, tested)
+	testedBase, offset := stripOffset(f, stripTrunc(f, tested))
 	nextBase, step := stripOffset(f, next)
-	mask := maskFor(f, phi)
+	mask := maskFor(f, tested)
 	c = counter{start: start, offset: offset & mask, step: step & mask}
 	if testedBase != phi || nextBase != phi || c.step == 0 || c.step == mask>>1+1 {
 		return c, false
@@ -163,7 +171,12 @@ func (t *tripCounter) countShifts(test relation, phi, next ssa.Value) (repeats u
 }
 
 func (t *tripCounter) countSteps(test relation, c counter, loop ssa.Loop) (repeats uint64, bounded bool) {
-	first, limit := t.ranges.of(c.start, operandDepth).shifted(c.offset), t.ranges.of(test.right, operandDepth)
+	limit := t.ranges.of(test.right, operandDepth)
+	first := t.ranges.of(c.start, operandDepth)
+	if first.mask != limit.mask {
+		first = first.resized(limit.mask, false)
+	}
+	first = first.shifted(c.offset)
 	if _, most := first.bounds(); c.keepsSigned && max(most, c.step) < first.signBit() {
 		c.keepsUnsigned = true // it rises, and stays positive
 	}

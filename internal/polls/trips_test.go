@@ -28,6 +28,11 @@ func TestCountedLoops(t *testing.T) {
 		{"the first that does not", "", "i64 0", "add i64 %i, 1", "ult i64 %next, 4294967297", 1},
 		{"a widened limit that may be zero", zext, "i64 0", "add i64 %i, 1", "ne i64 %next, %l", 1},
 		{"a widened limit behind a guard", positive + zext, "i64 0", "add i64 %i, 1", "ne i64 %next, %l", 0},
+		{"an unrolled loop behind two guards", positive + "%h = icmp ult i32 %n, 4\nbr i1 %h, label %exit, label %four\nfour:\n" + zext + "%k = and i64 %l, 2147483644\n",
+			"i64 0", "add i64 %i, 4", "ne i64 %next, %k", 0},
+		{"a test of the low bits", "", "i64 %m", "add i64 %i, 1\n%low = trunc i64 %next to i32", "ne i32 %low, %n", 0},
+		{"low bits that never change", "", "i64 %m", "add nsw i64 %i, 4294967296\n%low = trunc i64 %next to i32", "ne i32 %low, %n", 1},
+		{"a limit with a range attribute", "", "i64 0", "add i64 %i, 1", "ne i64 %next, %small", 0},
 		{"a limit with a stated range", "%l = load i64, ptr %p, !range !0\n", "i64 0", "add i64 %i, 1", "slt i64 %next, %l", 0},
 		{"the lesser of two limits", "%l = call i64 @llvm.umin.i64(i64 %m, i64 64)\n", "i64 0", "add i64 %i, 1", "ult i64 %next, %l", 0},
 		{"a limit that runs ahead", "", "i32 0", "add i32 %i, 1\n%l = add i32 %i, %n", "ne i32 %next, %l", 1},
@@ -40,7 +45,7 @@ func TestCountedLoops(t *testing.T) {
 	}
 	for _, test := range tests {
 		typ, start, _ := strings.Cut(test.phi, " ")
-		function := fmt.Sprintf("define void @f(i32 %%n, i64 %%m, ptr %%p) {\n%sbr label %%in\nin:\nbr label %%loop\nloop:\n"+
+		function := fmt.Sprintf("define void @f(i32 %%n, i64 %%m, ptr %%p, i64 range(i64 1, 100) %%small) {\n%sbr label %%in\nin:\nbr label %%loop\nloop:\n"+
 			"%%i = phi %s [%s, %%in], [%%next, %%loop]\n%%next = %s\n%%c = icmp %s\nbr i1 %%c, label %%loop, label %%exit\nexit:\nret void\n}\n"+
 			"declare i64 @llvm.umin.i64(i64, i64)\n!0 = !{i64 0, i64 2147483648}", test.before, typ, start, test.step, test.test)
 		if _, polls := place(t, function, pollShapes[0], Options{NoEntry: true, TripWidth: 32}); polls != test.polls {
@@ -61,11 +66,15 @@ func randomLoop(random *rand.Rand) string {
 		return "%" + name + " = " + pick("add i5 "+from+", "+number(), "sub i5 "+number()+", "+from, "add i5 %a, "+from, "and i5 "+from+", "+number(),
 			"mul i5 "+from+", "+number(), pick("shl", "lshr", "ashr", "urem", "udiv")+" i5 "+from+", "+pick("1", "2", "3"), "select i1 %g, i5 "+from+", i5 "+number()) + "\n"
 	}
+	test := "%c = icmp " + predicate() + " i5 " + pick("%i", "%next", "%next", "%o") + ", " + pick("%b", "%k", "%l", "%o", number())
+	if random.IntN(5) == 0 {
+		test = "%low = trunc i5 " + pick("%i", "%next") + " to i3\n%end = trunc i5 %k to i3\n%c = icmp " + predicate() + " i3 %low, " + pick("%end", "0", "2", "-1")
+	}
 	return "define void @f(i5 %a, i5 %b) {\nentry:\n%g = icmp " + predicate() + " i5 " + pick("%a", "%b") + ", " + pick(number(), number(), "%b") + "\n" +
 		derive("s", "%a") + derive("k", "%b") + derive("l", "%k") + pick("br label %loop", "br i1 %g, label %loop, label %exit", "br i1 %g, label %exit, label %loop") +
 		"\nloop:\n%i = phi i5 [" + pick("%a", "%s", number()) + ", %entry], [%next, %loop]\n%next = " +
 		pick(pick("add", "add", "sub")+pick("", "", " nsw", " nuw")+" i5 %i, "+number(), "add i5 %i, 1", "add nsw i5 %i, "+number(), "lshr i5 %i, 1") +
-		"\n%o = add i5 %next, " + number() + "\n%c = icmp " + predicate() + " i5 " + pick("%i", "%next", "%next", "%o") + ", " + pick("%b", "%k", "%l", "%o", number()) +
+		"\n%o = add i5 %next, " + number() + "\n" + test +
 		"\n%d = " + pick("and i1 %c, true", "or i1 %c, false", "xor i1 %c, true", "and i1 %g, %c", "or i1 %g, %c", "select i1 %g, i1 %c, i1 false") +
 		"\nbr i1 %d, " + pick("label %loop, label %exit", "label %exit, label %loop") + "\nexit:\nret void\n}\n"
 }
