@@ -65,11 +65,30 @@ func (p *parser) attr(place attrPlace) ssa.Attr {
 		if arguments.start != from.start+len(key) {
 			return ssa.Attr(key + p.textSince(arguments))
 		}
+	case needsArguments(key):
+		p.expected("'(' and the argument of " + key)
 	case p.tok == '=' && place == afterHeading:
 		p.next()
 		return ssa.Attr(key + "=" + p.take(tokInt, "a number"))
 	}
 	return ssa.Attr(p.textSince(from))
+}
+
+func needsArguments(key string) bool {
+	switch key {
+	case "dereferenceable", "dereferenceable_or_null", "allocsize", "allockind", "captures", "initializes", "memory",
+		"nofpclass", "range", "vscale_range":
+		return true
+	}
+	return takesType(key)
+}
+
+func takesType(key string) bool {
+	switch key {
+	case "byval", "byref", "sret", "inalloca", "preallocated", "elementtype":
+		return true
+	}
+	return false
 }
 
 func (p *parser) alignmentAttr(key string, place attrPlace) ssa.Attr {
@@ -101,14 +120,18 @@ func (p *parser) alignmentValue() uint64 {
 }
 
 func (p *parser) attrArguments(key string) {
-	switch key {
-	case "byval", "byref", "sret", "inalloca", "preallocated", "elementtype":
+	switch {
+	case takesType(key):
 		p.next()
 		from := p.mark()
 		// The verifier compares this type with others by its spelling.
 		if spelled := p.typ().String(); spelled != p.src[from.start:p.prevEnd] {
 			p.replace(from, spelled)
 		}
+		p.expect(')')
+	case key == "dereferenceable" || key == "dereferenceable_or_null":
+		p.next()
+		p.unsigned(64, "a number of bytes")
 		p.expect(')')
 	default:
 		p.skipParens()
@@ -142,7 +165,7 @@ func (p *parser) attrs(place attrPlace) *ssa.Attrs {
 	spelled := p.src[start:p.prevEnd]
 	set, known := p.attrCache[place][spelled]
 	if !known {
-		if p.checkAttrWords(); p.attrCache[place] == nil {
+		if p.checkAttrWords(place); p.attrCache[place] == nil {
 			p.attrCache[place] = map[string]*ssa.Attrs{}
 		}
 		set = p.attrSet(place, p.attrList, groups)
@@ -203,7 +226,7 @@ func (p *parser) attrGroup() {
 		p.attrList = append(p.attrList, p.attr(afterHeading))
 	}
 	p.lastAttrs = attrSpan{start, p.start}
-	p.checkAttrWords()
+	p.checkAttrWords(afterHeading)
 	p.file.groups[number] = slices.Clone(p.attrList) // as in LLVM, a second definition replaces the first
 	p.expect('}')
 }

@@ -82,6 +82,12 @@ func TestErrors(t *testing.T) {
 		{inBody("%a = icmp »oeq i32 1, 1"), "an operation that icmp has"},
 		{inBody("call void @g(), !dbg »!\"a\""), "a metadata node"},
 		{inBody("%a = landingpad i8 »filter ptr null"), "takes an array"},
+		{inBody("call void @g(metadata !{i32 »%i})"), "is a local value"},
+		{"declare »nounwind void @f()", "attribute of a function"},
+		{"declare ptr @f() »nonnull", "attribute of a parameter or a result"},
+		{"declare void @f(ptr byval»)", "argument of byval"},
+		{"declare void @f(ptr dereferenceable(»all))", "number of bytes"},
+		{"@g = private »hidden global i8 0", "cannot be hidden"},
 		{inBody("»#debug(i32 1)"), "a debug record"},
 
 		// Mistyped words, where an unknown attribute could stand.

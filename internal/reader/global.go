@@ -72,7 +72,7 @@ func (p *parser) variable() {
 			p.expected("'global', 'constant' or a linkage, such as 'internal'")
 		}
 		isDeclaration = isDeclaration || word == "external" || word == "extern_weak"
-		g.IsLocal = g.IsLocal || word == "private" || word == "internal"
+		g.IsLocal = p.noteLinkage(g.IsLocal)
 		if p.next(); word == "thread_local" && p.accept('(') {
 			p.oneOf(" localdynamic initialexec localexec ", "'localdynamic', 'initialexec' or 'localexec'")
 			p.expect(')')
@@ -97,6 +97,15 @@ func (p *parser) variable() {
 	if p.tok == tokGroup || p.tok == tokString || p.tok == tokWord && ssa.IsKnownAttr(p.text()) {
 		p.headingAttrs(g)
 	}
+}
+
+// noteLinkage reports whether a global is private or internal, given the current word and what those before it said.
+func (p *parser) noteLinkage(isLocal bool) bool {
+	word := p.text()
+	if isLocal && (word == "hidden" || word == "protected") {
+		p.fail("a private or internal global cannot be %s; remove this word", word)
+	}
+	return isLocal || word == "private" || word == "internal"
 }
 
 func (p *parser) aliasTarget(g *ssa.Global, isAlias bool) {
@@ -164,7 +173,7 @@ func (p *parser) globalProperty(g *ssa.Global) {
 // down. A function's alignment may stand among them; it is returned as a suffix.
 func (p *parser) headingAttrs(g *ssa.Global) (alignment string) {
 	groups := p.attrsAndGroups(afterHeading, nil)
-	p.checkAttrWords()
+	p.checkAttrWords(afterHeading)
 	inline := slices.DeleteFunc(slices.Clone(p.attrList), func(attr ssa.Attr) bool {
 		number, isAlign := strings.CutPrefix(string(attr), "align=")
 		if isAlign = isAlign && g.Kind == ssa.Function; isAlign {
@@ -187,7 +196,7 @@ func (p *parser) function() {
 	}
 	isLocal := false
 	for ; p.tok == tokWord && isOneOf(p.text(), linkageWords); p.next() {
-		isLocal = isLocal || p.text() == "private" || p.text() == "internal"
+		isLocal = p.noteLinkage(isLocal)
 	}
 	linkage, callConv, resultAttrs := p.textSince(from), p.callConv(), p.attrs(beforeType)
 	resultStart := p.start

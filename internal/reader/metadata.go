@@ -43,11 +43,14 @@ func (p *parser) failUndefinedNode(number uint32, offset int) {
 func (p *parser) tuple() {
 	p.nest()
 	p.expect('{')
+	template := p.template
+	p.template = nil // a tuple cannot name locals
 	p.list('}', func() {
 		if !p.acceptWord("null") {
 			p.metadata()
 		}
 	})
+	p.template = template
 	p.depth--
 }
 

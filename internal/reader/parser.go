@@ -115,12 +115,20 @@ func (p *parser) textSince(from mark) string {
 		if scan.start > scan.prevEnd {
 			text.WriteByte(' ')
 		}
-		if len(patches) > 0 && patches[0].start == scan.start {
-			text.WriteString(patches[0].text)
-			scan.end, patches = patches[0].end, patches[1:]
-		} else {
+		if len(patches) == 0 || patches[0].start >= scan.end {
 			text.WriteString(scan.text())
+			continue
 		}
+		// A patch may start within a word, as in i8zeroinitializer, or touch its neighbours, as in i8*null.
+		patch := patches[0]
+		text.WriteString(p.src[scan.start:patch.start])
+		if patch.start > from.start && classes[p.src[patch.start-1]]&nameByte != 0 {
+			text.WriteByte(' ')
+		}
+		if text.WriteString(patch.text); classes[scan.at(patch.end)]&nameByte != 0 {
+			text.WriteByte(' ')
+		}
+		scan.end, patches = patch.end, patches[1:]
 	}
 	// Each level of a constant has its own copy of the levels within it.
 	if p.copied += text.Len(); p.copied > 64<<20 && p.copied/16 > len(p.src) {

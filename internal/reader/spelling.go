@@ -7,7 +7,6 @@ package reader
 import (
 	"errors"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/diag"
@@ -24,8 +23,8 @@ type attrSpan struct {
 	next  int // where the token after the list starts
 }
 
-// unknownAttrs yields the offset and text of each word of the list that is no known attribute.
-func (l *lexer) unknownAttrs(list attrSpan) iter.Seq2[int, string] {
+// attrWords yields the offset and text of each word of the list, outside parentheses.
+func (l *lexer) attrWords(list attrSpan) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		scan := lexer{src: l.src[:list.next]}
 		for scan.seek(list.start); scan.tok != tokEOF; {
@@ -33,7 +32,7 @@ func (l *lexer) unknownAttrs(list attrSpan) iter.Seq2[int, string] {
 				scan.skipParens()
 				continue
 			}
-			if scan.tok == tokWord && !ssa.IsKnownAttr(scan.text()) && !yield(scan.start, scan.text()) {
+			if scan.tok == tokWord && !yield(scan.start, scan.text()) {
 				return
 			}
 			scan.next()
@@ -47,8 +46,8 @@ func (l *lexer) blameUnknownAttr(fault string) {
 	if l.start != l.lastAttrs.next || l.startsLine {
 		return
 	}
-	for offset, word := range l.unknownAttrs(l.lastAttrs) {
-		if word != "addrspace" {
+	for offset, word := range l.attrWords(l.lastAttrs) {
+		if word != "addrspace" && !ssa.IsKnownAttr(word) {
 			l.checkSpelling(offset, word)
 			l.failAt(offset, "unknown word '%s'; check its spelling (after it: %s)", word, fault)
 		}
@@ -56,12 +55,16 @@ func (l *lexer) blameUnknownAttr(fault string) {
 }
 
 // checkAttrWords looks for mistakes among the attributes just read.
-func (p *parser) checkAttrWords() {
-	if !slices.ContainsFunc(p.attrList, func(a ssa.Attr) bool { return a[0] != '"' && !ssa.IsKnownAttr(a.Key()) }) {
+func (p *parser) checkAttrWords(place attrPlace) {
+	if len(p.attrList) == 0 {
 		return
 	}
 	unknown, unknownAt := "", 0
-	for offset, word := range p.unknownAttrs(p.lastAttrs) {
+	for offset, word := range p.attrWords(p.lastAttrs) {
+		if ssa.IsKnownAttr(word) {
+			p.checkAttrPlace(offset, word, place)
+			continue
+		}
 		switch p.checkSpelling(offset, word); {
 		case !isKeyword(word):
 			unknown, unknownAt = word, offset
@@ -70,6 +73,20 @@ func (p *parser) checkAttrWords() {
 		default:
 			p.failAt(offset, "'%s' is out of place here; check the order of the words, and for a missing comma", word)
 		}
+	}
+}
+
+func (p *parser) checkAttrPlace(offset int, word string, place attrPlace) {
+	const ofBoth = " align alignstack nofree preallocated readnone readonly writeonly "
+	const ofValues = " allocalign allocptr byref byval captures dead_on_return dead_on_unwind dereferenceable" +
+		" dereferenceable_or_null elementtype immarg inalloca initializes inreg nest noalias nocapture noext nofpclass" +
+		" nonnull noundef range returned signext sret swiftasync swifterror swiftself writable zeroext "
+	switch ofFunction := place >= afterCall; {
+	case isOneOf(word, ofBoth):
+	case ofFunction && isOneOf(word, ofValues):
+		p.failAt(offset, "'%s' is an attribute of a parameter or a result, not of a function; move it there", word)
+	case !ofFunction && !isOneOf(word, ofValues):
+		p.failAt(offset, "'%s' is an attribute of a function; move it after the closing parenthesis", word)
 	}
 }
 
