@@ -15,15 +15,24 @@ type attrFacts struct {
 	onPointer, onInteger, onValue string
 	// problem is what is wrong with the set on any type.
 	problem string
+	// function is the function type that its elementtype gives, if any.
+	function *ssa.Type
+}
+
+// attrFacts looks in a cache that forgets on collisions.
+func (m *moduleFacts) attrFacts(set *ssa.Attrs) *attrFacts {
+	text := set.String()
+	hash := len(text)*31 + int(text[0])*7 + int(text[len(text)/2])*3 + int(text[max(len(text)-2, 0)])
+	facts := &m.attrs[hash%len(m.attrs)]
+	if facts.set != set {
+		*facts = m.studyAttrs(set)
+	}
+	return facts
 }
 
 // attrProblem returns a phrase, starting "with", that says why set cannot be on a value of type typ, or "".
 func (m *moduleFacts) attrProblem(set *ssa.Attrs, typ *ssa.Type) string {
-	text := set.String()
-	facts := &m.attrs[(len(text)*31+int(text[0])*7+int(text[max(len(text)-2, 0)]))%len(m.attrs)]
-	if facts.set != set {
-		*facts = m.studyAttrs(set)
-	}
+	facts := m.attrFacts(set)
 	var misplaced string
 	switch kind := typ.Scalar().Kind; {
 	case facts.onPointer != "" && kind != ssa.PointerKind:
@@ -36,6 +45,14 @@ func (m *moduleFacts) attrProblem(set *ssa.Attrs, typ *ssa.Type) string {
 		return facts.problem
 	}
 	return fmt.Sprintf("with the attribute '%s', which does not apply to '%s'", misplaced, typ)
+}
+
+// paramProblem is attrProblem for a parameter or argument of a function with the given result.
+func (m *moduleFacts) paramProblem(set *ssa.Attrs, typ, result *ssa.Type) string {
+	if set.Has(ssa.Returned) && typ != result && (!typ.IsVector() || !reinterprets(typ, result)) {
+		return fmt.Sprintf("with the attribute 'returned', but the result has type '%s', not '%s'", result, typ)
+	}
+	return m.attrProblem(set, typ)
 }
 
 // An exclusive group has attributes of which a value may have only one.
@@ -67,7 +84,7 @@ func (m *moduleFacts) studyAttrs(set *ssa.Attrs) attrFacts {
 		case "byval", "byref", "inalloca", "preallocated", "sret":
 			facts.onPointer = key
 			choose(passing, key)
-			if key == "sret" { // some versions let it name an opaque struct
+			if key == "sret" { // LLVM lets it name an opaque struct
 				break
 			}
 			if typ := m.module.Types.Spelled(attr.Value()); typ != nil && !m.isSized(typ) {
@@ -79,13 +96,20 @@ func (m *moduleFacts) studyAttrs(set *ssa.Attrs) attrFacts {
 		case "writeonly":
 			choose(access, key)
 		case "align", "allocptr", "captures", "dead_on_return", "dead_on_unwind", "dereferenceable", "dereferenceable_or_null",
-			"elementtype", "initializes", "nest", "noalias", "nocapture", "nonnull", "swifterror", "writable":
+			"initializes", "nest", "noalias", "nocapture", "nonnull", "swifterror", "writable":
 			facts.onPointer = key
+		case "elementtype":
+			facts.onPointer = key
+			if typ := m.module.Types.Spelled(attr.Value()); typ != nil && typ.Kind == ssa.FunctionKind {
+				facts.function = typ
+			}
 		case "noundef":
 			facts.onValue = key
-		case "alwaysinline", "builtin", "cold", "convergent", "memory", "naked", "nobuiltin", "noinline", "norecurse",
-			"noreturn", "nosync", "nounwind", "optnone", "optsize", "returns_twice", "speculatable", "uwtable", "willreturn":
-			facts.problem = fmt.Sprintf("with the attribute '%s', which applies only to functions", key)
+		case "alignstack", "immarg", "inreg", "noext", "nofpclass", "nofree", "returned", "swiftasync", "swiftself":
+		default:
+			if ssa.IsKnownAttr(key) {
+				facts.problem = fmt.Sprintf("with the attribute '%s', which applies only to functions", key)
+			}
 		}
 	}
 	return facts

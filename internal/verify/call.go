@@ -25,7 +25,13 @@ func (v *Verifier) call(x ssa.Value, operands []ssa.Value) error {
 			return err
 		}
 	}
-	if g := f.GlobalOf(callee); g != nil && g.Intrinsic != ssa.NotIntrinsic {
+	g := f.GlobalOf(callee)
+	// LLVM gives an intrinsic its stock attributes, whatever its declaration says.
+	if call.FnAttrs.Has(ssa.Speculatable) && (g == nil || g.Intrinsic == ssa.GCStatepoint ||
+		g.Intrinsic == ssa.NotIntrinsic && !g.FnAttrs.Has(ssa.Speculatable)) {
+		return v.fail(x, "is speculatable, but its target is not")
+	}
+	if g != nil && g.Intrinsic != ssa.NotIntrinsic {
 		return v.intrinsic(x, g, call, args)
 	}
 	if typ := intrinsicOnlyType(call.Signature); typ != nil {
@@ -72,8 +78,26 @@ func (v *Verifier) arguments(x ssa.Value, call *ssa.Call, args []ssa.Value) erro
 		if i >= len(args) {
 			return v.fail(x, "has attributes for more arguments than it passes")
 		}
-		if problem := v.attrProblem(attrs, f.Type(args[i])); problem != "" {
+		if problem := v.paramProblem(attrs, f.Type(args[i]), signature.Result); problem != "" {
 			return v.fail(x, "has an argument, %v, %s", args[i], problem)
+		}
+		if attrs.Has(ssa.ArgumentABI | ssa.InMemoryArgument) {
+			if err := v.argumentPlace(x, attrs, i, args); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// argumentPlace checks the attributes that only some of a call's arguments may have.
+func (v *Verifier) argumentPlace(x ssa.Value, attrs *ssa.Attrs, i int, args []ssa.Value) error {
+	if _, found := attrs.Find("inalloca"); found && i != len(args)-1 {
+		return v.fail(x, "passes %v as inalloca, which only the last argument may be", args[i])
+	}
+	if i >= len(v.f.Call(x).Signature.Params) && v.f.Intrinsic(x) != ssa.GCStatepoint {
+		if _, found := attrs.Find("sret"); found {
+			return v.fail(x, "passes %v as sret, which a variadic argument cannot be", args[i])
 		}
 	}
 	return nil

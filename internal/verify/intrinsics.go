@@ -57,7 +57,7 @@ func (v *Verifier) intrinsic(x ssa.Value, g *ssa.Global, call *ssa.Call, args []
 	case call.Signature != g.ValueType && !mayBeUpgraded(g.Intrinsic):
 		return v.fail(x, "calls %s as '%s', but it is declared as '%s'", g.Ref, call.Signature, g.ValueType)
 	case facts.wanted != "":
-		return v.fail(x, "calls %s, which has type '%s' but must have the form %s", g.Ref, call.Signature, facts.wanted)
+		return v.fail(x, "calls %s, which has type '%s' but must have the form %s", g.Ref, call.Signature, explainForms(facts.wanted))
 	case f.Op(x) != ssa.OpCall && !facts.invokable:
 		return v.fail(x, "has the target %s, which cannot unwind or branch; use a call", g.Ref)
 	}

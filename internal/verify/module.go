@@ -18,7 +18,7 @@ func Module(m *ssa.Module) error {
 			err = facts.heading(g)
 		case g.Kind == ssa.Alias:
 			err = aliases.follow(g)
-		case g.ValueType == ssa.Token || g.ValueType == ssa.Metadata || g.ValueType == ssa.Label:
+		case !suitsVariable(g.ValueType):
 			err = diag.Errorf(g.Pos, "variable %s cannot have type '%s'", g.Ref, g.ValueType)
 		}
 		if err != nil {
@@ -26,6 +26,10 @@ func Module(m *ssa.Module) error {
 		}
 	}
 	return nil
+}
+
+func suitsVariable(t *ssa.Type) bool {
+	return t != ssa.Token && t != ssa.Metadata && t != ssa.Label && t != ssa.X86AMX && !t.Scalable
 }
 
 func (m *moduleFacts) heading(g *ssa.Global) error {
@@ -50,7 +54,7 @@ func (m *moduleFacts) heading(g *ssa.Global) error {
 	}
 	for i, typ := range signature.Params {
 		if attrs := g.Param(i); attrs != nil {
-			if problem := m.attrProblem(attrs, typ); problem != "" {
+			if problem := m.paramProblem(attrs, typ, signature.Result); problem != "" {
 				return diag.Errorf(g.Pos, "function %s has a parameter, number %d, %s", g.Ref, i+1, problem)
 			}
 		}

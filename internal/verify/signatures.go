@@ -106,6 +106,14 @@ func isVectorIntrinsic(name string) bool {
 	return family == "masked" || family == "vp" || family == "vector"
 }
 
+// explainForms words the forms for a message.
+func explainForms(forms string) string {
+	if strings.Contains(forms, "T:") {
+		return forms + ", where each T is the same type"
+	}
+	return forms
+}
+
 // matchForm reports whether a signature has the form, and which arguments must then be constants.
 func matchForm(form string, signature *ssa.Type) (constants []int, ok bool) {
 	result, list, _ := strings.Cut(strings.TrimSuffix(form, ")"), " (")

@@ -32,10 +32,8 @@ func (v *Verifier) hasCollector(x ssa.Value) error {
 
 // wrappedType returns the type of the function that a statepoint calls, or nil if it states none.
 func (v *Verifier) wrappedType(call *ssa.Call) *ssa.Type {
-	if attr, found := call.Param(ssa.StatepointTarget).Find("elementtype"); found {
-		if typ := v.module.Types.Spelled(attr.Value()); typ != nil && typ.Kind == ssa.FunctionKind {
-			return typ
-		}
+	if set := call.Param(ssa.StatepointTarget); set != nil {
+		return v.attrFacts(set).function
 	}
 	return nil
 }
