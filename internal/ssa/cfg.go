@@ -60,7 +60,7 @@ func (f *Func) Blocks() []Block {
 // Preds returns the source of each edge into b, the newest edge first, as LLVM
 // orders them. The first call after an edit to edges takes linear time and reuses the slices.
 func (f *Func) Preds(b Block) []Block {
-	if !f.cfg.predsValid {
+	if !f.cfg.knowsPreds(b) {
 		f.findPreds()
 	}
 	return f.cfg.preds[f.cfg.predStarts[b]:f.cfg.predStarts[b+1]]
@@ -68,11 +68,14 @@ func (f *Func) Preds(b Block) []Block {
 
 // PredSlots returns, beside Preds, the index of each edge among its source's successors.
 func (f *Func) PredSlots(b Block) []int32 {
-	if !f.cfg.predsValid {
+	if !f.cfg.knowsPreds(b) {
 		f.findPreds()
 	}
 	return f.cfg.predSlots[f.cfg.predStarts[b]:f.cfg.predStarts[b+1]]
 }
+
+// knowsPreds is false also for a block that was made since, and is not placed yet.
+func (c *cfg) knowsPreds(b Block) bool { return c.predsValid && int(b)+1 < len(c.predStarts) }
 
 // UniquePred returns the block that all edges into b come from, or 0.
 func (f *Func) UniquePred(b Block) Block {

@@ -30,6 +30,8 @@ func (f *Func) Dominators() *Dominators {
 		f.dom.findParents(f)
 		f.dom.numberTree(f)
 		f.dom.valid = true
+	} else if len(f.dom.nodes) < len(f.blocks) { // blocks that are not placed yet
+		f.dom.nodes = dense.Extend(f.dom.nodes, len(f.blocks))
 	}
 	return &f.dom
 }
