@@ -63,5 +63,15 @@ func readerFlag(config *pipeline.Config) cli.Flag {
 
 // rewriteFlags returns the flags that change what the rewrite does.
 func rewriteFlags(config *pipeline.Config) []cli.Flag {
-	return []cli.Flag{gcFlag(config)}
+	return append([]cli.Flag{
+		gcFlag(config),
+		&cli.BoolFlag{Name: "rs4gc-clobber-non-live", Usage: "set pointers that a statepoint does not relocate to null", Destination: &config.Rewrite.ClobberNonLive},
+		&cli.BoolFlag{
+			Name: "rs4gc-allow-statepoint-with-no-deopt-info", Value: true, DefaultText: "true", Usage: "rewrite calls that have no deopt bundle",
+			Action: func(_ context.Context, _ *cli.Command, allow bool) error {
+				config.Rewrite.RequireDeopt = !allow
+				return nil
+			},
+		},
+	}, rematFlags(config)...)
 }

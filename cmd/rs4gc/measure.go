@@ -15,7 +15,20 @@ import (
 )
 
 func printStats(reader pipeline.Reader, report *pipeline.Report) {
-	fmt.Fprintf(os.Stderr, "reader: %s\nfunctions: %d\n", reader, report.Functions)
+	stats := &report.Stats
+	fmt.Fprintf(os.Stderr, `reader: %s
+functions: %d
+functions with new statepoints: %d
+statepoints: %d
+relocates: %d
+derived relocates: %d
+largest live set: %d
+base merges: %d
+clones: %d
+promoted stack slots: %d
+split aggregates: %d
+`, reader, report.Functions, stats.Functions, stats.Statepoints, stats.Relocates, stats.DerivedRelocates,
+		stats.LargestLiveSet, stats.BaseMerges, stats.Clones, stats.PromotedSlots, stats.SplitAggregates)
 }
 
 func printTimes(passes []pipeline.Pass, times *pipeline.Times, loading, total time.Duration) {

@@ -141,6 +141,9 @@ func (g *Groups[K, V]) Of(k K) []V {
 	return g.items[g.starts[k]:g.starts[k+1]:g.starts[k+1]]
 }
 
+// Between returns the items of all keys from first up to, but not including, end.
+func (g *Groups[K, V]) Between(first, end K) []V { return g.items[g.starts[first]:g.starts[end]] }
+
 // An Arena hands out short slices from shared chunks.
 type Arena[T any] struct{ chunk []T }
 

@@ -1,13 +1,52 @@
 package passes
 
+import (
+	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
 // Options control the rewrite.
-type Options struct{}
+type Options struct {
+	// Heuristic plans rematerialization.
+	Heuristic remat.Heuristic
+	// RequireDeopt leaves calls without a deopt bundle alone.
+	RequireDeopt bool
+	// ClobberNonLive sets to null each relocated variable that a statepoint does not list, to flush out stale uses.
+	ClobberNonLive bool
+	// Trace, if set, is shown the live sets and bases as they are found.
+	Trace func(TracePoint, *Analysis)
+	// StatepointID, if set, numbers the statepoints that have no id of their own.
+	// It is given the index of the safepoint among the function's.
+	StatepointID func(function *ssa.Global, site int) uint64
+}
 
 // DefaultOptions returns LLVM's defaults.
-func DefaultOptions() Options { return Options{} }
+func DefaultOptions() Options {
+	return Options{Heuristic: remat.LLVM{Threshold: remat.DefaultThreshold, AtUses: true}}
+}
 
 // Stats counts what the rewrite did.
-type Stats struct{}
+type Stats struct {
+	Functions        int // that got a statepoint
+	Statepoints      int
+	Relocates        int
+	DerivedRelocates int
+	LargestLiveSet   int
+	BaseMerges       int // phis, selects and vector operations made to merge bases
+	Clones           int // instructions made to recompute pointers
+	PromotedSlots    int
+	SplitAggregates  int
+}
 
 // Add adds other to s.
-func (s *Stats) Add(*Stats) {}
+func (s *Stats) Add(other *Stats) {
+	s.Functions += other.Functions
+	s.Statepoints += other.Statepoints
+	s.Relocates += other.Relocates
+	s.DerivedRelocates += other.DerivedRelocates
+	s.LargestLiveSet = max(s.LargestLiveSet, other.LargestLiveSet)
+	s.BaseMerges += other.BaseMerges
+	s.Clones += other.Clones
+	s.PromotedSlots += other.PromotedSlots
+	s.SplitAggregates += other.SplitAggregates
+}

@@ -32,6 +32,7 @@ type Config struct {
 	Strategies       gc.Strategies
 	DisabledBuiltins []string
 	Rewrite          passes.Options
+	Print            Printing
 	Polls            polls.Options
 	// SafepointsPrintOnly makes verify<safepoint-ir> print its findings to Log and succeed.
 	SafepointsPrintOnly bool

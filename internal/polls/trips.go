@@ -31,9 +31,9 @@ type loopFacts struct {
 
 // A counter is the value that a loop tests.
 type counter struct {
-	start ssa.Value
-	offset     uint64 // of the tested value from the phi
-	step       uint64
+	start  ssa.Value
+	offset uint64 // of the tested value from the phi
+	step   uint64
 	// The tested value cannot wrap round as a signed or an unsigned number.
 	keepsSigned, keepsUnsigned bool
 }

@@ -131,16 +131,17 @@ func (f *Func) AppendJump(b, to Block) Value {
 	return jump
 }
 
-// FilterIncoming keeps the entries of phi for which keep, given each entry's index, says so.
-func (f *Func) FilterIncoming(phi Value, keep func(i int) bool) {
-	args, targets, kept := f.Args(phi), f.Targets(phi), uint32(0)
-	for i := range args {
-		if keep(i) {
-			args[kept], targets[kept] = args[i], targets[i]
-			kept++
-		}
+// SwapIncoming exchanges two entries of phi.
+func (f *Func) SwapIncoming(phi Value, i, j int) {
+	args, targets := f.Args(phi), f.Targets(phi)
+	args[i], args[j], targets[i], targets[j] = args[j], args[i], targets[j], targets[i]
+}
+
+// TruncateEntries keeps the first n pairs of operand and target of a phi or a switch.
+func (f *Func) TruncateEntries(v Value, n int) {
+	if f.values[v].args.len, f.values[v].targets.len = uint32(n), uint32(n); f.Op(v) != OpPhi {
+		f.invalidateEdges()
 	}
-	f.values[phi].args.len, f.values[phi].targets.len = kept, kept
 }
 
 // Replacements collects values whose uses are to go to other values.

@@ -161,6 +161,9 @@ func (f *Func) NameAfter(v, like Value, suffix, fallback string) {
 	}
 }
 
+// NameLike gives v the name of like, if that has one, with a number appended.
+func (f *Func) NameLike(v, like Value) { f.nameAfter(nameOwner(v), f.values[like].name, "") }
+
 // NameBlockAfter names b by appending suffix to the name of like, which may be empty.
 func (f *Func) NameBlockAfter(b, like Block, suffix string) {
 	f.nameAfter(nameOwner(-b), f.blocks[like].name, suffix)

@@ -1,0 +1,223 @@
+// Package liveness finds the values that are live at given calls. It reads the
+// graph and never edits it. Every block of the function must be reachable or have no successor.
+//
+// The order of a live set shows in the output, so the sets are built in LLVM's order:
+//
+//   - Walking a block backwards, an instruction appends its operands.
+//   - A block's live-out starts as its successors' phi inputs, and its live-in
+//     as its upward uses followed by its live-out, less its definitions.
+//   - A stack of blocks then carries live-ins to predecessors, until nothing grows.
+//
+// That last step is cubic on some layouts. Past a budget of work it gives way
+// to a linear method that finds the same sets in another fixed order.
+package liveness
+
+import (
+	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// Sets has one ordered set of values for each site of a Query.
+type Sets [][]ssa.Value
+
+// A Query says what to find.
+type Query struct {
+	// Sites are the instructions to find sets for.
+	Sites []ssa.Value
+	// Tracks picks the parameters and instructions that count.
+	Tracks func(ssa.Value) bool
+	// Held, if not nil, has for each site values that count as used just after
+	// it. For an invoke that is at the top of each successor where a relocate
+	// can stand, which must have no other predecessor.
+	Held Sets
+	// AfterOnly leaves out a site's own operands, unless they are used later too.
+	AfterOnly bool
+}
+
+// An Analysis holds the working memory for queries. The zero Analysis is ready for use.
+type Analysis struct {
+	f     *ssa.Func
+	query Query
+
+	tracked   []bool
+	siteOf    dense.Table[ssa.Value, int32] // index plus one
+	blocks    []blockSets
+	phiInputs ssa.PhiInputs
+	pool      dense.Arena[ssa.Value]
+	sets      Sets
+
+	// The ordered set at hand. A value in list that is not in members has been removed.
+	list    []ssa.Value
+	members dense.Set[ssa.Value]
+
+	stack   []ssa.Block
+	stacked dense.Set[ssa.Block]
+	// work counts the set elements visited, and size those in the blocks' sets.
+	work, size int
+}
+
+type blockSets struct {
+	upward, in, out []ssa.Value
+	phiOut          int32 // how many of out are phi inputs
+	sites           int32
+	heldFor         int32 // the invoke whose Held values are used at the top, plus one
+}
+
+// At answers a query. The sets are the caller's to change, and last until the next call.
+func (a *Analysis) At(f *ssa.Func, query Query) Sets {
+	a.setUp(f, query)
+	if !a.solveInOrder() {
+		a.solveByValue()
+	}
+	a.sets = dense.Zeroed(a.sets, len(query.Sites))
+	for _, b := range f.Blocks() {
+		if a.blocks[b].sites > 0 {
+			a.readOut(b)
+		}
+	}
+	return a.sets
+}
+
+// LiveIn returns the values that the last query found live at the top of b, below its phis and not counting them.
+func (a *Analysis) LiveIn(b ssa.Block) []ssa.Value { return a.blocks[b].in }
+
+// LiveOut returns the values that the last query found live at the end of b, phi inputs included.
+func (a *Analysis) LiveOut(b ssa.Block) []ssa.Value { return a.blocks[b].out }
+
+// Work returns how many set elements the last query visited while solving.
+func (a *Analysis) Work() int { return a.work }
+
+func (a *Analysis) setUp(f *ssa.Func, query Query) {
+	a.f, a.query, a.work, a.size = f, query, 0, 0
+	a.pool.Reset()
+	a.tracked, a.blocks = dense.Zeroed(a.tracked, f.NumValues()), dense.Zeroed(a.blocks, f.NumBlocks())
+	for v := range ssa.Value(f.NumValues()) {
+		a.tracked[v] = f.Op(v).IsLocal() && query.Tracks(v)
+	}
+	a.siteOf.Reset(f.NumValues())
+	for i, site := range query.Sites {
+		a.siteOf.Set(site, int32(i+1))
+		a.blocks[f.BlockOf(site)].sites++
+		if query.Held != nil && f.Op(site) == ssa.OpInvoke {
+			normal, unwind := f.Targets(site)[0], f.Targets(site)[1]
+			a.blocks[normal].heldFor = int32(i + 1)
+			if pad := f.FirstNonPhi(unwind); f.Op(pad) == ssa.OpLandingPad && f.Type(pad) == ssa.Token {
+				a.blocks[unwind].heldFor = int32(i + 1)
+			}
+		}
+	}
+	a.phiInputs.Compute(f, func(v ssa.Value) bool { return a.tracked[v] })
+	for _, b := range f.Blocks() {
+		a.setUpBlock(b)
+	}
+}
+
+func (a *Analysis) setUpBlock(b ssa.Block) {
+	f, sets := a.f, &a.blocks[b]
+	if inputs := a.phiInputs.From(b); len(inputs) > 0 {
+		a.clear()
+		for _, input := range inputs {
+			a.add(f.Arg(input.User, int(input.Index)))
+		}
+		sets.out, sets.phiOut = a.pool.Copy(a.list), int32(len(a.list))
+	}
+	a.clear()
+	for v := f.Last(b); v != 0 && f.Op(v) != ssa.OpPhi; v = f.Prev(v) {
+		if sets.sites > 0 {
+			a.addHeldAfter(v)
+		}
+		a.addOperands(v)
+	}
+	if sets.heldFor != 0 {
+		a.addTracked(a.query.Held[sets.heldFor-1])
+	}
+	a.dropDefinedIn(b)
+	upward := len(a.list)
+	a.addLiveThrough(b, sets.out)
+	sets.in = a.pool.Copy(a.list)
+	sets.upward = sets.in[:upward]
+	a.size += len(sets.in) + len(sets.out)
+}
+
+// readOut walks back from the end of b to its first site.
+func (a *Analysis) readOut(b ssa.Block) {
+	f := a.f
+	a.clear()
+	a.addTracked(a.blocks[b].out)
+	for v, left := f.Last(b), a.blocks[b].sites; left > 0; v = f.Prev(v) {
+		site := a.siteOf.Get(v)
+		if site != 0 {
+			a.addHeldAfter(v)
+			left--
+		}
+		a.members.Remove(v)
+		if site != 0 && a.query.AfterOnly {
+			a.sets[site-1] = a.snapshot()
+		}
+		a.addOperands(v)
+		if site != 0 && !a.query.AfterOnly {
+			a.sets[site-1] = a.snapshot()
+		}
+	}
+}
+
+func (a *Analysis) clear() {
+	a.list = a.list[:0]
+	a.members.Reset(len(a.tracked))
+}
+
+func (a *Analysis) add(v ssa.Value) {
+	if a.members.Add(v) {
+		a.list = append(a.list, v)
+	}
+}
+
+func (a *Analysis) addTracked(values []ssa.Value) {
+	for _, v := range values {
+		if a.tracked[v] {
+			a.add(v)
+		}
+	}
+}
+
+func (a *Analysis) addOperands(v ssa.Value) {
+	if a.f.Op(v) != ssa.OpDebugRecord {
+		a.addTracked(a.f.Args(v))
+	}
+}
+
+func (a *Analysis) addHeldAfter(v ssa.Value) {
+	if site := a.siteOf.Get(v); site != 0 && a.query.Held != nil && a.f.Op(v) != ssa.OpInvoke {
+		a.addTracked(a.query.Held[site-1])
+	}
+}
+
+// addLiveThrough adds those of the values that b does not define.
+func (a *Analysis) addLiveThrough(b ssa.Block, values []ssa.Value) {
+	for _, v := range values {
+		if a.f.BlockOf(v) != b {
+			a.add(v)
+		}
+	}
+}
+
+func (a *Analysis) dropDefinedIn(b ssa.Block) {
+	kept := a.list[:0]
+	for _, v := range a.list {
+		if a.f.BlockOf(v) != b {
+			kept = append(kept, v)
+		}
+	}
+	a.list = kept
+}
+
+func (a *Analysis) snapshot() []ssa.Value {
+	kept := a.list[:0]
+	for _, v := range a.list {
+		if a.members.Has(v) {
+			kept = append(kept, v)
+		}
+	}
+	a.list = kept
+	return a.pool.Copy(kept)
+}

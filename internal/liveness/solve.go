@@ -1,0 +1,140 @@
+package liveness
+
+import (
+	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// The budget of solveInOrder: a floor that ordinary functions stay under, and a
+// multiple of the function's size and of the sets found so far.
+const (
+	baseBudget   = 1 << 20
+	budgetFactor = 16
+)
+
+// solveInOrder grows the sets in LLVM's order. It reports false if it ran out of budget.
+func (a *Analysis) solveInOrder() bool {
+	f := a.f
+	a.stack = a.stack[:0]
+	a.stacked.Reset(f.NumBlocks())
+	for _, b := range f.Blocks() {
+		if len(a.blocks[b].in) > 0 {
+			a.pushPreds(b)
+		}
+	}
+	for len(a.stack) > 0 {
+		if a.work > baseBudget+budgetFactor*(a.size+f.NumValues()) {
+			return false
+		}
+		b := dense.Pop(&a.stack)
+		a.stacked.Remove(b)
+		if a.growOut(b) && a.growIn(b) {
+			a.pushPreds(b)
+		}
+	}
+	return true
+}
+
+func (a *Analysis) pushPreds(b ssa.Block) {
+	preds := a.f.Preds(b)
+	a.work += len(preds)
+	for _, pred := range preds {
+		if a.stacked.Add(pred) {
+			a.stack = append(a.stack, pred)
+		}
+	}
+}
+
+func (a *Analysis) growOut(b ssa.Block) bool {
+	sets, succs := &a.blocks[b], a.f.Succs(b)
+	if len(sets.out) == 0 && len(succs) == 1 { // sets are never changed in place, so they can be shared
+		sets.out = a.blocks[succs[0]].in
+		a.size += len(sets.out)
+		return len(sets.out) > 0
+	}
+	a.clear()
+	for _, v := range sets.out {
+		a.add(v)
+	}
+	for _, succ := range succs {
+		a.work += 1 + len(a.blocks[succ].in)
+		for _, v := range a.blocks[succ].in {
+			a.add(v)
+		}
+	}
+	a.work += len(sets.out)
+	return a.keepIfLarger(&sets.out)
+}
+
+func (a *Analysis) growIn(b ssa.Block) bool {
+	sets := &a.blocks[b]
+	a.clear()
+	a.addLiveThrough(b, sets.out)
+	for _, v := range sets.upward {
+		a.add(v)
+	}
+	a.work += len(sets.out) + len(sets.upward)
+	return a.keepIfLarger(&sets.in)
+}
+
+func (a *Analysis) keepIfLarger(set *[]ssa.Value) bool {
+	if len(a.list) <= len(*set) {
+		return false
+	}
+	a.size += len(a.list) - len(*set)
+	*set = a.pool.Copy(a.list)
+	return true
+}
+
+// solveByValue starts afresh, and walks from each value's uses back to its definition.
+func (a *Analysis) solveByValue() {
+	f := a.f
+	var liveInAt, liveOutAt dense.Groups[ssa.Value, ssa.Block]
+	for _, b := range f.Blocks() {
+		sets := &a.blocks[b]
+		for _, v := range sets.upward {
+			liveInAt.Add(v, b)
+		}
+		for _, v := range sets.out[:sets.phiOut] {
+			liveOutAt.Add(v, b)
+		}
+	}
+	liveInAt.Finish(f.NumValues())
+	liveOutAt.Finish(f.NumValues())
+
+	var in, out dense.Groups[ssa.Block, ssa.Value]
+	var isOut dense.Set[ssa.Block]
+	a.stack = a.stack[:0]
+	for v := range ssa.Value(f.NumValues()) {
+		markIn := func(b ssa.Block) {
+			if f.BlockOf(v) != b && a.stacked.Add(b) {
+				in.Add(b, v)
+				a.stack = append(a.stack, b)
+			}
+		}
+		markOut := func(b ssa.Block) {
+			if a.work++; isOut.Add(b) {
+				out.Add(b, v)
+				markIn(b)
+			}
+		}
+		a.stacked.Reset(f.NumBlocks())
+		isOut.Reset(f.NumBlocks())
+		for _, b := range liveInAt.Of(v) {
+			markIn(b)
+		}
+		for _, b := range liveOutAt.Of(v) {
+			markOut(b)
+		}
+		for len(a.stack) > 0 {
+			for _, pred := range f.Preds(dense.Pop(&a.stack)) {
+				markOut(pred)
+			}
+		}
+	}
+	in.Finish(f.NumBlocks())
+	out.Finish(f.NumBlocks())
+	for _, b := range f.Blocks() {
+		a.blocks[b].in, a.blocks[b].out = in.Of(b), out.Of(b)
+	}
+}

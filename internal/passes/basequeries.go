@@ -1,0 +1,45 @@
+package passes
+
+import "github.com/rs4gc/rs4gc/internal/ssa"
+
+// lowerBaseQueries replaces gc.get.pointer.base and gc.get.pointer.offset, which no back end can compile.
+func (r *Rewriter) lowerBaseQueries() error {
+	f := r.f
+	for _, query := range r.found.baseQueries {
+		derived := r.replace.Resolve(f.Arg(query, 0))
+		if !r.isGCPointer(derived) {
+			return r.errorAt(query, "%s is asked for its base, but its type '%s' is not a GC pointer; pass the managed pointer, or declare the address space with --gc",
+				f.Describe(derived), f.Type(derived))
+		}
+		result := r.finder.baseOf(derived)
+		if f.Intrinsic(query) == ssa.GCPointerOffset {
+			result = r.offsetFrom(result, derived, f.Type(query), query, ".int")
+		}
+		if f.Op(result).IsLocal() && !f.HasName(result) && f.Op(result) != ssa.OpParam {
+			f.TakeName(result, query)
+		}
+		r.replaceAndRemove(query, result)
+	}
+	r.replace.Apply(f)
+	r.provenance.forget()
+	return nil
+}
+
+// offsetFrom computes derived less base, as an integer, before an instruction.
+// The two addresses are named after the pointers if there is a suffix.
+func (r *Rewriter) offsetFrom(base, derived ssa.Value, typ *ssa.Type, before ssa.Value, suffix string) ssa.Value {
+	f := r.f
+	address := func(pointer ssa.Value) ssa.Value {
+		if f.IsZero(pointer) {
+			return f.Zero(typ)
+		}
+		v := f.Emit(before, ssa.OpPtrToInt, typ, pointer)
+		f.NameAfter(v, pointer, suffix, "")
+		return v
+	}
+	start, end := address(base), address(derived)
+	if f.IsZero(start) && f.IsZero(end) {
+		return end
+	}
+	return f.Emit(before, ssa.OpSub, typ, end, start)
+}

@@ -1,0 +1,155 @@
+package passes
+
+import (
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// prepare returns the safepoints of the function, having put it in the form
+// that the later steps need: every GC pointer that crosses a safepoint is a
+// value of its own, and every invoke has successors of its own.
+func (r *Rewriter) prepare() ([]ssa.Value, error) {
+	found := &r.found
+	r.replace.Reset()
+	r.provenance.forget()
+	r.finder.reset(r)
+	r.statepoints.intrinsics.startFunction()
+	r.survey()
+	// What has been rewritten before must stay exactly as it is.
+	if isDone := len(found.statepoints) > 0 && len(found.sites)+len(found.baseQueries) == 0; !isDone && r.removeDeadCode() {
+		r.result.Changed = true
+		r.survey()
+	}
+	if len(found.sites)+len(found.baseQueries) == 0 {
+		return nil, r.checkHazards()
+	}
+	r.result.Changed = true
+	if err := r.checkCalls(found.sites); err != nil {
+		return nil, err
+	}
+	r.foldSingleEntryPhis()
+	r.promoteSlots()
+	if err := r.splitAggregates(); err != nil {
+		return nil, err
+	}
+	if err := r.checkHazards(); err != nil {
+		return nil, err
+	}
+	r.sinkBranchConditions()
+	r.splatGEPPointers()
+	if err := r.lowerBaseQueries(); err != nil {
+		return nil, err
+	}
+	r.isolateInvokes(found.sites)
+	return found.sites, nil
+}
+
+// foldSingleEntryPhis spares the live sets a second name for one pointer.
+func (r *Rewriter) foldSingleEntryPhis() {
+	f := r.f
+	for _, b := range f.Blocks() {
+		if f.Op(f.First(b)) == ssa.OpPhi && f.UniquePred(b) != 0 {
+			r.foldPhis(b)
+		}
+	}
+	r.replace.Apply(f)
+}
+
+// foldPhis replaces the phis of a block that has one predecessor.
+func (r *Rewriter) foldPhis(b ssa.Block) {
+	for phi := range r.f.Phis(b) {
+		r.replaceAndRemove(phi, r.f.Arg(phi, 0))
+	}
+}
+
+// replaceAndRemove deletes v. Its uses go to replacement at the next r.replace.Apply.
+func (r *Rewriter) replaceAndRemove(v, replacement ssa.Value) {
+	if replacement = r.replace.Resolve(replacement); replacement == v {
+		replacement = r.f.Poison(r.f.Type(v))
+	}
+	r.replace.Add(v, replacement)
+	r.f.Remove(v)
+}
+
+// discard deletes v. Any uses that remain, such as by debug records, become poison.
+func (r *Rewriter) discard(v ssa.Value) {
+	switch typ := r.f.Type(v); typ {
+	case ssa.Void:
+		r.f.Remove(v)
+	case ssa.Token:
+		r.replaceAndRemove(v, r.f.Zero(typ))
+	default:
+		r.replaceAndRemove(v, r.f.Poison(typ))
+	}
+}
+
+func (r *Rewriter) countUses() []int32 {
+	f := r.f
+	r.useCounts = dense.Zeroed(r.useCounts, f.NumValues())
+	for v := range f.AllInstrs() {
+		if f.Op(v) != ssa.OpDebugRecord {
+			for _, arg := range f.Args(v) {
+				r.useCounts[arg]++
+			}
+		}
+	}
+	return r.useCounts
+}
+
+// sinkBranchConditions moves a comparison down to its branch, below any
+// safepoint, so that old and new copies of a pointer are not both kept in registers.
+func (r *Rewriter) sinkBranchConditions() {
+	f := r.f
+	var useCounts []int32
+	for _, b := range f.Blocks() {
+		branch := f.Last(b)
+		if f.Op(branch) != ssa.OpBr || len(f.Args(branch)) == 0 {
+			continue
+		}
+		condition := f.Arg(branch, 0)
+		// An earlier run's statepoint would not relocate the operands.
+		if f.Op(condition) != ssa.OpICmp || f.Next(condition) == branch ||
+			len(r.found.statepoints) > 0 && r.isGCPointer(f.Arg(condition, 0)) {
+			continue
+		}
+		if useCounts == nil {
+			useCounts = r.countUses()
+		}
+		if useCounts[condition] == 1 {
+			f.Unlink(condition)
+			f.InsertBefore(condition, branch)
+		}
+	}
+}
+
+// splatGEPPointers gives each vector getelementptr a vector to start from, so that its base has its shape.
+func (r *Rewriter) splatGEPPointers() {
+	f := r.f
+	for _, gep := range r.found.vectorGEPs {
+		if f.Op(gep) == ssa.OpGEP {
+			f.SetArg(gep, 0, r.splat(f.Arg(gep, 0), f.Type(gep), gep))
+		}
+	}
+}
+
+func (r *Rewriter) splat(lane ssa.Value, typ *ssa.Type, before ssa.Value) ssa.Value {
+	const longestLiteral = 1024
+	f := r.f
+	switch op := f.Op(lane); {
+	case op == ssa.OpNull:
+		return f.Zero(typ)
+	case op.IsUndefined():
+		return f.Const(op, typ, f.Literal(lane))
+	case op.IsConstant() && !typ.Scalable && typ.Len <= longestLiteral:
+		spelled := typ.Elem.String() + " " + f.Literal(lane)
+		return f.Const(ssa.OpOtherConst, typ, "<"+strings.Repeat(spelled+", ", int(typ.Len)-1)+spelled+">")
+	}
+	first := f.Emit(before, ssa.OpInsertElement, typ, f.Poison(typ), lane, f.Int(ssa.I64, 0))
+	f.SetName(first, ".splatinsert")
+	all := f.Emit(before, ssa.OpShuffleVector, typ, first, f.Poison(typ), f.Zero(f.Module.Types.ShapedLike(typ, ssa.I32)))
+	f.SetName(all, ".splat")
+	r.provenance.forget()
+	return all
+}

@@ -1,0 +1,219 @@
+package passes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A flow says how the pointers in a value come from those in its operands.
+type flow uint8
+
+const (
+	// An origin is the start of an object, as far as this function can know: an
+	// argument, a load, a call's result, a pointer made from an integer.
+	origin   flow = iota
+	offsets       // its operand plus an offset: getelementptr, ptrmask
+	retypes       // its operand under another type
+	repeats       // its operand unchanged, by way of a call
+	chooses       // one of its operands: phi, select
+	shuffles      // lanes or members of its operands
+	blends        // lanes from memory, and the others from an operand: masked loads
+)
+
+// flowOf classifies a value that is or holds a pointer, and returns the operands that it comes from.
+// Those of a shuffling intrinsic are mixed with others, which are not pointers.
+func flowOf(f *ssa.Func, v ssa.Value) (flow, []ssa.Value) {
+	args := f.Args(v)
+	switch f.Op(v) {
+	case ssa.OpGEP, ssa.OpFreeze:
+		return offsets, args[:1]
+	case ssa.OpBitCast, ssa.OpAddrSpaceCast:
+		if f.Type(v).IsVector() != f.Type(args[0]).IsVector() { // between a pointer and one lane
+			return shuffles, args
+		}
+		return retypes, args
+	case ssa.OpPhi:
+		return chooses, args
+	case ssa.OpSelect:
+		return chooses, args[1:]
+	case ssa.OpExtractElement, ssa.OpExtractValue:
+		return shuffles, args[:1]
+	case ssa.OpInsertElement, ssa.OpInsertValue:
+		return shuffles, args[:2]
+	case ssa.OpShuffleVector:
+		if splatsFirstLane(f, v) {
+			return shuffles, args[:1]
+		}
+		return shuffles, args[:2]
+	case ssa.OpCall:
+		return flowOfCall(f, v)
+	}
+	return origin, nil
+}
+
+func flowOfCall(f *ssa.Func, call ssa.Value) (flow, []ssa.Value) {
+	args, callee := f.CallArgs(call), f.CalledFunction(call)
+	switch f.Intrinsic(call) {
+	case ssa.PtrMask, ssa.GCPointerBase:
+		return offsets, args[:1]
+	case ssa.InvariantGroup:
+		return repeats, args[:1]
+	case ssa.OtherIntrinsic:
+		return flowOfIntrinsic(f, call, callee.Name, args)
+	}
+	for i, arg := range args {
+		isReturned := f.Call(call).Param(i).Has(ssa.Returned) || callee != nil && callee.Param(i).Has(ssa.Returned)
+		if isReturned && f.Type(arg) == f.Type(call) {
+			return repeats, args[i : i+1]
+		}
+	}
+	return origin, nil
+}
+
+func flowOfIntrinsic(f *ssa.Func, call ssa.Value, name string, args []ssa.Value) (flow, []ssa.Value) {
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "llvm."), "experimental.")
+	isAnyOf := func(prefixes ...string) bool {
+		for _, prefix := range prefixes {
+			if strings.HasPrefix(name, prefix) {
+				return true
+			}
+		}
+		return false
+	}
+	last := len(args) - 1
+	switch {
+	case last < 0:
+	case isAnyOf("vector.", "vp.select", "vp.merge", "vp.reverse", "vp.splice", "vp.splat", "ct.select"):
+		return shuffles, args
+	case isAnyOf("masked.load", "masked.gather", "masked.expandload"):
+		if last > 0 && f.Type(args[last]) == f.Type(call) {
+			return blends, args[last:]
+		}
+	case f.Type(args[0]) != f.Type(call):
+	case isAnyOf("ssa.copy", "ptr.annotation"):
+		return repeats, args[:1]
+	case isAnyOf("preserve.", "structured.gep", "aarch64.irg", "aarch64.addg", "aarch64.tagp", "load.relative"):
+		return offsets, args[:1]
+	}
+	return origin, nil
+}
+
+// splatsFirstLane reports whether a shuffle only repeats lane 0 of its first operand, at the same length.
+func splatsFirstLane(f *ssa.Func, shuffle ssa.Value) bool {
+	mask := f.Arg(shuffle, 2)
+	if f.Type(shuffle) != f.Type(f.Arg(shuffle, 0)) {
+		return false
+	}
+	if f.Op(mask) != ssa.OpAggregate {
+		return f.IsZero(mask)
+	}
+	for _, lane := range f.Args(mask) {
+		if !f.IsZero(lane) && !f.Op(lane).IsUndefined() {
+			return false
+		}
+	}
+	return true
+}
+
+// keepsAddress reports whether an offsetting instruction is sure to add nothing.
+func keepsAddress(f *ssa.Func, v ssa.Value) bool {
+	if f.Op(v) != ssa.OpGEP {
+		return f.Op(v) == ssa.OpFreeze
+	}
+	for _, index := range f.Args(v)[1:] {
+		if !f.IsZero(index) {
+			return false
+		}
+	}
+	return true
+}
+
+// A trait is something that may be true of a pointer that a value is or holds.
+type trait uint8
+
+const (
+	// movable: it comes from a GC pointer that is not a constant.
+	movable trait = 1 << iota
+	// interior: it may lie at an offset from its base.
+	interior
+)
+
+// provenance spreads traits forward from origins. Unlike the search for bases
+// it makes no instructions, so the checks can use it. It is computed on first use.
+type provenance struct {
+	valid  bool
+	traits []trait
+	uses   ssa.Uses
+	stack  []ssa.Value
+}
+
+func (p *provenance) forget() { p.valid = false }
+
+// may reports whether v may have the trait.
+func (r *Rewriter) may(v ssa.Value, t trait) bool {
+	if !r.provenance.valid || int(v) >= len(r.provenance.traits) {
+		r.spreadTraits()
+	}
+	return r.provenance.traits[v]&t != 0
+}
+
+func (r *Rewriter) spreadTraits() {
+	f, p := r.f, &r.provenance
+	holdsPointer := func(v ssa.Value) bool { return len(f.Type(v).PointerSpaces()) > 0 }
+	p.valid, p.traits = true, dense.Zeroed(p.traits, f.NumValues())
+	p.uses.Compute(f, holdsPointer)
+	for v := range ssa.Value(f.NumValues()) {
+		if f.Op(v).IsLocal() && r.gc.Holds(f.Type(v)) {
+			if p.traits[v] = r.ownTraits(v); p.traits[v] != 0 {
+				p.stack = append(p.stack, v)
+			}
+		}
+	}
+	for len(p.stack) > 0 {
+		v := dense.Pop(&p.stack)
+		for _, use := range p.uses.Of(v) {
+			user := use.User
+			// What is not a GC pointer gets traits only as a raw view of one.
+			if !holdsPointer(user) || !r.gc.Holds(f.Type(user)) && f.Op(user) == ssa.OpExtractValue {
+				continue
+			}
+			kind, sources := flowOf(f, user)
+			if f.Op(user) != ssa.OpPhi && !slices.Contains(sources, v) {
+				continue
+			}
+			gained := p.traits[v]
+			if kind == offsets && !keepsAddress(f, user) {
+				gained |= interior
+			}
+			if f.Intrinsic(user) == ssa.GCPointerBase {
+				gained &^= interior
+			}
+			if gained&^p.traits[user] != 0 {
+				p.traits[user] |= gained
+				p.stack = append(p.stack, user)
+			}
+		}
+	}
+}
+
+func (r *Rewriter) ownTraits(v ssa.Value) trait {
+	f := r.f
+	if f.Intrinsic(v) == ssa.GCRelocate {
+		if base, derived := f.Relocated(v); base != derived {
+			return movable | interior
+		}
+	}
+	kind, sources := flowOf(f, v)
+	if kind == retypes && !r.isGCPointer(sources[0]) { // native memory, unless it is a constant's
+		if _, root := f.AppendChain(nil, sources[0], f.NumValues()); !f.Op(root).IsConstant() {
+			return movable
+		}
+	}
+	if kind == origin || kind == blends {
+		return movable
+	}
+	return 0
+}

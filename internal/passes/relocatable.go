@@ -1,0 +1,64 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/liveness"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// checkRelocatable refuses the live sets that gc.relocate cannot express.
+// A landing pad whose value is unused becomes a token, so that relocates can hang on it.
+func (r *Rewriter) checkRelocatable(sites []ssa.Value, live liveness.Sets) error {
+	f := r.f
+	for _, v := range r.bases.order {
+		if f.Type(v).Scalable && !f.Op(r.bases.Of(v)).IsConstant() {
+			site := sites[slices.IndexFunc(live, func(set []ssa.Value) bool { return slices.Contains(set, v) })]
+			return r.errorAt(site, "%s, a scalable vector of GC pointers, is live across %s, and a stack map cannot give its size; use fixed vectors, or rebuild it after the call",
+				f.Describe(v), r.describeCall(site))
+		}
+	}
+	var useCounts []int32
+	for i, site := range sites {
+		if f.Op(site) != ssa.OpInvoke || len(live[i]) == 0 || r.tokenPad(site) != 0 {
+			continue
+		}
+		if useCounts == nil {
+			useCounts = r.countUses()
+		}
+		pad := f.FirstNonPhi(f.Targets(site)[1])
+		switch needed := r.neededOnUnwind(site); {
+		case needed == 0:
+		case f.Op(pad) != ssa.OpLandingPad:
+			return r.errorAt(site, "%s is live where %s unwinds into a funclet pad, on which gc.relocate cannot hang; keep the pointer in a root that the runtime knows, or use landingpad",
+				f.Describe(needed), r.describeCall(site))
+		case useCounts[pad] > 0:
+			return r.errorAt(pad, "%s must be relocated where %s unwinds, but the value of this landingpad is used too; write 'landingpad token', and fetch and rethrow the exception through the runtime",
+				f.Describe(needed), r.describeCall(site))
+		default:
+			token := f.Clone(pad)
+			f.SetType(token, ssa.Token)
+			f.InsertBefore(token, pad)
+			f.TakeName(token, pad)
+			r.discard(pad)
+		}
+	}
+	return nil
+}
+
+// neededOnUnwind returns a movable pointer that is used after an invoke unwinds, or 0.
+func (r *Rewriter) neededOnUnwind(invoke ssa.Value) ssa.Value {
+	f, unwind := r.f, r.f.Targets(invoke)[1]
+	isMovable := func(v ssa.Value) bool { return r.bases.Of(v) != 0 && !f.Op(r.bases.Of(v)).IsConstant() }
+	for _, v := range r.liveness.LiveIn(unwind) {
+		if isMovable(v) {
+			return v
+		}
+	}
+	for phi := range f.Phis(unwind) {
+		if v := f.Incoming(phi, f.BlockOf(invoke)); isMovable(v) {
+			return v
+		}
+	}
+	return 0
+}

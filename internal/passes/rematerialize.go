@@ -1,0 +1,126 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/liveness"
+	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A cloner carries out a rematerialization plan.
+type cloner struct {
+	chain   []ssa.Value
+	leaving dense.Set[ssa.Value]
+	// redefinitions has the clones that stand for a pointer from there on.
+	redefinitions []redefinition
+}
+
+// A redefinition is an instruction whose value a variable takes.
+type redefinition struct{ variable, value ssa.Value }
+
+func (r *Rewriter) planRematerialization(sites []ssa.Value, live liveness.Sets) *remat.Plan {
+	f, problem, inDeopt := r.f, &r.problem, &r.clones.leaving
+	// The stack map must give the runtime a deopt operand's new value, so it is always relocated.
+	inDeopt.Reset(f.NumValues())
+	for _, site := range sites {
+		deopt, _ := f.Bundle(site, "deopt")
+		for _, v := range deopt {
+			inDeopt.Add(v)
+		}
+	}
+	problem.Reset(f, sites, live)
+	for _, v := range r.bases.order {
+		if base := r.bases.Of(v); base != v && !f.Op(base).IsConstant() && !inDeopt.Has(v) {
+			problem.Offer(v, base)
+		}
+	}
+	problem.FindUses()
+	if r.plan.Reset(); len(problem.Candidates) > 0 {
+		r.options.Heuristic.Plan(problem, &r.plan)
+	}
+	return &r.plan
+}
+
+// rematerialize makes the clones that a plan asks for, and takes what they replace out of the live sets.
+func (r *Rewriter) rematerialize(plan *remat.Plan, sites []ssa.Value, live liveness.Sets) {
+	f, c := r.f, &r.clones
+	c.redefinitions = c.redefinitions[:0]
+	c.leaving.Reset(f.NumValues())
+	for _, i := range plan.AtUses {
+		r.cloneAtUses(&r.problem.Candidates[i])
+		c.leaving.Add(r.problem.Candidates[i].Value)
+	}
+	if len(plan.AtUses) > 0 {
+		for i, set := range live {
+			live[i] = slices.DeleteFunc(set, c.leaving.Has)
+		}
+	}
+	for steps := plan.AfterSites; len(steps) > 0; {
+		site := steps[0].Site
+		c.leaving.Reset(f.NumValues())
+		for ; len(steps) > 0 && steps[0].Site == site; steps = steps[1:] {
+			candidate := &r.problem.Candidates[steps[0].Candidate]
+			r.cloneAfter(candidate, sites[site])
+			c.leaving.Add(candidate.Value)
+		}
+		live[site] = slices.DeleteFunc(live[site], c.leaving.Has)
+	}
+}
+
+func (r *Rewriter) cloneAtUses(candidate *remat.Candidate) {
+	f := r.f
+	var user, clone ssa.Value
+	for _, use := range slices.Backward(r.problem.Uses(candidate)) {
+		if use.User != user {
+			user, clone = use.User, r.cloneChain(candidate, use.User)
+			r.bases.base.Set(clone, candidate.Base)
+		}
+		f.SetArg(user, int(use.Index), clone)
+	}
+}
+
+func (r *Rewriter) cloneAfter(candidate *remat.Candidate, site ssa.Value) {
+	f, c := r.f, &r.clones
+	redefineBefore := func(point ssa.Value) {
+		c.redefinitions = append(c.redefinitions, redefinition{candidate.Value, r.cloneChain(candidate, point)})
+	}
+	if f.Op(site) != ssa.OpInvoke {
+		redefineBefore(f.Next(site))
+		return
+	}
+	redefineBefore(f.InsertionPoint(f.Targets(site)[0]))
+	if pad := r.tokenPad(site); pad != 0 {
+		redefineBefore(f.Next(pad))
+	}
+}
+
+// cloneChain recomputes a candidate from its base, just before an instruction.
+func (r *Rewriter) cloneChain(candidate *remat.Candidate, before ssa.Value) ssa.Value {
+	f, c := r.f, &r.clones
+	// Steps may have been replaced by their own clones, which start from the base and not the root.
+	c.chain = c.chain[:0]
+	for v := candidate.Value; v != candidate.Root && v != candidate.Base; v = f.Arg(v, 0) {
+		c.chain = append(c.chain, v)
+	}
+	pointer := candidate.Base
+	for _, step := range slices.Backward(c.chain) {
+		clone := f.Clone(step)
+		f.SetArg(clone, 0, pointer)
+		f.InsertBefore(clone, before)
+		f.NameAfter(clone, step, ".remat", ".remat")
+		pointer = clone
+	}
+	r.result.Stats.Clones += len(c.chain)
+	return pointer
+}
+
+// tokenPad returns the landing pad on which an invoke's relocates can hang, or 0 if there is none.
+func (r *Rewriter) tokenPad(invoke ssa.Value) ssa.Value {
+	pad := r.f.FirstNonPhi(r.f.Targets(invoke)[1])
+	if r.f.Op(pad) != ssa.OpLandingPad || r.f.Type(pad) != ssa.Token {
+		return 0
+	}
+	return pad
+}

@@ -1,0 +1,140 @@
+// Package passes rewrites the safepoints of a function into statepoints.
+// Rewrite, in this file, is the whole algorithm; each of its steps has a file.
+// Functions must have passed the verifier.
+package passes
+
+import (
+	"fmt"
+
+	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/facts"
+	"github.com/rs4gc/rs4gc/internal/gc"
+	"github.com/rs4gc/rs4gc/internal/liveness"
+	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A Rewriter rewrites the functions of one module, one at a time, reusing its memory.
+type Rewriter struct {
+	options Options
+	leaves  *gc.Leaves
+	target  facts.Target
+
+	// The function at hand, and what has come of it so far.
+	f      *ssa.Func
+	gc     *gc.Strategy
+	found  survey
+	result Result
+
+	// The working memory of the steps.
+	replace     ssa.Replacements
+	useCounts   []int32
+	dead        deadCode
+	invokes     invokeSplitter
+	liveness    liveness.Analysis
+	held        liveness.Sets
+	heldPool    dense.Arena[ssa.Value]
+	provenance  provenance
+	finder      baseFinder
+	bases       PointerToBase
+	problem     remat.Problem
+	plan        remat.Plan
+	clones      cloner
+	statepoints statepointBuilder
+	repair      repairer
+	stripper    stripper
+}
+
+// A Result is what came of rewriting one function.
+type Result struct {
+	Changed  bool
+	Warnings []*diag.Diagnostic
+	Stats    Stats
+}
+
+// NewRewriter returns a rewriter for use by one goroutine.
+func NewRewriter(m *ssa.Module, leaves *gc.Leaves, options Options) *Rewriter {
+	return &Rewriter{options: options, leaves: leaves, target: facts.ParseTarget(m.Triple)}
+}
+
+// Rewrite turns every safepoint of f into a statepoint. The error is a
+// *diag.Diagnostic; it means that there is no sound rewrite, and leaves f unusable.
+func (r *Rewriter) Rewrite(f *ssa.Func, strategy *gc.Strategy) (Result, error) {
+	r.f, r.gc, r.result = f, strategy, Result{}
+	err := r.rewrite()
+	return r.result, err
+}
+
+func (r *Rewriter) rewrite() error {
+	sites, err := r.prepare()
+	if err != nil || len(sites) == 0 {
+		return err
+	}
+	live := r.liveAt(sites, nil)
+	r.trace(LiveSetsFound, sites, live)
+	bases := r.findBasePointers(sites, live)
+	r.trace(BasesFound, sites, live)
+	// A collector moves a derived pointer by way of its base, so the base must outlive it.
+	live = r.liveAt(sites, live)
+	r.trace(BasesKeptLive, sites, live)
+	bases.dropImmovable(r.f, live)
+	if err := r.checkRelocatable(sites, live); err != nil {
+		return err
+	}
+	plan := r.planRematerialization(sites, live)
+	r.trace(Planned, sites, live)
+	r.rematerialize(plan, sites, live)
+	if err := r.insertStatepoints(sites, live); err != nil {
+		return err
+	}
+	r.repairSSA()
+	return nil
+}
+
+// liveAt finds the GC pointers that are live across each site. Deopt operands
+// count as used after the call, and so do the bases of an earlier round's sets.
+func (r *Rewriter) liveAt(sites []ssa.Value, earlier liveness.Sets) liveness.Sets {
+	f := r.f
+	r.heldPool.Reset()
+	r.held = dense.Zeroed(r.held, len(sites))
+	for i, site := range sites {
+		deopt, _ := f.Bundle(site, "deopt")
+		if earlier == nil {
+			r.held[i] = deopt
+			continue
+		}
+		r.held[i] = r.heldPool.Make(len(deopt) + len(earlier[i]))
+		bases := r.held[i][copy(r.held[i], deopt):]
+		for j, v := range earlier[i] {
+			bases[j] = r.bases.Of(v)
+		}
+	}
+	live := r.liveness.At(f, liveness.Query{Sites: sites, Tracks: r.isGCPointer, Held: r.held})
+	if earlier != nil {
+		r.bases.addOwnBases(live)
+	}
+	return live
+}
+
+func (r *Rewriter) isGCPointer(v ssa.Value) bool { return r.gc.IsPointer(r.f.Type(v)) }
+
+// errorAt returns an error about v that names the function.
+func (r *Rewriter) errorAt(v ssa.Value, format string, args ...any) *diag.Diagnostic {
+	return diag.Errorf(r.f.Pos(v), "in function %s: %s", r.f.Global.Ref, fmt.Sprintf(format, args...))
+}
+
+func (r *Rewriter) warnAt(v ssa.Value, format string, args ...any) {
+	warning := r.errorAt(v, format, args...)
+	warning.Severity = diag.Warning
+	r.result.Warnings = append(r.result.Warnings, warning)
+}
+
+// describeCall names a call in a message.
+func (r *Rewriter) describeCall(call ssa.Value) string {
+	callee := r.f.Callee(call)
+	if r.f.Intrinsic(call) == ssa.GCStatepoint {
+		callee = r.f.Arg(call, ssa.StatepointTarget)
+	}
+	return "the call of " + r.f.Describe(callee)
+}

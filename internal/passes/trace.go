@@ -1,0 +1,35 @@
+package passes
+
+import (
+	"github.com/rs4gc/rs4gc/internal/liveness"
+	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A TracePoint is a moment in the rewrite of a function that has safepoints.
+type TracePoint uint8
+
+// The trace points, in order. At each, the safepoints are still plain calls.
+const (
+	LiveSetsFound TracePoint = iota
+	BasesFound
+	BasesKeptLive
+	Planned
+)
+
+// An Analysis is a view of the rewrite's state. It is good only during the call of Options.Trace.
+type Analysis struct {
+	Func  *ssa.Func
+	Sites []ssa.Value
+	Live  liveness.Sets
+	// Bases is filled from BasesFound on, and Problem and Plan at Planned.
+	Bases   *PointerToBase
+	Problem *remat.Problem
+	Plan    *remat.Plan
+}
+
+func (r *Rewriter) trace(point TracePoint, sites []ssa.Value, live liveness.Sets) {
+	if r.options.Trace != nil {
+		r.options.Trace(point, &Analysis{r.f, sites, live, &r.bases, &r.problem, &r.plan})
+	}
+}
