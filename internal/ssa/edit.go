@@ -131,6 +131,18 @@ func (f *Func) AppendJump(b, to Block) Value {
 	return jump
 }
 
+// FilterIncoming keeps the entries of phi for which keep, given each entry's index, says so.
+func (f *Func) FilterIncoming(phi Value, keep func(i int) bool) {
+	args, targets, kept := f.Args(phi), f.Targets(phi), uint32(0)
+	for i := range args {
+		if keep(i) {
+			args[kept], targets[kept] = args[i], targets[i]
+			kept++
+		}
+	}
+	f.values[phi].args.len, f.values[phi].targets.len = kept, kept
+}
+
 // SwapIncoming exchanges two entries of phi.
 func (f *Func) SwapIncoming(phi Value, i, j int) {
 	args, targets := f.Args(phi), f.Targets(phi)
