@@ -191,8 +191,11 @@ func appendAttrsComment(out []byte, attrs *ssa.Attrs) []byte {
 	}
 	out = append(out, "; Function Attrs:"...)
 	for _, attr := range list {
+		if attr[0] == '"' { // as are all that follow
+			break
+		}
 		// One that spans lines would end the comment.
-		if attr[0] != '"' && !strings.ContainsAny(string(attr), "\r\n") {
+		if !strings.ContainsAny(string(attr), "\r\n") {
 			out = appendWord(out, string(attr))
 		}
 	}

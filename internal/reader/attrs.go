@@ -177,13 +177,15 @@ func (p *parser) attrs(place attrPlace) *ssa.Attrs {
 // attrSet merges attributes and groups. Like LLVM, it takes an undefined group to be empty.
 func (p *parser) attrSet(place attrPlace, attrs []ssa.Attr, groups []uint32) *ssa.Attrs {
 	attrs = slices.Clone(attrs)
+	lastWithMemory := 0
 	for _, group := range lastOfEach(groups) {
-		// Old spellings such as readonly add up to one attribute, which a later group replaces whole.
 		if slices.ContainsFunc(p.file.groups[group], isMemoryAttr) {
-			attrs = slices.DeleteFunc(attrs, isMemoryAttr)
+			lastWithMemory = len(attrs)
 		}
 		attrs = append(attrs, p.file.groups[group]...)
 	}
+	// Old spellings such as readonly add up to one attribute, which a later group replaces whole.
+	attrs = append(slices.DeleteFunc(attrs[:lastWithMemory], isMemoryAttr), attrs[lastWithMemory:]...)
 	if p.file.options.Upgrade {
 		attrs = upgradeAttrs(attrs, place >= afterCall)
 	}

@@ -88,6 +88,7 @@ func TestErrors(t *testing.T) {
 		{"declare void @f(ptr byval»)", "argument of byval"},
 		{"declare void @f(ptr dereferenceable(»all))", "number of bytes"},
 		{"@g = private »hidden global i8 0", "cannot be hidden"},
+		{"@g = global i8 0 »align 4", "needs a comma"},
 		{inBody("»#debug(i32 1)"), "a debug record"},
 
 		// Mistyped words, where an unknown attribute could stand.
@@ -142,14 +143,18 @@ func TestLimits(t *testing.T) {
 	}
 	const deep, tooDeep = 100_000, "nested more than 1000 levels"
 	for name, c := range map[string]struct{ source, message string }{
-		"struct":        {"@g = external global " + nested("{", "i8", "}", deep), tooDeep},
-		"array":         {inBody("alloca " + nested("[1 x ", "i8", "]", deep)), tooDeep},
-		"function type": {"@g = external global " + nested("i8 (", "i8", ")*", deep), tooDeep},
-		"target type":   {"@g = external global " + nested(`target("t", `, "i8", ")", deep), tooDeep},
-		"named types":   {lines(2000, func(i int) string { return fmt.Sprintf("%%t%d = type { %%t%d }", i, i+1) }) + "%t2000 = type {}", tooDeep},
-		"expression":    {inBody("store i8 " + nested("add (i8 1, i8 ", "1", ")", deep) + ", ptr %p"), tooDeep},
-		"tuple":         {"!0 = " + nested("!{", "", "}", deep), tooDeep},
-		"node":          {inBody("#dbg_value(" + nested("!A(a: ", "1", ")", deep) + ")"), tooDeep},
+		"struct":                      {"@g = external global " + nested("{", "i8", "}", deep), tooDeep},
+		"array":                       {inBody("alloca " + nested("[1 x ", "i8", "]", deep)), tooDeep},
+		"function type":               {"@g = external global " + nested("i8 (", "i8", ")*", deep), tooDeep},
+		"target type":                 {"@g = external global " + nested(`target("t", `, "i8", ")", deep), tooDeep},
+		"named types":                 {lines(2000, func(i int) string { return fmt.Sprintf("%%t%d = type { %%t%d }", i, i+1) }) + "%t2000 = type {}", tooDeep},
+		"named types, inner first":    {"%t0 = type {}\n" + lines(2000, func(i int) string { return fmt.Sprintf("%%t%d = type { [1 x %%t%d] }", i+1, i) }), tooDeep},
+		"named types in literal ones": {lines(2000, func(i int) string { return fmt.Sprintf("%%t%d = type { { %%t%d } }", i, i+1) }) + "%t2000 = type {}", tooDeep},
+		"typed pointer":               {inBody("alloca i8" + strings.Repeat("*", deep)), tooDeep},
+		"attribute":                   {"declare void @f() memory" + nested("(", "", ")", deep), tooDeep},
+		"expression":                  {inBody("store i8 " + nested("add (i8 1, i8 ", "1", ")", deep) + ", ptr %p"), tooDeep},
+		"tuple":                       {"!0 = " + nested("!{", "", "}", deep), tooDeep},
+		"node":                        {inBody("#dbg_value(" + nested("!A(a: ", "1", ")", deep) + ")"), tooDeep},
 		"doubling type names": {
 			"%t0 = type i8\n" + lines(60, func(i int) string { return fmt.Sprintf("%%t%d = type [1 x { %%t%d, %%t%[2]d }]", i+1, i) }),
 			"stands for more than 4096 bytes",
@@ -166,6 +171,8 @@ func TestLimits(t *testing.T) {
 		}
 	}
 	mustReprint(t, "@g = external global "+nested("{", "i8", "}", 999), reader.Options{})
+	// A pointer ends a chain.
+	mustReprint(t, lines(2000, func(i int) string { return fmt.Sprintf("%%t%d = type { %%t%d* }", i, (i+1)%2000) }), reader.Options{})
 }
 
 func TestSparseMetadataNumbersTakeLittleMemory(t *testing.T) {

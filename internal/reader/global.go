@@ -176,13 +176,16 @@ func (p *parser) headingAttrs(g *ssa.Global) (alignment string) {
 	p.checkAttrWords(afterHeading)
 	inline := slices.DeleteFunc(slices.Clone(p.attrList), func(attr ssa.Attr) bool {
 		number, isAlign := strings.CutPrefix(string(attr), "align=")
-		if isAlign = isAlign && g.Kind == ssa.Function; isAlign {
+		if isAlign && g.Kind != ssa.Function {
+			p.failAt(p.lastAttrs.start, "a variable's alignment needs a comma before it")
+		}
+		if isAlign {
 			alignment = "align " + number
 		}
 		return isAlign
 	})
 	if len(groups)+len(inline) > 0 {
-		p.top.groupUses = append(p.top.groupUses, groupUse{g, inline, groups})
+		p.top.groupUses = append(p.top.groupUses, groupUse{g, p.src[p.lastAttrs.start:p.prevEnd], inline, groups})
 	}
 	return alignment
 }

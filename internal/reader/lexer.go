@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
 // A token is a kind of lexeme. Punctuation stands for itself.
@@ -385,6 +386,12 @@ func (l *lexer) number(digits string) uint32 {
 	return uint32(n)
 }
 
+func (l *lexer) checkDepth(offset, depth int) {
+	if depth > ssa.MaxNesting {
+		l.failAt(offset, "nested more than %d levels deep, which is the limit; make it flatter", ssa.MaxNesting)
+	}
+}
+
 // skipParens consumes a balanced group that starts at '('.
 func (l *lexer) skipParens() {
 	open := l.start
@@ -393,6 +400,7 @@ func (l *lexer) skipParens() {
 		switch l.tok {
 		case '(':
 			depth++
+			l.checkDepth(l.start, depth)
 		case ')':
 			depth--
 		case tokEOF:

@@ -29,9 +29,10 @@ type nodeUse struct {
 }
 
 type groupUse struct {
-	global *ssa.Global
-	inline []ssa.Attr
-	groups []uint32
+	global  *ssa.Global
+	spelled string
+	inline  []ssa.Attr
+	groups  []uint32
 }
 
 type comdatUse struct {
@@ -270,16 +271,12 @@ func (p *parser) definitionNear(typ *ssa.Type) int {
 }
 
 func (p *parser) resolveGroups() {
-	byGroup := map[uint32]*ssa.Attrs{}
+	bySpelling := map[string]*ssa.Attrs{}
 	for _, use := range p.top.groupUses {
-		if len(use.inline) > 0 || len(use.groups) > 1 {
-			use.global.FnAttrs = p.attrSet(afterHeading, use.inline, use.groups)
-			continue
-		}
-		set, known := byGroup[use.groups[0]]
+		set, known := bySpelling[use.spelled]
 		if !known {
-			set = p.attrSet(afterHeading, nil, use.groups)
-			byGroup[use.groups[0]] = set
+			set = p.attrSet(afterHeading, use.inline, use.groups)
+			bySpelling[use.spelled] = set
 		}
 		use.global.FnAttrs = set
 	}

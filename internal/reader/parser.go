@@ -74,9 +74,8 @@ func catch(err *error) {
 
 // nest guards each recursive step; the caller undoes it with p.depth--.
 func (p *parser) nest() {
-	if p.depth++; p.depth > ssa.MaxNesting {
-		p.fail("nested more than %d levels deep, which is the limit; name the inner parts", ssa.MaxNesting)
-	}
+	p.depth++
+	p.checkDepth(p.start, p.depth)
 }
 
 // A patch replaces a range of the source in any text that covers it.

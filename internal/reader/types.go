@@ -14,8 +14,10 @@ const maxAliasLen = 4096
 type namedType struct {
 	typ     *ssa.Type
 	defined bool
-	pointee *ssa.Type // of a name for a typed pointer
-	pos     int       // of the definition, or until then of the first use
+	// Lower bounds on the levels of named structs around it and within it.
+	around, within int
+	pointee        *ssa.Type // of a name for a typed pointer
+	pos            int       // of the definition, or until then of the first use
 }
 
 func keywordType(word string) *ssa.Type {
@@ -88,8 +90,8 @@ func (p *parser) typ() *ssa.Type {
 	} else {
 		typ, pointee = p.baseType()
 	}
-	for {
-		switch {
+	for depth := p.depth; ; depth++ {
+		switch p.checkDepth(p.start, depth); {
 		case p.tok == '(':
 			typ, pointee = p.functionType(typ), nil
 			p.checkTypesFit(from.start)
@@ -313,6 +315,7 @@ func (p *parser) typeDefinition() {
 		p.lexer = ahead
 		named.typ.Fields = append([]*ssa.Type(nil), p.fields(packed)...)
 		named.typ.Packed, named.typ.Opaque = packed, false
+		p.checkChain(named)
 		return
 	}
 	// Anything else is another name for that type.
@@ -325,4 +328,23 @@ func (p *parser) typeDefinition() {
 		p.failAt(start, "type '%s' stands for more than %d bytes of text, which is the limit; make it a struct", ref, maxAliasLen)
 	}
 	p.file.types[ref] = &namedType{typ: aliased, defined: true, pointee: p.pointee, pos: start}
+}
+
+// checkChain refuses a long chain of structs, each holding the next, without
+// waiting for the end of the file. Sealing the types has the last word.
+func (p *parser) checkChain(outer *namedType) {
+	for _, field := range outer.typ.Fields {
+		for field.Elem != nil {
+			field = field.Elem
+		}
+		if !field.IsNamed() {
+			continue
+		}
+		inner := p.file.types[field.String()]
+		if inner == nil || inner == outer {
+			continue
+		}
+		inner.around, outer.within = max(inner.around, outer.around+1), max(outer.within, inner.within+1)
+	}
+	p.checkDepth(outer.pos, outer.around+outer.within)
 }
