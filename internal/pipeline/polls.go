@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/gc"
+	"github.com/rs4gc/rs4gc/internal/passes"
 	"github.com/rs4gc/rs4gc/internal/polls"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 	"github.com/rs4gc/rs4gc/internal/unrelocate"
@@ -15,6 +16,7 @@ func (w *worker) pollStage() stage {
 		strategy, _ := w.pollStrategy(g)
 		return strategy != nil
 	})
+	rewriter := passes.NewRewriter(w.input.Module, w.leaves, w.config.Rewrite)
 	var placer *polls.Placer
 	var broken error
 	return func(f *ssa.Func, _ *outcome) (bool, error) {
@@ -31,8 +33,9 @@ func (w *worker) pollStage() stage {
 			}
 			return false, broken
 		}
-		count, err := placer.Place(f, func(call ssa.Value) bool { return w.isSureSafepoint(f, call, strategy) })
-		return count > 0, err
+		pruned := rewriter.RemoveDeadCode(f)
+		count, err := placer.Place(f, func(call ssa.Value) bool { return rewriter.LeafReason(f, strategy, call) == gc.NotLeaf })
+		return pruned || count > 0, err
 	}
 }
 
@@ -61,17 +64,6 @@ func (w *worker) newPlacer(user *ssa.Global) (*polls.Placer, error) {
 		return nil, err
 	}
 	return polls.NewPlacer(body, w.config.Polls), nil
-}
-
-// isSureSafepoint reports whether the rewrite will make a statepoint of call.
-func (w *worker) isSureSafepoint(f *ssa.Func, call ssa.Value, strategy *gc.Strategy) bool {
-	if w.leaves.Reason(f, call) != gc.NotLeaf {
-		return false
-	}
-	if intrinsic := f.Intrinsic(call); intrinsic == ssa.AtomicMemcpy || intrinsic == ssa.AtomicMemmove {
-		return strategy.IsPointer(f.Type(f.Arg(call, 0))) && strategy.IsPointer(f.Type(f.Arg(call, 1)))
-	}
-	return true
 }
 
 func (w *worker) stripRelocatesStage() stage {

@@ -20,7 +20,8 @@ type inliner struct {
 	values dense.Table[ssa.Value, ssa.Value]
 	blocks dense.Table[ssa.Block, ssa.Block]
 	// tails has, for a block that was split, the block that now holds its terminator.
-	tails dense.Table[ssa.Block, ssa.Block]
+	tails    dense.Table[ssa.Block, ssa.Block]
+	funclets dense.Table[ssa.Block, ssa.Value]
 
 	pos      diag.Pos
 	location string
@@ -40,8 +41,13 @@ func (in *inliner) inline(f *ssa.Func, sites []ssa.Value) error {
 	}
 	in.f = f
 	in.tails.Reset(f.NumBlocks())
+	findFunclets(f, &in.funclets)
 	in.copyShared()
 	for _, site := range sites {
+		if f.Op(site) == ssa.OpCatchSwitch {
+			return diag.Errorf(f.Pos(site), "in function %s: this catchswitch closes a loop that needs a poll, but nothing can precede it; "+
+				"make it unwind to a cleanuppad whose cleanupret closes the loop", f.Global.Ref)
+		}
 		in.inlineAt(site)
 	}
 	renameIncoming(f, &in.tails)
@@ -83,7 +89,7 @@ func (in *inliner) inlineAt(site ssa.Value) {
 	for _, b := range body.order {
 		in.copyBlock(b)
 	}
-	in.mapOperands()
+	in.mapOperands(in.funclets.Get(head))
 	if body.growsStack {
 		in.restoreStack()
 	}
@@ -181,7 +187,7 @@ func (in *inliner) locate(v ssa.Value) {
 	}
 }
 
-func (in *inliner) mapOperands() {
+func (in *inliner) mapOperands(funclet ssa.Value) {
 	f := in.f
 	for _, v := range in.unmapped {
 		for i, arg := range f.Args(v) {
@@ -189,6 +195,9 @@ func (in *inliner) mapOperands() {
 		}
 		for i, target := range f.Targets(v) {
 			f.SetTarget(v, i, in.blocks.Get(target))
+		}
+		if funclet != 0 && f.Op(v).IsCall() && f.Intrinsic(v) == ssa.NotIntrinsic {
+			addFuncletBundle(f, v, funclet)
 		}
 	}
 	in.unmapped = in.unmapped[:0]

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/dense"
-	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
@@ -25,10 +24,9 @@ type Placer struct {
 	trips    tripCounter
 	splitter edgeSplitter
 	// lastCall has, for a block, the nearest of its dominators that holds a safepoint.
-	lastCall  dense.Table[ssa.Block, ssa.Block]
-	inFunclet dense.Set[ssa.Block]
-	latches   []latch
-	sites     []ssa.Value
+	lastCall dense.Table[ssa.Block, ssa.Block]
+	latches  []latch
+	sites    []ssa.Value
 }
 
 // A latch is a block with a back edge that needs a poll.
@@ -52,9 +50,6 @@ func (p *Placer) Place(f *ssa.Func, isSafepoint func(call ssa.Value) bool) (int,
 	}
 	if !p.options.NoBackedge {
 		p.findLatches(isSafepoint)
-	}
-	if err := p.checkFunclets(); err != nil {
-		return 0, err
 	}
 	if p.options.SplitBackedge {
 		p.sites = p.splitter.split(f, &p.loops, p.latches, p.sites)
@@ -140,39 +135,4 @@ func (p *Placer) needsPoll(from, to ssa.Block) bool {
 		return false
 	}
 	return !p.trips.fits(p.loops.Innermost(to), p.options.TripWidth)
-}
-
-// checkFunclets refuses to poll in a catchpad or cleanuppad, where a call cannot become a statepoint.
-func (p *Placer) checkFunclets() error {
-	f := p.f
-	if f.Global.Personality == "" {
-		return nil
-	}
-	p.inFunclet.Reset(f.NumBlocks())
-	for _, b := range f.ReversePostorder() {
-		if op := f.Op(f.FirstNonPhi(b)); op.IsPad() && op != ssa.OpLandingPad {
-			p.inFunclet.Add(b)
-		}
-		if p.inFunclet.Has(b) && !leavesFunclets(f, f.Last(b)) {
-			for _, succ := range f.Succs(b) {
-				p.inFunclet.Add(succ)
-			}
-		}
-	}
-	for _, l := range p.latches {
-		if p.inFunclet.Has(l.block) {
-			return diag.Errorf(f.Pos(f.Last(l.block)), "in function %s: this loop needs a poll inside a funclet, where there can be no statepoint; "+
-				"use landingpad, or take the back edge after the catchret", f.Global.Ref)
-		}
-	}
-	return nil
-}
-
-// leavesFunclets reports whether a terminator returns from an outermost catchpad.
-func leavesFunclets(f *ssa.Func, terminator ssa.Value) bool {
-	if f.Op(terminator) != ssa.OpCatchRet {
-		return false
-	}
-	catchSwitch := f.Arg(f.Arg(terminator, 0), 0)
-	return f.Op(f.Arg(catchSwitch, 0)) == ssa.OpNone
 }
