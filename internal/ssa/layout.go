@@ -33,7 +33,7 @@ type structLayout struct {
 	offsets     []uint64
 }
 
-const defaultLayout = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
+const defaultLayout = "p:64:64-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
 
 // ParseDataLayout reads the string of a "target datalayout" line.
 func ParseDataLayout(spec string) (*DataLayout, error) {
