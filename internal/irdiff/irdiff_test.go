@@ -103,9 +103,13 @@ func TestPlantedDifferences(t *testing.T) {
 		"flag":              {[]string{"store i64", "store volatile i64"}, []string{"code: the store differs in flags (none in A, volatile in B)"}},
 		"alignment":         {[]string{"align 4", "align 2"}, []string{"code: the store differs in alignment"}},
 		"metadata content":  {[]string{`"root"`, `"other"`}, []string{"code: the store differs in metadata"}},
-		"branch": {
+		"dead block": {
 			[]string{"  br label %join\njoin:", "  br label %join\ndead:\n  unreachable\njoin:"},
 			[]string{"control flow: block %dead is only in B"},
+		},
+		"split edge": {
+			[]string{"%c, label %slow, label %join", "%c, label %edge, label %join\nedge:\n  br label %slow"},
+			[]string{"control flow: block %edge is only in B", "control flow: the br names different blocks"},
 		},
 		"function":    {[]string{"@f(", "@h("}, []string{"global: @f is defined only in A", "global: @h is defined only in B"}},
 		"initializer": {[]string{"global i32 1", "global i32 2"}, []string{"global: @count differs in initializer"}},

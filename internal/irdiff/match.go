@@ -50,18 +50,39 @@ func (c *comparison) pairBlocks() {
 			stack = append(stack, x)
 		}
 	}
+	a.findOutlines()
+	b.findOutlines()
 	try(a.f.Entry(), b.f.Entry())
 	for len(stack) > 0 {
 		x := dense.Pop(&stack)
 		xs, ys := a.f.Succs(x), b.f.Succs(a.blockPartners[x])
 		for i := range min(len(xs), len(ys)) {
-			try(xs[i], ys[i])
+			try(a.pastSplit(xs[i], b, ys[i]), b.pastSplit(ys[i], a, xs[i]))
 		}
 	}
 	xs, ys := a.order[len(a.f.Postorder()):], b.order[len(b.f.Postorder()):]
 	for i := range min(len(xs), len(ys)) {
 		try(xs[i], ys[i])
 	}
+}
+
+// findOutlines hashes the operations of each block's anchors. A block that only jumps gets 0.
+func (s *side) findOutlines() {
+	s.outlines = dense.Zeroed(s.outlines, s.f.NumBlocks())
+	for v := range s.f.AllInstrs() {
+		b, op := s.f.BlockOf(v), s.f.Op(v)
+		if isJump := op == ssa.OpBr && len(s.f.Targets(v)) == 1; !isJump && roleOf(&s.f, v) == anchor {
+			s.outlines[b] = mix(s.outlines[b], uint64(op))
+		}
+	}
+}
+
+// pastSplit returns b, or its successor if b splits an edge that the other side leads straight to target.
+func (s *side) pastSplit(b ssa.Block, other *side, target ssa.Block) ssa.Block {
+	if s.outlines[b] == 0 && other.outlines[target] != 0 && s.outlines[s.f.Succs(b)[0]] == other.outlines[target] {
+		return s.f.Succs(b)[0]
+	}
+	return b
 }
 
 // A keyed is an anchor, with a hash of its label and constant operands.

@@ -16,6 +16,7 @@ type side struct {
 	f             ssa.Func
 	order         []ssa.Block
 	blockPartners []ssa.Block
+	outlines      []uint64
 	values        []valueFacts
 	operandPool   []ssa.Value
 	edges         []int
