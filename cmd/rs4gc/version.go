@@ -33,7 +33,7 @@ func describeBuild(info *debug.BuildInfo, linkedCommit string) string {
 	case revision == "" && isNamed:
 		return name
 	case revision == "":
-		return "devel, commit unknown (not built in a git clone)"
+		return "devel, commit not recorded (build in a git clone with -buildvcs=true)"
 	case !isNamed:
 		name = "devel"
 	}

@@ -17,7 +17,7 @@ func TestDescribeBuild(t *testing.T) {
 		{"v1.0.0+dirty", edited, "", "v1.0.0+dirty, commit abc with local changes"},
 		{"v1.0.0", nil, "", "v1.0.0"},
 		{"(devel)", nil, "def", "devel, commit def"},
-		{"(devel)", nil, "", "devel, commit unknown (not built in a git clone)"},
+		{"(devel)", nil, "", "devel, commit not recorded (build in a git clone with -buildvcs=true)"},
 	} {
 		info := &debug.BuildInfo{Main: debug.Module{Version: test.module}, Settings: test.settings}
 		if got := describeBuild(info, test.linked); got != test.want {

@@ -130,7 +130,7 @@ func (c *checkout) archive(p platform, documents []member) (name string, content
 	}
 	env := []string{"CGO_ENABLED=0", "GOOS=" + p.os, "GOARCH=" + p.arch, "GOAMD64=v1", "GOARM64=v8.0"}
 	built := filepath.Join(scratch, program)
-	if _, err := output(c.root, env, "go", "build", "-trimpath", "-ldflags=-s -w -X main.commit="+c.commit, "-o", built, mainPackage); err != nil {
+	if _, err := output(c.root, env, "go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w -X main.commit="+c.commit, "-o", built, mainPackage); err != nil {
 		return "", nil, err
 	}
 	binary, err := os.ReadFile(built)
