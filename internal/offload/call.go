@@ -6,6 +6,7 @@ package offload
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ssa"
@@ -15,22 +16,30 @@ import (
 type task struct {
 	entry   *function
 	shareds *term
-	// followed is set once its entry has been run.
-	followed bool
+	// started is set once it is submitted, and followed once its entry has been run.
+	started, followed bool
+	// constructed is set if a constructor was given one of its privates.
+	constructed bool
 }
 
 const (
-	taskEntryArg = 5 // of the calls that allocate a task
+	taskFlagsArg = 2 // of the calls that allocate a task
+	taskEntryArg = 5
 	taskArg      = 2 // of those that submit one
 	// maxDepth bounds the recursion into tasks that create tasks.
 	maxDepth = 4
 )
 
 // taskEntry returns the entry function of the task that v allocates, or nil.
+// An untied task is left out, as its entry runs many times; no target task is one.
 func taskEntry(f *ssa.Func, v ssa.Value) *ssa.Global {
 	callee := f.CalledFunction(v)
 	if callee == nil || callee.Name != "__kmpc_omp_task_alloc" && callee.Name != "__kmpc_omp_target_task_alloc" ||
 		len(f.CallArgs(v)) <= taskEntryArg || f.Type(v).Kind != ssa.PointerKind {
+		return nil
+	}
+	const tied = 1
+	if flags, _ := f.IntValue(f.Arg(v, taskFlagsArg)); flags&tied == 0 {
 		return nil
 	}
 	return f.GlobalOf(f.Arg(v, taskEntryArg))
@@ -54,7 +63,11 @@ func (r *run) call(fr *frame, v ssa.Value) *term {
 	if callee != nil && r.knownCall(fr, v, callee, args, result) {
 		return result
 	}
-	r.escape(r.operands(fr, fr.Args(v))...)
+	for i, arg := range r.operands(fr, fr.Args(v)) {
+		if !r.constructPrivate(arg, fr.Call(v).Param(i)) {
+			r.escape(arg)
+		}
+	}
 	switch {
 	case fr.CallHas(v, ssa.ReturnsTwice):
 		r.forgetEverything(fr)
@@ -114,7 +127,7 @@ func (r *run) intrinsic(fr *frame, v ssa.Value, args []*term) (result *term, kno
 	case slices.Contains([]string{"smax", "smin", "umax", "umin"}, name) && len(args) == 2 && bits > 0:
 		r.escape(args...)
 		return r.terms.extreme(name, args[0], args[1], bits), true
-	case slices.ContainsFunc(args, (*term).hasPointer) || name == "eh" || name == "coro":
+	case slices.ContainsFunc(fr.CallArgs(v), func(arg ssa.Value) bool { return fr.Type(arg).HasPointerLanes() }) || name == "eh" || name == "coro":
 		return nil, false
 	default:
 		r.escape(args...)
@@ -137,12 +150,32 @@ func (r *run) follow(fr *frame, v ssa.Value, fn *function, args []*term) bool {
 
 func (r *run) createTask(fr *frame, v ssa.Value, entry *function) *term {
 	memory, shareds := r.allocate(fr, v, 0, 0), r.allocate(fr, v, 1, 0)
-	r.tasks[memory.id] = &task{entry: entry, shareds: shareds}
+	shareds.label = "shareds(" + memory.label + ")"
+	t := &task{entry: entry, shareds: shareds}
+	r.tasks[memory.id], r.created = t, append(r.created, t)
 	// The runtime points the task's first field at the room for its shared variables.
 	size := int64(shareds.bits / 8)
 	r.hold(memory, shareds)
 	r.write(memory, 0, size, "", cell{end: size, value: shareds})
 	return memory
+}
+
+// constructPrivate reports whether an argument is a private of a task that has not
+// yet started. The callee may then write that C++ object, but not the tables beside it.
+func (r *run) constructPrivate(arg *term, attrs *ssa.Attrs) bool {
+	memory, offset := r.terms.split(arg)
+	t := r.tasks[memory.id]
+	extent, stated := attrs.Find("dereferenceable")
+	if t == nil || t.started || !stated || offset <= 0 || !isSane(offset) {
+		return false
+	}
+	size, err := strconv.ParseUint(extent.Value(), 10, 32)
+	if err != nil || size == 0 {
+		return false
+	}
+	t.constructed = true
+	r.write(memory, offset, offset+int64(size), overwritten)
+	return true
 }
 
 // submit runs the entry of a task. It may start at any later time, so it can
@@ -159,16 +192,17 @@ func (r *run) submit(fr *frame, v ssa.Value, memory *term) {
 	for i, root := range own {
 		kept[i] = r.contentsOf(root)
 	}
-	r.leak(memory)
+	if r.leak(memory); t.constructed {
+		r.escape(memory)
+	}
 	creator := r.state
 	r.owner = r.tick()
 	r.clobber()
 	for i, root := range own {
 		r.setContents(root, kept[i])
 	}
-	if r.follow(fr, v, t.entry, []*term{r.unknown(ssa.I32, "thread"), memory}) {
-		t.followed = true
-	}
+	t.started = true
+	t.followed = r.follow(fr, v, t.entry, []*term{r.unknown(ssa.I32, "thread"), memory})
 	r.state = creator
 	r.owner = r.tick()
 }

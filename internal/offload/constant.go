@@ -52,11 +52,16 @@ func (a *analysis) lanesOf(typ *ssa.Type) int {
 	return int(typ.Len)
 }
 
-// sizeOf returns the bytes that a value of a type occupies, if that is fixed and sane.
-func (a *analysis) sizeOf(typ *ssa.Type) (int64, bool) {
-	size := a.module.Layout.StoreSize(typ)
-	return int64(size), size < maxExtent && !typ.Scalable && !typ.HoldsTargetType() &&
-		!slices.ContainsFunc(typ.Fields[:min(len(typ.Fields), 1)], func(t *ssa.Type) bool { return t.Scalable })
+// roomFor returns the size of an object of a type, padding included, or 0 if that is not fixed and sane.
+func (a *analysis) roomFor(typ *ssa.Type) int64 {
+	if size := a.module.Layout.Size(typ); size < maxExtent && isFixed(typ) {
+		return int64(size)
+	}
+	return 0
+}
+
+func isFixed(typ *ssa.Type) bool {
+	return !typ.Scalable && !typ.HoldsTargetType() && (len(typ.Fields) == 0 || !typ.Fields[0].Scalable)
 }
 
 // unknown returns a new term that equals no other.
@@ -83,9 +88,7 @@ func (c *constants) address(g *ssa.Global) *term {
 	}
 	// A declared struct may end in an array that its definition makes longer.
 	if g.Kind == ssa.Variable && (g.Body != 0 || g.ValueType.Kind != ssa.StructKind) {
-		if size, ok := c.sizeOf(g.ValueType); ok {
-			t.size = size
-		}
+		t.size = c.roomFor(g.ValueType)
 	}
 	return t
 }

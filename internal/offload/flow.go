@@ -18,6 +18,7 @@ type run struct {
 	exposures map[uint32]*exposure // by the id of an object
 	log       []effect
 	tasks     map[uint32]*task // by the id of their memory
+	created   []*task
 	tables    []*table
 	// unsettled is set when a loop does something that its header did not expect.
 	unsettled bool
@@ -85,25 +86,37 @@ func (a *analysis) newFrame(fn *function, depth int) *frame {
 	return fr
 }
 
-// findLoops returns the blocks of each natural loop, by its header.
+// isSideEntered reports whether a cycle comes back to b that can be entered without passing b.
+func isSideEntered(f *ssa.Func, b ssa.Block, isLater func(ssa.Block) bool) bool {
+	return slices.ContainsFunc(f.Preds(b), func(pred ssa.Block) bool {
+		return f.IsReachable(pred) && isLater(pred) && !f.Dominators().Dominates(b, pred)
+	})
+}
+
+// findLoops returns the blocks of each loop, by its header. For a header that is
+// side-entered, they are all that can run between its dominator and it.
 func (a *analysis) findLoops(f *ssa.Func) map[ssa.Block][]ssa.Block {
 	loops, dominators := map[ssa.Block][]ssa.Block{}, f.Dominators()
-	lastSeenFor := make([]ssa.Block, f.NumBlocks())
+	lastSeenFor, passed := make([]ssa.Block, f.NumBlocks()), make([]bool, f.NumBlocks())
 	for _, header := range f.ReversePostorder() {
+		top := header
+		if isSideEntered(f, header, func(b ssa.Block) bool { return !passed[b] }) {
+			top = dominators.Parent(header)
+			lastSeenFor[top] = header
+		}
+		passed[header] = true
 		var body []ssa.Block
-		reach := func(b ssa.Block) {
-			if a.budget--; lastSeenFor[b] != header && dominators.Dominates(header, b) {
-				lastSeenFor[b], body = header, append(body, b)
+		reachPreds := func(b ssa.Block) {
+			for _, pred := range f.Preds(b) {
+				if a.budget--; lastSeenFor[pred] != header && dominators.Dominates(top, pred) {
+					lastSeenFor[pred], body = header, append(body, pred)
+				}
 			}
 		}
-		for _, pred := range f.Preds(header) {
-			reach(pred)
-		}
+		reachPreds(header)
 		for i := 0; i < len(body) && a.budget > 0; i++ {
 			if body[i] != header {
-				for _, pred := range f.Preds(body[i]) {
-					reach(pred)
-				}
+				reachPreds(body[i])
 			}
 		}
 		if len(body) > 0 {
@@ -121,18 +134,19 @@ func (a *analysis) analyze(fn *function) {
 		if r.runFrame(fr, nil); r.unsettled || a.budget <= 0 {
 			continue
 		}
-		for _, t := range r.tasks {
-			t.entry.visited = true
-			t.entry.orphaned = t.entry.orphaned || !t.followed
+		for _, t := range r.created {
+			if t.entry.visited = true; !t.followed {
+				a.orphans = append(a.orphans, t.entry)
+			}
 		}
 		for _, t := range r.tables {
 			t.site.record(a.describe(t))
 		}
 		return
 	}
-	// What other creators found for these tasks does not hold for this one.
-	for _, entry := range fn.tasks {
-		for _, s := range a.functions[entry].sites {
+	// What was found from other creators does not hold for this one.
+	for _, g := range append(fn.tasks, fn.Global) {
+		for _, s := range a.functions[g].sites {
 			s.call = nil
 		}
 	}
@@ -217,36 +231,36 @@ type edge struct {
 // enter sets the state at the start of b, and the values of its phis.
 func (r *run) enter(fr *frame, b ssa.Block, visits []visit) {
 	var edges []edge
-	irreducible := false
 	for _, pred := range fr.Preds(b) {
-		if !visits[pred].done {
-			irreducible = irreducible || fr.IsReachable(pred) && !fr.Dominators().Dominates(b, pred)
-			continue
+		if visits[pred].done {
+			e := edge{pred, visits[pred].exit}
+			if condition := r.condition(fr, pred); condition != nil {
+				e.facts = &fact{condition, fr.Succs(pred)[0] == b, e.facts}
+			}
+			edges = append(edges, e)
 		}
-		e := edge{pred, visits[pred].exit}
-		if condition := r.condition(fr, pred); condition != nil {
-			e.facts = &fact{condition, fr.Succs(pred)[0] == b, e.facts}
-		}
-		edges = append(edges, e)
 	}
+	l := fr.loops[b]
 	condition, sides := r.partition(fr, b, edges)
-	if len(edges) > 0 {
+	for phi := range fr.Phis(b) {
+		fr.values[phi] = r.phi(fr, phi, condition, sides, l != nil)
+	}
+	if condition == nil && l == nil && len(edges) > 1 {
+		condition, sides = r.partitionByFlag(fr, b, edges)
+	}
+	switch dominator := &visits[fr.Dominators().Parent(b)].exit; {
+	case isSideEntered(fr.Func, b, func(pred ssa.Block) bool { return !visits[pred].done }):
+		r.state = *dominator
+	case len(edges) == 1:
+		r.state = edges[0].state
+	case len(edges) > 1:
 		r.state = r.joinAll(sides[0])
 		if condition != nil {
 			r.state = r.join(r.state, r.joinAll(sides[1]), condition)
 		}
-		if len(edges) > 1 || irreducible {
-			r.facts = visits[fr.Dominators().Parent(b)].exit.facts
-		}
+		r.facts = dominator.facts
 	}
 	r.owner = r.tick()
-	l := fr.loops[b]
-	for phi := range fr.Phis(b) {
-		fr.values[phi] = r.phi(fr, phi, condition, sides, l != nil || irreducible)
-	}
-	if irreducible {
-		r.forgetEverything(fr)
-	}
 	if l != nil {
 		r.allowFor(l)
 	}
@@ -273,6 +287,31 @@ func (r *run) partition(fr *frame, b ssa.Block, edges []edge) (condition *term, 
 		return nil, [2][]edge{edges}
 	}
 	return condition, sides
+}
+
+// partitionByFlag is partition by the first boolean phi of b, which is what the
+// optimizer makes of a condition like "x || y". An edge may be on both sides.
+func (r *run) partitionByFlag(fr *frame, b ssa.Block, edges []edge) (flag *term, sides [2][]edge) {
+	for phi := range fr.Phis(b) {
+		if fr.Type(phi) != ssa.I1 || fr.values[phi].kind != opaque || r.budget <= 0 {
+			continue
+		}
+		for _, e := range edges {
+			incoming := r.operand(fr, fr.Incoming(phi, e.from))
+			truth, known := e.facts.decide(incoming)
+			for side, assumed := range [...]bool{true, false} {
+				if assuming := e; !known || truth == assumed {
+					assuming.facts = &fact{incoming, assumed, e.facts}
+					sides[side] = append(sides[side], assuming)
+				}
+			}
+		}
+		if len(sides[0]) > 0 && len(sides[1]) > 0 {
+			return fr.values[phi], sides
+		}
+		break
+	}
+	return nil, [2][]edge{edges}
 }
 
 func (r *run) joinAll(edges []edge) state {
@@ -329,7 +368,7 @@ func (r *run) allowFor(l *loop) {
 	}
 }
 
-// forgetEverything is for places that control can come back to in ways that are not followed.
+// forgetEverything is for a call like setjmp, to which control can come back from anywhere.
 func (r *run) forgetEverything(fr *frame) {
 	r.budget -= len(fr.objects)
 	for _, t := range fr.objects {

@@ -181,7 +181,7 @@ func (c *Call) writeEntries(out *bytes.Buffer) {
 	rows := [][]string{{"#", "name", "base", "offset", "size", "flags", "parent", "mapper", "declared"}}
 	for i, e := range c.Entries {
 		size, flags, parent := cmp.Or(e.Size.String(), unknownText), unknownText, ""
-		if e.has(mapNonContig) {
+		if len(e.Dims) > 0 && e.Size.Value == int64(len(e.Dims)) {
 			size += " dims"
 		}
 		if e.Type != nil {

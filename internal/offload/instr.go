@@ -42,9 +42,7 @@ func (r *run) fresh(fr *frame, v ssa.Value) *term {
 func (r *run) parameter(fr *frame, i int) *term {
 	t := r.fresh(fr, fr.Params[i])
 	if byValue, ok := fr.Global.Param(i).Find("byval"); ok && strings.HasPrefix(byValue.Value(), "%") {
-		if size, ok := r.sizeOf(r.module.Types.Named(byValue.Value())); ok {
-			t.size = size
-		}
+		t.size = r.roomFor(r.module.Types.Named(byValue.Value()))
 	}
 	return t
 }
@@ -84,9 +82,9 @@ func (r *run) execute(fr *frame, v ssa.Value) *term {
 	var result *term
 	switch op {
 	case ssa.OpAlloca:
-		size, _ := r.sizeOf(fr.ElemType(v))
+		size := r.roomFor(fr.ElemType(v))
 		if len(args) > 0 {
-			size = product(args[0], int64(r.module.Layout.Size(fr.ElemType(v))))
+			size = product(args[0], size)
 		}
 		result = r.allocate(fr, v, 0, size)
 		result.isDescriptor = strings.Contains(fr.ElemType(v).String(), "struct.descriptor_dim")
@@ -282,13 +280,12 @@ func (r *run) loadScalar(unknown, root *term, offset, size int64) *term {
 func (r *run) store(fr *frame, v ssa.Value, value, address *term) {
 	stored := fr.Arg(v, 0)
 	root, offset := r.locate(address)
-	size, sized := r.sizeOf(fr.Type(stored))
+	size := int64(r.module.Layout.StoreSize(fr.Type(stored)))
 	laneSize := r.laneSize(fr.Type(stored))
 	switch {
-	case !sized:
+	case r.roomFor(fr.Type(stored)) == 0:
 		r.escape(value)
 		r.forget(root, inPieces)
-	case size == 0:
 	case fr.IsZero(stored):
 		r.write(root, offset, offset+size, "", cell{start: offset, end: offset + size, kind: zeros})
 	case laneSize == 0 || fr.Op(stored).IsUndefined():

@@ -1,8 +1,103 @@
 package offload
 
-// Where paths meet, memory keeps what it holds on all of them.
+// Where paths meet, memory keeps what it holds on all of them. What differs
+// stays behind a gate, which a later branch on the same condition opens.
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// A fact is a branch that was taken on every path to here.
+type fact struct {
+	condition *term
+	truth     bool
+	earlier   *fact
+}
+
+// maxFacts bounds the search for a fact.
+const maxFacts = 256
+
+func (f *fact) decide(condition *term) (truth, known bool) {
+	if n, ok := condition.value(); ok {
+		return n != 0, true
+	}
+	return f.taken(condition)
+}
+
+func (f *fact) taken(condition *term) (truth, known bool) {
+	for range maxFacts {
+		if f == nil {
+			break
+		}
+		if f.condition == condition {
+			return f.truth, true
+		}
+		f = f.earlier
+	}
+	return false, false
+}
+
+// assume adds a fact, and what follows from it for the choices among the facts. It fails on a contradiction.
+func (f *fact) assume(condition *term, truth bool) (*fact, bool) {
+	assumed := &fact{condition, truth, f}
+	for i := 0; f != nil && i < maxFacts; i, f = i+1, f.earlier {
+		if f.condition.op != ssa.OpSelect || f.condition.args[0] != condition {
+			continue
+		}
+		chosen := f.condition.args[2]
+		if truth {
+			chosen = f.condition.args[1]
+		}
+		if value, known := assumed.decide(chosen); known && value != f.truth {
+			return nil, false
+		}
+		assumed = &fact{chosen, f.truth, assumed}
+	}
+	return assumed, true
+}
+
+// resolve passes the gates that the facts decide.
+func (r *run) resolve(t *term, facts *fact) *term {
+	for t != nil && t.kind == gate {
+		r.budget--
+		truth, known := facts.decide(t.args[0])
+		switch {
+		case !known:
+			return t
+		case truth:
+			t = t.args[1]
+		default:
+			t = t.args[2]
+		}
+	}
+	return t
+}
+
+// maxCases is how many undecided gates byCases looks behind, one inside the other.
+const maxCases = 3
+
+// byCases returns what lies behind the gates of t in every case that the facts allow, or nil.
+func (r *run) byCases(t *term, facts *fact, depth int) *term {
+	if t = r.resolve(t, facts); t == nil || t.kind != gate {
+		return t
+	}
+	if depth == 0 {
+		return nil
+	}
+	var found *term
+	for side, truth := range [...]bool{true, false} {
+		if assumed, possible := facts.assume(t.args[0], truth); possible {
+			value := r.byCases(t.args[1+side], assumed, depth-1)
+			if value == nil || found != nil && found != value {
+				return nil
+			}
+			found = value
+		}
+	}
+	return found
+}
 
 // join returns what holds after either state. Given a condition that is true
 // in a and false in b, it keeps their differences behind gates: Clang fills
@@ -32,7 +127,8 @@ func (r *run) join(a, b state, condition *term) state {
 			some = y.leaf
 		}
 		left, right := r.current(&a, x.leaf), r.current(&b, y.leaf)
-		merged.leaf = &contents{root: some.root, cells: r.joinCells(left.cells, right.cells, condition), asOf: r.tick(), lost: pathBound}
+		cells := r.joinCells(r.settle(left.cells, a.facts), r.settle(right.cells, b.facts), condition)
+		merged.leaf = &contents{root: some.root, cells: cells, asOf: r.tick(), lost: pathBound}
 		if left.lost == overwritten || right.lost == overwritten {
 			merged.leaf.lost = overwritten
 		}
@@ -40,6 +136,17 @@ func (r *run) join(a, b state, condition *term) state {
 	}
 	joined.trie = merge(a.trie, b.trie, 0)
 	return joined
+}
+
+// settle returns the cells as they are on a path with these facts.
+func (r *run) settle(cells []cell, facts *fact) []cell {
+	settled := make([]cell, 0, len(cells))
+	for _, c := range cells {
+		if c.value = r.resolve(c.value, facts); c.value != nil || c.kind == zeros {
+			settled = append(settled, c)
+		}
+	}
+	return settled
 }
 
 func (r *run) joinCells(a, b []cell, condition *term) []cell {

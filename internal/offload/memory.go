@@ -67,36 +67,6 @@ type state struct {
 	facts                   *fact
 }
 
-// A fact is a branch that was taken on every path to here.
-type fact struct {
-	condition *term
-	truth     bool
-	earlier   *fact
-}
-
-// maxFacts bounds the search for a fact.
-const maxFacts = 256
-
-func (f *fact) decide(condition *term) (truth, known bool) {
-	if n, ok := condition.value(); ok {
-		return n != 0, true
-	}
-	return f.taken(condition)
-}
-
-func (f *fact) taken(condition *term) (truth, known bool) {
-	for range maxFacts {
-		if f == nil {
-			break
-		}
-		if f.condition == condition {
-			return f.truth, true
-		}
-		f = f.earlier
-	}
-	return false, false
-}
-
 // An exposure says who else may know of an object.
 type exposure struct {
 	escapedAt instant
@@ -335,7 +305,7 @@ func (r *run) read(root *term, offset, size int64) (cell, reason) {
 	case first.kind != scalar && covers:
 		found.value = r.scalarOf(r.clip(nil, first, offset, found.end)[0])
 	case first.kind == scalar && first.start == offset && first.end <= found.end && to == from+1:
-		if first.value = r.resolve(first.value); first.value == nil {
+		if first.value = r.byCases(first.value, r.facts, maxCases); first.value == nil {
 			return found, pathBound
 		}
 		found = first
@@ -344,21 +314,4 @@ func (r *run) read(root *term, offset, size int64) (cell, reason) {
 		return found, inPieces
 	}
 	return found, ""
-}
-
-// resolve passes the gates that the path to here decides. It returns nil at any other.
-func (r *run) resolve(t *term) *term {
-	for t != nil && t.kind == gate {
-		r.budget--
-		truth, known := r.facts.decide(t.args[0])
-		switch {
-		case !known:
-			return nil
-		case truth:
-			t = t.args[1]
-		default:
-			t = t.args[2]
-		}
-	}
-	return t
 }

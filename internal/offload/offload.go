@@ -117,9 +117,8 @@ type function struct {
 	tasks []*ssa.Global
 	// isTask is set on a task's entry, whose tables its creators fill.
 	isTask bool
-	// visited says that its calls have been seen from a creator, and
-	// orphaned that a creator hands it over in a way that was not followed.
-	visited, orphaned bool
+	// visited says that a creator of the task has been run.
+	visited bool
 
 	variables map[ssa.Value]variable
 	loops     map[ssa.Block][]ssa.Block
@@ -135,6 +134,8 @@ type site struct {
 type analysis struct {
 	module    *ssa.Module
 	functions map[*ssa.Global]*function
+	// orphans has the tasks that a creator hands over in a way that was not followed.
+	orphans   []*function
 	terms     terms
 	constants constants
 	// budget is the work that is left. It keeps the cost linear in the input.
@@ -169,14 +170,17 @@ func Analyze(m *ssa.Module, bodies Bodies) (*Report, error) {
 			a.analyze(fn)
 		}
 	}
-	// Running one task may orphan another that it creates.
-	for again := true; again; {
-		again = false
-		for _, fn := range creators {
-			if fn.isTask && (!fn.visited || fn.orphaned) {
-				fn.isTask, again = false, true
-				a.analyze(fn)
-			}
+	// A task that no creator accounts for runs by itself. That may account for, or orphan, tasks that it creates.
+	for len(a.orphans) > 0 {
+		fn := a.orphans[0]
+		if a.orphans = a.orphans[1:]; fn.isTask {
+			fn.isTask = false
+			a.analyze(fn)
+		}
+	}
+	for _, fn := range creators {
+		if fn.isTask && !fn.visited {
+			a.analyze(fn)
 		}
 	}
 	return a.report(creators), a.constants.err

@@ -221,11 +221,15 @@ func listEntries(indices []int) string {
 }
 
 // readDims reads the descriptor of a non-contiguous entry. Its pointer slot
-// has the descriptor's address, and its size slot the number of dimensions.
+// has the descriptor's address, and its size slot the number of dimensions,
+// except that Clang leaves a size in bytes there if a length is variable.
 func (r *run) readDims(t *table, index int) {
 	w := &t.rows[index]
 	descriptor := w.slots[pointers]
 	n, _ := w.slots[sizes].value()
+	if descriptor.isDescriptor {
+		n = descriptor.size / (3 * 8)
+	}
 	if n < 1 || n > maxDims {
 		t.warnf("cannot recover the dimensions of entry %d: their number is not a constant from 1 to %d", index, maxDims)
 		return

@@ -277,6 +277,9 @@ func (ts *terms) choose(condition, ifTrue, ifFalse *term) *term {
 	} else if known || ifTrue == ifFalse {
 		return ifTrue
 	}
+	if ifTrue == ts.number(1, 1) && ifFalse.isZero() {
+		return condition
+	}
 	return ts.intern(term{
 		kind: operation, op: ssa.OpSelect, bits: ifTrue.bits, isPointer: ifTrue.hasPointer() || ifFalse.hasPointer(),
 		args: []*term{condition, ifTrue, ifFalse},

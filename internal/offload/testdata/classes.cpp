@@ -65,5 +65,5 @@ int main() {
   field.stage();
   by_reference(field, p);
   in_parallel(p);
-  return sum(cells);
+  return sum(cells) != 1;
 }
