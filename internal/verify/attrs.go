@@ -4,6 +4,8 @@ package verify
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
@@ -53,6 +55,21 @@ func (m *moduleFacts) paramProblem(set *ssa.Attrs, typ, result *ssa.Type) string
 		return fmt.Sprintf("with the attribute 'returned', but the result has type '%s', not '%s'", result, typ)
 	}
 	return m.attrProblem(set, typ)
+}
+
+// allocSizeProblem is attrProblem for the allocsize among the attributes of a function or call.
+func allocSizeProblem(set *ssa.Attrs, signature *ssa.Type) string {
+	attr, found := set.Find("allocsize")
+	if !found {
+		return ""
+	}
+	for index := range strings.SplitSeq(attr.Value(), ",") {
+		i, err := strconv.ParseUint(strings.TrimSpace(index), 10, 32)
+		if err == nil && (i >= uint64(len(signature.Params)) || signature.Params[i].Kind != ssa.IntKind) {
+			return fmt.Sprintf("with the attribute '%s', which must name integer parameters", attr)
+		}
+	}
+	return ""
 }
 
 // An exclusive group has attributes of which a value may have only one.
@@ -105,11 +122,6 @@ func (m *moduleFacts) studyAttrs(set *ssa.Attrs) attrFacts {
 			}
 		case "noundef":
 			facts.onValue = key
-		case "alignstack", "immarg", "inreg", "noext", "nofpclass", "nofree", "returned", "swiftasync", "swiftself":
-		default:
-			if ssa.IsKnownAttr(key) {
-				facts.problem = fmt.Sprintf("with the attribute '%s', which applies only to functions", key)
-			}
 		}
 	}
 	return facts

@@ -66,6 +66,11 @@ func (v *Verifier) arguments(x ssa.Value, call *ssa.Call, args []ssa.Value) erro
 	if f.Type(x) != signature.Result {
 		return v.gives(x, signature.Result)
 	}
+	if call.FnAttrs.Has(ssa.Allocator) {
+		if problem := allocSizeProblem(call.FnAttrs, signature); problem != "" {
+			return v.fail(x, "has the type '%s' %s", signature, problem)
+		}
+	}
 	if call.ResultAttrs != nil {
 		if problem := v.attrProblem(call.ResultAttrs, signature.Result); problem != "" {
 			return v.fail(x, "has a result %s", problem)

@@ -47,6 +47,9 @@ func (m *moduleFacts) heading(g *ssa.Global) error {
 	if typ := intrinsicOnlyType(signature); typ != nil {
 		return diag.Errorf(g.Pos, "function %s takes or returns '%s', which only an intrinsic may", g.Ref, typ)
 	}
+	if problem := allocSizeProblem(g.FnAttrs, signature); problem != "" {
+		return diag.Errorf(g.Pos, "function %s has the type '%s' %s", g.Ref, signature, problem)
+	}
 	if g.ResultAttrs != nil {
 		if problem := m.attrProblem(g.ResultAttrs, signature.Result); problem != "" {
 			return diag.Errorf(g.Pos, "function %s has a result %s", g.Ref, problem)

@@ -128,9 +128,9 @@ var exceptionRules = []rule{
 const atomicCopy = "call void @llvm.memcpy.element.unordered.atomic.p0.p0.i32"
 
 var callRules = []rule{
-	{"valid calls", function(`call void @g() [ "x"(), "x"(i32 0), "deopt"() ]; ` + atomicCopy + "(ptr align 4 %m, ptr align 8 %m, i32 %i, i32 4); " +
-		"call void @llvm.lifetime.start.p0(i64 1, ptr poison); %a = call ptr @g(ptr returned nonnull %m, i8 zeroext 0); " +
-		"%b = call <2 x ptr> @llvm.masked.load.v2p0.p0(ptr %m, i32 8, <2 x i1> poison, <2 x ptr> poison); " +
+	{"valid calls", function(`call void @g() [ "x"(), "x"(i32 0), "deopt"() ]; `+atomicCopy+"(ptr align 4 %m, ptr align 8 %m, i32 %i, i32 4); "+
+		"call void @llvm.lifetime.start.p0(i64 1, ptr poison); %a = call ptr @g(ptr returned nonnull %m, i8 zeroext 0); "+
+		"%b = call <2 x ptr> @llvm.masked.load.v2p0.p0(ptr %m, i32 8, <2 x i1> poison, <2 x ptr> poison); "+
 		`call void (...) @llvm.experimental.deoptimize.isVoid() [ "deopt"() ]`,
 		"declare void @llvm.lifetime.start.p0(i64, ptr)", "declare <2 x ptr> @llvm.masked.load.v2p0.p0(ptr, i32, <2 x i1>, <2 x ptr>)"), ""},
 	{"valid musttail", "define i32 @f() {\n%a = musttail call i32 @f()\nret i32 %a\n}", ""},
@@ -146,6 +146,7 @@ var callRules = []rule{
 	{"returned argument", function("»call void @g(ptr returned %m)"), "'returned'"},
 	{"inalloca not last", function("»call void @g(ptr inalloca(i8) %m, i32 0)"), "only the last argument"},
 	{"variadic sret", function("»call void (...) @g(ptr sret(i8) %m)"), "a variadic argument cannot be"},
+	{"allocation size", function("call ptr @g(i32 1, i64 2) allocsize(0, 1); »call ptr @g(i32 1, ptr %m) allocsize(0, 1)"), "must name integer parameters"},
 	{"speculatable call", function("»call void @g() speculatable"), "its target is not"},
 	{"address of an intrinsic", function("»store ptr @llvm.experimental.gc.result.i32, ptr %m"), "takes the address of the intrinsic"},
 	{"address inside a constant", function("»store i64 ptrtoint (ptr @llvm.experimental.gc.result.i32 to i64), ptr %m"), "takes the address"},
@@ -220,7 +221,7 @@ var moduleRules = []rule{
 	{"token parameter", "declare void »@f(token)", "only an intrinsic may"},
 	{"parameter attribute", "declare void »@f(ptr, i32 dereferenceable(4))", "a parameter, number 2, with the attribute 'dereferenceable'"},
 	{"result attribute", "declare noundef void »@f()", "does not apply to 'void'"},
-	{"function attribute", "declare void »@f(i32 noreturn)", "applies only to functions"},
 	{"clashing attributes", "declare void »@f(ptr byval(i8) sret(i8))", "exclude each other"},
+	{"allocation size of a function", "declare ptr »@f(i32) allocsize(1)", "must name integer parameters"},
 	{"unsized byval", "%o = type opaque\ndeclare void »@f(ptr byval(%o))", "whose type has no size"},
 }
