@@ -1,6 +1,10 @@
 package passes
 
-import "github.com/rs4gc/rs4gc/internal/ssa"
+import (
+	"fmt"
+
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
 
 // lowerBaseQueries replaces gc.get.pointer.base and gc.get.pointer.offset, which no back end can compile.
 func (r *Rewriter) lowerBaseQueries() error {
@@ -30,15 +34,22 @@ func (r *Rewriter) lowerBaseQueries() error {
 func (r *Rewriter) offsetFrom(base, derived ssa.Value, typ *ssa.Type, before ssa.Value, suffix string) ssa.Value {
 	f := r.f
 	address := func(pointer ssa.Value) ssa.Value {
-		if f.IsZero(pointer) {
+		switch op := f.Op(pointer); {
+		case f.IsZero(pointer):
 			return f.Zero(typ)
+		case op.IsUndefined():
+			return f.Const(op, typ, f.Literal(pointer))
+		case op.IsConstant():
+			v := f.Const(ssa.OpConstExpr, typ, fmt.Sprintf("ptrtoint (%s %s to %s)", f.Type(pointer), f.Literal(pointer), typ), pointer)
+			f.SetExprOp(v, ssa.OpPtrToInt)
+			return v
 		}
 		v := f.Emit(before, ssa.OpPtrToInt, typ, pointer)
 		f.NameAfter(v, pointer, suffix, "")
 		return v
 	}
 	start, end := address(base), address(derived)
-	if f.IsZero(start) && f.IsZero(end) {
+	if f.IsZero(start) && f.Op(end).IsConstant() {
 		return end
 	}
 	return f.Emit(before, ssa.OpSub, typ, end, start)

@@ -123,7 +123,8 @@ func (w *frontier) pushRoot(dom *ssa.Dominators, b ssa.Block) {
 }
 
 func (w *frontier) popRoot(dom *ssa.Dominators) ssa.Block {
-	deepest, last := w.roots[0], dense.Pop(&w.roots)
+	deepest := w.roots[0]
+	last := dense.Pop(&w.roots)
 	if len(w.roots) == 0 {
 		return deepest
 	}

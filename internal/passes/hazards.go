@@ -24,7 +24,6 @@ func (r *Rewriter) checkHazards() error {
 	if len(found.intToPtrs) > 0 && (found.hasAddresses || found.hasRawViews) {
 		r.warnOfIntegerAddresses()
 	}
-	r.warnOfEscapedSlots()
 	return r.checkReturnsTwice()
 }
 

@@ -44,6 +44,8 @@ type Rewriter struct {
 	statepoints statepointBuilder
 	repair      repairer
 	stripper    stripper
+	fields      map[fieldsKey][]field
+	timeline    timeline
 }
 
 // A Result is what came of rewriting one function.
