@@ -47,9 +47,7 @@ type variable struct {
 type role struct {
 	// is names the variable that uses of this value refer to, and sets the one that it defines.
 	is, sets variableID
-	// A copy stands for its operand, and is gone after the repair.
-	isCopy bool
-	isNew  bool // a phi made by the repair
+	isNew    bool // a phi made by the repair
 }
 
 type renamedBlock struct {
@@ -92,10 +90,10 @@ func (p *repairer) redefine(original, instr ssa.Value) {
 	p.roles.Set(instr, role)
 }
 
-// copyOf returns a stand-in for what v is just before an instruction. It may be declared or used to redefine.
+// copyOf returns a stand-in for what v is just before an instruction. It may be declared or
+// used to redefine, and is gone after the repair.
 func (p *repairer) copyOf(v, before ssa.Value) ssa.Value {
 	standIn := p.f.Emit(before, ssa.OpFreeze, p.f.Type(v), v)
-	p.roles.Set(standIn, role{isCopy: true})
 	p.copies = append(p.copies, standIn)
 	return standIn
 }
