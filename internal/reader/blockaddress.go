@@ -35,11 +35,15 @@ func (file *File) findBlockAddresses() {
 			break // the real parse reports it
 		}
 	}
-	if file.addressed != nil {
-		for file.namePrefix = "addressed."; strings.Contains(source, file.namePrefix); {
-			file.namePrefix += file.namePrefix
-		}
+}
+
+// unusedPrefix returns a start for names that no name in source has.
+func unusedPrefix(source string) string {
+	prefix := "addressed."
+	for strings.Contains(source, prefix) {
+		prefix += prefix
 	}
+	return prefix
 }
 
 // noteBlockAddress records the blockaddress whose keyword is at offset.
@@ -66,15 +70,29 @@ func (p *parser) blockAddress() {
 	}
 	p.global(nil)
 	p.expect(',')
+	p.lastingBlockName()
+	p.expect(')')
+}
+
+// lastingBlockName consumes the name of a block, and returns the one that it will be printed with.
+func (p *parser) lastingBlockName() string {
 	from, isNumbered := p.mark(), p.tok == tokLocalNumber
 	if !isNumbered && p.tok != tokLocal {
 		p.expected("the name of a block")
 	}
 	label := p.ref()
 	if p.next(); isNumbered && p.file.options.WillEdit {
-		p.replace(from, "%"+p.file.namePrefix+label[1:])
+		label = "%" + p.file.namePrefix() + label[1:]
+		p.replace(from, label)
 	}
-	p.expect(')')
+	return label
+}
+
+// blockOperand reads a block that stands where a value would, as in the
+// arguments of old inline assembly. Like a blockaddress, it stays text.
+func (p *parser) blockOperand() ssa.Value {
+	p.body.addressed = append(p.body.addressed, blockAddress{p.ref(), p.start})
+	return p.f.Const(ssa.OpOtherConst, ssa.Label, p.lastingBlockName())
 }
 
 func (p *parser) checkBlockAddressFunctions() {
@@ -91,7 +109,7 @@ func (p *parser) checkBlockAddressFunctions() {
 
 // markAddressedBlocks runs when a body has been read.
 func (p *parser) markAddressedBlocks() {
-	for _, address := range p.file.addressed[p.f.Global.Ref] {
+	for _, address := range append(p.body.addressed, p.file.addressed[p.f.Global.Ref]...) {
 		var block ssa.Block
 		var number uint32
 		isNumbered := classes[address.label[1]]&digit != 0
@@ -105,7 +123,7 @@ func (p *parser) markAddressedBlocks() {
 			p.failAt(address.offset, "function %s has no block '%s'", p.f.Global.Ref, address.label)
 		}
 		if p.f.MarkAddressed(block, number); isNumbered && p.file.options.WillEdit {
-			p.f.SetBlockName(block, p.file.namePrefix+address.label[1:])
+			p.f.SetBlockName(block, p.file.namePrefix()+address.label[1:])
 		}
 	}
 }

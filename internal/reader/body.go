@@ -17,6 +17,8 @@ type bodyState struct {
 	nextNumber uint32
 	// forward has the locals that were used before their definitions.
 	forward []forwardUse
+	// addressed has the blocks that stood as operands.
+	addressed []blockAddress
 	// result is the "%name" before the instruction being read, or "".
 	result      string
 	instrStart  int
@@ -101,7 +103,7 @@ func (r *BodyReader) Read(g *ssa.Global, f *ssa.Func) (err error) {
 	f.Reserve(length / bytesPerValue)
 	state := &r.state
 	state.numbered = numberedLocals{low: state.numbered.low[:0], bound: uint32(length + len(g.ParamNames))}
-	state.nextNumber, state.forward, state.ateComma = 0, state.forward[:0], false
+	state.nextNumber, state.forward, state.addressed, state.ateComma = 0, state.forward[:0], state.addressed[:0], false
 
 	p := r.start(f, r.p.m.Source, g.Body)
 	state.instrStart = int(g.Pos)
@@ -278,10 +280,12 @@ func (p *parser) value(typ *ssa.Type) ssa.Value {
 	switch {
 	case typ == ssa.Metadata:
 		return p.templated(ssa.OpMetadataText, typ)
-	case p.tok == tokLocal || p.tok == tokLocalNumber:
-		return p.local(typ)
+	case p.tok != tokLocal && p.tok != tokLocalNumber:
+		return p.constant(typ)
+	case typ == ssa.Label:
+		return p.blockOperand()
 	}
-	return p.constant(typ)
+	return p.local(typ)
 }
 
 func (p *parser) typedValue() ssa.Value { return p.value(p.valueType()) }

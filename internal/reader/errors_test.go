@@ -89,6 +89,8 @@ func TestErrors(t *testing.T) {
 		{"declare void @f(ptr dereferenceable(»all))", "number of bytes"},
 		{"@g = private »hidden global i8 0", "cannot be hidden"},
 		{"@g = global i8 0 »align 4", "needs a comma"},
+		{inBody("call void @g(label »%i)"), "has no block '%i'"},
+		{"target datalayout = »\"" + strings.Repeat("i8:8-", 1000) + "e\"", "longer than 4096 bytes"},
 		{inBody("»#debug(i32 1)"), "a debug record"},
 
 		// Mistyped words, where an unknown attribute could stand.

@@ -102,7 +102,8 @@ func (p *parser) valueInMetadata() {
 		return
 	}
 	if typ == ssa.Label {
-		p.fail("metadata cannot name a block")
+		p.blockOperand()
+		return
 	}
 	if p.isVerbatim(t.from) && !p.afterGap {
 		t.pieces = append(t.pieces, p.src[t.from.start:p.start])

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/ssa"
@@ -53,6 +54,7 @@ func Read(source string, options Options) (file *File, err error) {
 		f:     &ssa.Func{},
 		top:   &topLevel{comdats: map[string]bool{}},
 	}
+	p.file.namePrefix = sync.OnceValue(func() string { return unusedPrefix(source) })
 	defer p.blameLongString(&err)
 	defer catch(&err)
 	p.f.Reset(m, nil)
@@ -159,6 +161,10 @@ func (p *parser) target() {
 			p.m.Layout, _ = ssa.ParseDataLayout(impliedSpaces(value))
 		}
 		return
+	}
+	const longestLayout = 4096 // its entries are searched for each type
+	if len(value) > longestLayout {
+		p.failAt(start, "the data layout is longer than %d bytes, which is the limit; remove unused entries", longestLayout)
 	}
 	layout, err := ssa.ParseDataLayout(value)
 	if err != nil {

@@ -33,7 +33,7 @@ type File struct {
 	types      map[string]*namedType
 	groups     map[uint32][]ssa.Attr
 	addressed  map[string][]blockAddress // by the function's Ref
-	namePrefix string                    // for the blocks that WillEdit names
+	namePrefix func() string             // for the blocks that WillEdit names
 }
 
 // A parser reads the top level or, once that is done, function bodies.
