@@ -146,10 +146,10 @@ func (s *side) targetIDs(v ssa.Value) []int32 {
 // sameAlignment lets an alignment that is not stated equal the default, which LLVM fills in.
 func (c *comparison) sameAlignment(x, y ssa.Value) bool {
 	first, second := c.a.f.Align(x), c.b.f.Align(y)
-	switch {
-	case first == second:
+	switch first {
+	case second:
 		return true
-	case first == 0:
+	case 0:
 		return second == c.b.f.DefaultAlign(y)
 	}
 	return second == 0 && first == c.a.f.DefaultAlign(x)
