@@ -1,0 +1,100 @@
+package rs4gc
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/gc"
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+)
+
+// Options control a rewrite. The zero value of each field is its default.
+// Later versions may add fields, so name those that you set.
+type Options struct {
+	// Filename names the module in diagnostics. No file is opened.
+	Filename string
+	// Passes run in order on each function. The default is RewriteStatepoints alone.
+	Passes []Pass
+	// Collectors declares collectors beside "statepoint-example" and "coreclr": for
+	// each name that a function gives as its gc, the address spaces that it manages.
+	Collectors map[string][]uint32
+	// Jobs is the number of functions worked on at once. The default is one for each core.
+	Jobs int
+	// Reader picks the front end for text. RewriteModule does not use it.
+	Reader Reader
+	// Upgrade prints attributes and constants as LLVM 22 spells them, not as the input does.
+	Upgrade bool
+	// SkipVerify verifies only the input of functions that have a collector, and no output.
+	SkipVerify bool
+}
+
+// A Pass is one step of a rewrite, under the name that LLVM's opt gives it.
+type Pass string
+
+// The passes.
+const (
+	// RewriteStatepoints turns calls into statepoints and relocates the pointers that are live.
+	RewriteStatepoints Pass = "rewrite-statepoints-for-gc"
+	// PlaceSafepoints inlines @gc.safepoint_poll at function entries and in loops.
+	PlaceSafepoints Pass = "place-safepoints"
+	// StripRelocates replaces each relocated pointer by the original, for a collector that never moves.
+	StripRelocates Pass = "strip-gc-relocates"
+	// Verify checks that the IR is well formed, and changes nothing.
+	Verify Pass = "verify"
+	// VerifySafepoints fails if a pointer is used after a statepoint without being relocated.
+	VerifySafepoints Pass = "verify<safepoint-ir>"
+)
+
+// A Reader is a front end for text. All give the same result for text that they accept.
+type Reader string
+
+// The readers.
+const (
+	// AutoReader, the default, tries llir on text with typed pointers and otherwise reads natively.
+	AutoReader Reader = "auto"
+	// LlirReader uses llir, and fails on text that llir refuses or would alter.
+	LlirReader Reader = "llir"
+	// NativeReader reads the syntax of every version, and is the fastest.
+	NativeReader Reader = "native"
+)
+
+// config checks the options, and shares no memory with them.
+func (o *Options) config() (*pipeline.Config, error) {
+	config := pipeline.DefaultConfig()
+	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
+	if o.Jobs < 0 {
+		return nil, fmt.Errorf("Options.Jobs is %d; give 1 or more, or 0 for all cores", o.Jobs)
+	}
+	switch o.Reader {
+	case "", AutoReader:
+	case LlirReader:
+		config.Reader = pipeline.LlirReader
+	case NativeReader:
+		config.Reader = pipeline.NativeReader
+	default:
+		return nil, fmt.Errorf("Options.Reader is %q; the readers are auto, llir and native", o.Reader)
+	}
+	if len(o.Passes) > 0 {
+		config.Passes = nil
+	}
+	for _, pass := range o.Passes {
+		parsed, err := pipeline.ParsePasses(string(pass))
+		if err != nil {
+			return nil, fmt.Errorf("Options.Passes: %w", err)
+		}
+		config.Passes = append(config.Passes, parsed...)
+	}
+	config.Strategies = gc.Strategies{}
+	for _, name := range slices.Sorted(maps.Keys(o.Collectors)) {
+		strategy := &gc.Strategy{Spaces: slices.Clone(o.Collectors[name])}
+		if name == "" {
+			return nil, fmt.Errorf("Options.Collectors has an empty name; give the one that functions state as their gc")
+		}
+		if err := strategy.Validate(); err != nil {
+			return nil, fmt.Errorf("Options.Collectors[%q]: %w", name, err)
+		}
+		config.Strategies[name] = strategy
+	}
+	return &config, nil
+}
