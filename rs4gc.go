@@ -57,6 +57,7 @@ func Rewrite(ctx context.Context, source []byte, options Options) (result *Resul
 //
 // A global, function or alloca is in the address space that its field AddrSpace
 // gives, and so is all that is derived from it, whatever type llir has cached.
+// Types that the caller states, such as those of loads and aggregates, stand as given.
 func RewriteModule(ctx context.Context, module *ir.Module, options Options) (result *Result, err error) {
 	defer catch(&err)
 	config, err := options.config()

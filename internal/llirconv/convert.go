@@ -166,6 +166,14 @@ func (c *converter) operand(from value.Value) ssa.Value {
 	panic(fmt.Sprintf("an operand has the Go type %T, which is none of llir's own", from))
 }
 
+// operandOfType converts an operand whose type the text leaves out. That of a null may lack its address space.
+func (c *converter) operandOfType(typ *ssa.Type, from value.Value) ssa.Value {
+	if takesAnyType(from) {
+		return c.snippets.Constant(c.f, typ, from.Ident())
+	}
+	return c.operand(from)
+}
+
 func (c *converter) constantType(from constant.Constant) *ssa.Type {
 	switch from.(type) {
 	case *ir.Global, *ir.Func, *ir.Alias, *ir.IFunc:

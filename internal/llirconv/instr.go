@@ -142,18 +142,20 @@ func (c *converter) choice(inst instruction) ssa.Value {
 		return c.flagged(c.define(ssa.OpSelect, c.f.Type(args[1]), args...), flagsNamed(inst.FastMathFlags...))
 	case *ir.InstPhi:
 		var args []ssa.Value
+		typ := c.typ(inst.Type())
 		for _, incoming := range inst.Incs {
-			args = append(args, c.operand(incoming.X))
+			args = append(args, c.operandOfType(typ, incoming.X))
 			c.addTargets(incoming.Pred)
 		}
-		return c.flagged(c.define(ssa.OpPhi, c.typ(inst.Type()), args...), flagsNamed(inst.FastMathFlags...))
+		return c.flagged(c.define(ssa.OpPhi, typ, args...), flagsNamed(inst.FastMathFlags...))
 	}
 	return 0
 }
 
 func (c *converter) compare(op ssa.Op, predicate string, x, y value.Value) ssa.Value {
-	args := c.operands(x, y)
-	v := c.define(op, c.m.Types.ShapedLike(c.f.Type(args[0]), ssa.I1), args...)
+	first := c.operand(x)
+	typ := c.f.Type(first)
+	v := c.define(op, c.m.Types.ShapedLike(typ, ssa.I1), first, c.operandOfType(typ, y))
 	c.f.SetPredicate(v, ssa.ParsePredicate(op, predicate))
 	return v
 }

@@ -42,7 +42,8 @@ func retype(values []value.Value) {
 			corrected[v] = correctSpace(&v.Typ, &v.AddrSpace, v.ElemType)
 		case ir.Instruction, ir.Terminator, constant.Expression, *ir.Alias, *ir.IFunc:
 			if cache := reflect.ValueOf(v).Elem().FieldByName("Typ"); cache.IsValid() {
-				derived[v] = &derivedValue{Value: v, cache: cache, stale: cache.IsNil()}
+				_, misparsed := v.(*ir.InstCmpXchg) // see typeAhead
+				derived[v] = &derivedValue{Value: v, cache: cache, stale: misparsed || cache.IsNil()}
 				all = append(all, derived[v])
 			}
 		}

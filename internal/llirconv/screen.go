@@ -19,7 +19,7 @@ import (
 // in the program's log cannot, so text that would cause one never reaches it.
 
 const (
-	maxSourceSize = 64 << 20 // llir holds the whole syntax tree in memory
+	maxSourceSize = 32 << 20 // llir takes some forty times as much memory
 	maxBrackets   = 64       // it recurses into them, and copies their text at each level
 	maxStars      = 16       // likewise
 	maxNumberSize = 1000     // it converts numbers to binary and back

@@ -52,7 +52,7 @@ func (in *Input) Functions() []*ssa.Global {
 
 // autoLlirLimit is the length of the longest text that AutoReader gives to llir,
 // which is slow, works on one core and cannot be interrupted.
-const autoLlirLimit = 4 << 20
+const autoLlirLimit = 1 << 20
 
 // Load reads the top level of a module as config requires. The error is a *diag.Diagnostic.
 func Load(source string, config *Config) (*Input, error) {
