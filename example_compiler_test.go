@@ -56,9 +56,11 @@ func ExampleRewriteModule() {
 		log.Fatal(err)
 	}
 	for line := range strings.Lines(string(result.Text)) {
-		if strings.HasPrefix(line, "  ") {
-			fmt.Println(strings.TrimSpace(line))
+		if _, live, found := strings.Cut(line, `"gc-live"`); found {
+			fmt.Print("statepoint keeps ", strings.Replace(live, " ]", "", 1))
 		}
 	}
 	// Output:
+	// statepoint keeps (ptr addrspace(1) %x, ptr addrspace(1) %2)
+	// statepoint keeps (ptr addrspace(1) %x.relocated, ptr addrspace(1) %3)
 }

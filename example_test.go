@@ -1,6 +1,7 @@
 package rs4gc_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,8 +22,14 @@ define ptr addrspace(1) @keep(ptr addrspace(1) %object) gc "statepoint-example" 
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%s", result.Text)
+	for line := range bytes.Lines(result.Text) {
+		if bytes.Contains(line, []byte("%object.relocated")) {
+			fmt.Printf("%s\n", bytes.TrimSpace(line))
+		}
+	}
 	// Output:
+	// %object.relocated = call coldcc ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %statepoint_token, i32 0, i32 0) ; (%object, %object)
+	// ret ptr addrspace(1) %object.relocated
 }
 
 func ExampleError() {

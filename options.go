@@ -7,6 +7,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/remat"
 )
 
 // Options control a rewrite. The zero value of each field is its default.
@@ -19,6 +20,11 @@ type Options struct {
 	// Collectors declares collectors beside "statepoint-example" and "coreclr": for
 	// each name that a function gives as its gc, the address spaces that it manages.
 	Collectors map[string][]uint32
+	// RematThreshold is the cost from which a derived pointer is relocated, not recomputed
+	// from its base. The default is LLVM's, 6. If it is negative, nothing is recomputed.
+	RematThreshold int
+	// RequireDeopt leaves calls that have no deopt bundle as they are.
+	RequireDeopt bool
 	// Jobs is the number of functions worked on at once. The default is one for each core.
 	Jobs int
 	// Reader picks the front end for text. RewriteModule does not use it.
@@ -63,6 +69,10 @@ const (
 func (o *Options) config() (*pipeline.Config, error) {
 	config := pipeline.DefaultConfig()
 	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
+	config.Rewrite.RequireDeopt = o.RequireDeopt
+	if o.RematThreshold != 0 {
+		config.Rewrite.Heuristic = remat.LLVM{Threshold: max(o.RematThreshold, 0), AtUses: true}
+	}
 	if o.Jobs < 0 {
 		return nil, fmt.Errorf("Options.Jobs is %d; give 1 or more, or 0 for all cores", o.Jobs)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/rs4gc/rs4gc"
 )
 
-const managed = `declare void @collect() readonly
+const managed = `declare void @collect()
 define i8 addrspace(1)* @f(i8 addrspace(1)* %p) gc "statepoint-example" {
   %q = getelementptr i8, i8 addrspace(1)* %p, i64 8
   call void @collect()
@@ -43,20 +43,25 @@ func failure(t *testing.T, result *rs4gc.Result, err error) *rs4gc.Error {
 func TestOptions(t *testing.T) {
 	const relocate = "call coldcc ptr addrspace(1) @llvm.experimental.gc.relocate"
 	ownCollector := strings.NewReplacer("statepoint-example", "mine", "addrspace(1)", "addrspace(7)").Replace(managed)
+	costly := strings.NewReplacer("%p) gc", "%p, i64 %n) gc", "i64 8", "i64 %n").Replace(managed)
 	polled := managed + "declare void @poll()\ndefine void @gc.safepoint_poll() {\n call void @poll()\n ret void\n}"
 	for name, test := range map[string]struct {
 		source     string
 		options    rs4gc.Options
 		has, lacks string
 	}{
-		"default":   {managed, rs4gc.Options{}, relocate, "memory(read)"},
-		"upgrade":   {managed, rs4gc.Options{Upgrade: true}, "memory(read)", "readonly"},
-		"verify":    {managed, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.Verify}}, "call void @collect()", relocate},
-		"strip":     {managed, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.RewriteStatepoints, rs4gc.StripRelocates}}, "gc-live", relocate},
-		"check":     {managed, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.RewriteStatepoints, rs4gc.VerifySafepoints}}, relocate, "i8*"},
-		"polls":     {polled, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.PlaceSafepoints}}, "call void @poll()\n  call void @collect()", relocate},
-		"collector": {ownCollector, rs4gc.Options{Collectors: map[string][]uint32{"mine": {7}}}, "gc.relocate.p7", relocate},
-		"no verify": {"define i32 @f() {\n ret i64 0\n}", rs4gc.Options{SkipVerify: true}, "ret i64 0", relocate},
+		"default":         {managed, rs4gc.Options{}, "%q.remat = ", "%q.relocated"},
+		"no remat":        {managed, rs4gc.Options{RematThreshold: -1}, "%q.relocated = ", ".remat"},
+		"threshold":       {costly, rs4gc.Options{RematThreshold: 1}, "%q.relocated = ", ".remat"},
+		"below threshold": {costly, rs4gc.Options{RematThreshold: 3}, "%q.remat = ", "%q.relocated"},
+		"deopt":           {managed, rs4gc.Options{RequireDeopt: true}, "call void @collect()", relocate},
+		"upgrade":         {"declare void @f() readonly", rs4gc.Options{Upgrade: true}, "memory(read)", "readonly"},
+		"verify":          {managed, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.Verify}}, "call void @collect()", relocate},
+		"strip":           {managed, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.RewriteStatepoints, rs4gc.StripRelocates}}, "gc-live", relocate},
+		"check":           {managed, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.RewriteStatepoints, rs4gc.VerifySafepoints}}, relocate, "i8*"},
+		"polls":           {polled, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.PlaceSafepoints}}, "call void @poll()\n  call void @collect()", relocate},
+		"collector":       {ownCollector, rs4gc.Options{Collectors: map[string][]uint32{"mine": {7}}}, "gc.relocate.p7", relocate},
+		"no verify":       {"define i32 @f() {\n ret i64 0\n}", rs4gc.Options{SkipVerify: true}, "ret i64 0", relocate},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if text := rewritten(t, test.source, test.options); !strings.Contains(text, test.has) || strings.Contains(text, test.lacks) {
