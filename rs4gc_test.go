@@ -120,6 +120,22 @@ func TestErrorsAreLocated(t *testing.T) {
 	}
 }
 
+func TestWarningsComeWithSuccessAndWithFailure(t *testing.T) {
+	source := strings.Replace(managed, "call void @collect()", `call void @collect() "statepoint-id"="first"`, 1)
+	result, err := rs4gc.Rewrite(t.Context(), []byte(source), rs4gc.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0].String(), "<input>:4:3: warning: ") {
+		t.Fatalf("got the warnings %v", result.Warnings)
+	}
+	warning := result.Warnings[0]
+	result, err = rs4gc.Rewrite(t.Context(), []byte(source+"define i32 @g() {\n ret void\n}"), rs4gc.Options{})
+	if got := failure(t, result, err).Diagnostics; len(got) != 2 || got[0] != warning || err.Error() != got[1].String() {
+		t.Errorf("got %v and the message %q", got, err)
+	}
+}
+
 // endsAfter is a context that ends once it has been asked a number of times whether it has.
 type endsAfter struct {
 	context.Context

@@ -146,7 +146,7 @@ func TestAutoFallsBackAndLlirSaysWhy(t *testing.T) {
 		{function("getelementptr <2 x i32>, <2 x i32>* %v, i64 0, i64 1"), "line 2: llir would log"},
 		{"%t = type { i8, [1 x <2 x i8>] }\n@g = global i8* getelementptr (%t, %t* null, i64 0, i32 1, i64 0, i64 1)", "line 2: llir would log"},
 		{"%a = type { i8* }\n%b = type %a", "line 2: llir mistakes a type"},
-		{"@g = external global i8" + strings.Repeat("*", 1_000_000), "line 1: this is nested too deeply"},
+		{"@g = external global i8" + strings.Repeat("*", 100), "line 1: this is nested too deeply"},
 		{"@g = external global i8" + strings.Repeat(" addrspace(1)*", 100), "line 1: this is nested too deeply"},
 		{"@g = external global i8" + strings.Repeat("()*", 100), "line 1: this is nested too deeply"},
 		{"@g = external global " + strings.Repeat("{", 100) + "i8*" + strings.Repeat("}", 100), "line 1: this is nested too deeply"},
@@ -178,6 +178,7 @@ func TestInvalidTextGetsOneMessageFromAllReaders(t *testing.T) {
 		function("%x = add i32 %x, 1"),
 		function("add i64 %p, 1"), // llir ignores the stated type of a local
 		function("freeze " + strings.Repeat("[1 x ", 100_000)),
+		function("freeze i8" + strings.Repeat("*", 1_000_000) + " null"),
 	} {
 		_, _, want := run(t, source, pipeline.Config{}, pipeline.NativeReader)
 		for _, choice := range []pipeline.Reader{pipeline.AutoReader, pipeline.LlirReader} {
