@@ -181,6 +181,7 @@ func (r *Rewriter) warnOfHiddenBases() {
 }
 
 // checkReturnsTwice refuses pointers that a second return, as from setjmp, would find stale.
+// A jump buffer in the managed heap is seen by the collector, which may mend the frame, so that is only a warning.
 func (r *Rewriter) checkReturnsTwice() (err error) {
 	f := r.f
 	if len(r.found.returnsTwice) == 0 {
@@ -188,10 +189,16 @@ func (r *Rewriter) checkReturnsTwice() (err error) {
 	}
 	follows := r.collectionFollows()
 	calls := slices.DeleteFunc(slices.Clone(r.found.returnsTwice), func(call ssa.Value) bool { return !follows(call) })
+	const problem = "%s is live after %s, which is returns_twice, and a collection before the second return would leave it stale; "
+	var warned ssa.Value
 	r.eachCrossing(calls, r.holdsMovable, func(v, call ssa.Value) {
-		if err == nil {
-			err = r.errorAt(call, "%s is live after %s, which is returns_twice, and a collection before the second return would leave it stale; keep it in a root that the runtime knows, and load it after the call",
-				f.Describe(v), r.describeCall(call))
+		switch {
+		case err != nil || call == warned:
+		case slices.ContainsFunc(f.CallArgs(call), r.isGCPointer):
+			warned = call
+			r.warnAt(call, problem+"the collector must update the frame that the managed jump buffer saves", f.Describe(v), r.describeCall(call))
+		default:
+			err = r.errorAt(call, problem+"keep it in a root that the runtime knows, and load it after the call", f.Describe(v), r.describeCall(call))
 		}
 	})
 	return err

@@ -83,11 +83,11 @@ func (r *Rewriter) insertStatepoint(index int, site ssa.Value, live []ssa.Value,
 	after := f.Next(site)
 	if f.SetName(statepoint, "statepoint_token"); f.Op(site) == ssa.OpInvoke {
 		f.SetTargets(statepoint, f.Targets(site)...)
-		f.SetName(statepoint, "statepoint_token") // LLVM names it twice, which spends a number
 		if pad := r.tokenPad(site); pad != 0 {
 			r.insertRelocates(pad, live, site, f.Next(pad))
 		}
 		after = f.InsertionPoint(f.Targets(site)[0])
+		f.SetName(statepoint, "statepoint_token") // LLVM names it twice, which spends a number
 	}
 	var result ssa.Value
 	if isUsed && f.Intrinsic(site) != ssa.Deoptimize {

@@ -3,7 +3,6 @@ package ssa
 import (
 	"math/big"
 	"strconv"
-	"strings"
 )
 
 // A constantCache lets most repeats of a constant in a function share one
@@ -161,8 +160,10 @@ func (f *Func) IntValue(v Value) (int64, bool) {
 		return wideIntValue(literal, uint(typ.Bits))
 	}
 	var n int64
-	for _, digit := range []byte(strings.TrimLeft(literal, "+-")) {
-		n = n*10 + int64(digit-'0')
+	for _, digit := range []byte(literal) {
+		if digit >= '0' { // not the sign
+			n = n*10 + int64(digit-'0')
+		}
 	}
 	if literal[0] == '-' {
 		n = -n
