@@ -246,7 +246,7 @@ func (r *run) enter(fr *frame, b ssa.Block, visits []visit) {
 		fr.values[phi] = r.phi(fr, phi, condition, sides, l != nil)
 	}
 	if condition == nil && l == nil && len(edges) > 1 {
-		condition, sides = r.partitionByFlag(fr, b, edges)
+		condition, sides = r.partitionLoosely(fr, b, edges)
 	}
 	switch dominator := &visits[fr.Dominators().Parent(b)].exit; {
 	case isSideEntered(fr.Func, b, func(pred ssa.Block) bool { return !visits[pred].done }):
@@ -289,29 +289,34 @@ func (r *run) partition(fr *frame, b ssa.Block, edges []edge) (condition *term, 
 	return condition, sides
 }
 
-// partitionByFlag is partition by the first boolean phi of b, which is what the
-// optimizer makes of a condition like "x || y". An edge may be on both sides.
-func (r *run) partitionByFlag(fr *frame, b ssa.Block, edges []edge) (flag *term, sides [2][]edge) {
+// partitionLoosely is partition for what the optimizer makes of branches, and may put an edge
+// on both sides. It goes by b's first boolean phi, as for "x || y", or else by the dominator's branch.
+func (r *run) partitionLoosely(fr *frame, b ssa.Block, edges []edge) (condition *term, sides [2][]edge) {
+	condition = r.condition(fr, fr.Dominators().Parent(b))
+	onEdge := func(edge) *term { return condition }
 	for phi := range fr.Phis(b) {
-		if fr.Type(phi) != ssa.I1 || fr.values[phi].kind != opaque || r.budget <= 0 {
-			continue
+		if fr.Type(phi) == ssa.I1 && fr.values[phi].kind == opaque {
+			condition, onEdge = fr.values[phi], func(e edge) *term { return r.operand(fr, fr.Incoming(phi, e.from)) }
+			break
 		}
-		for _, e := range edges {
-			incoming := r.operand(fr, fr.Incoming(phi, e.from))
-			truth, known := e.facts.decide(incoming)
-			for side, assumed := range [...]bool{true, false} {
-				if assuming := e; !known || truth == assumed {
-					assuming.facts = &fact{incoming, assumed, e.facts}
-					sides[side] = append(sides[side], assuming)
-				}
+	}
+	for i := 0; condition != nil && i < len(edges); i++ {
+		if r.budget <= 0 {
+			return nil, [2][]edge{edges}
+		}
+		incoming := onEdge(edges[i])
+		truth, known := edges[i].facts.decide(incoming)
+		for side, assumed := range [...]bool{true, false} {
+			if e := edges[i]; !known || truth == assumed {
+				e.facts = &fact{incoming, assumed, e.facts}
+				sides[side] = append(sides[side], e)
 			}
 		}
-		if len(sides[0]) > 0 && len(sides[1]) > 0 {
-			return fr.values[phi], sides
-		}
-		break
 	}
-	return nil, [2][]edge{edges}
+	if len(sides[0]) == 0 || len(sides[1]) == 0 {
+		return nil, [2][]edge{edges}
+	}
+	return condition, sides
 }
 
 func (r *run) joinAll(edges []edge) state {

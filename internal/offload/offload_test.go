@@ -182,6 +182,7 @@ func TestNeverGuesses(t *testing.T) {
 		{"overwritten on one path", eight + "br i1 %c, label %a, label %b\na:\nstore i64 4, ptr %sizes\nbr label %b\nb:\nCALL", "", "depends on the path"},
 		{"equal on both paths", "br i1 %c, label %a, label %b\na:\n" + eight + "br label %z\nb:\n" + eight + "br label %z\nz:\nCALL", "8", ""},
 		{"the same condition", "br i1 %c, label %a, label %b\na:\n" + eight + "br label %b\nb:\nbr i1 %c, label %y, label %z\ny:\nCALL\nbr label %z\nz:", "8", ""},
+		{"the same condition, after a shared tail", "br i1 %c, label %a, label %b\na:\n" + eight + "br i1 %d, label %tail, label %x\nb:\nbr i1 %d, label %tail, label %x\ntail:\nbr label %x\nx:\nbr i1 %c, label %y, label %z\ny:\nCALL\nbr label %z\nz:", "8", ""},
 		{"the opposite condition", "br i1 %c, label %a, label %b\na:\n" + eight + "br label %b\nb:\nbr i1 %c, label %z, label %y\ny:\nCALL\nbr label %z\nz:", "", "depends on the path"},
 		{"another condition", "br i1 %c, label %a, label %b\na:\n" + eight + "br label %b\nb:\nbr i1 %d, label %y, label %z\ny:\nCALL\nbr label %z\nz:", "", "depends on the path"},
 		{"a later store in a loop", eight + "br label %a\na:\nCALL\nstore i64 4, ptr %sizes\nbr i1 %c, label %a, label %z\nz:", "", "a loop may change it"},
