@@ -68,7 +68,7 @@ func (r *Rewriter) isolateInvokes(sites []ssa.Value) {
 			continue
 		}
 		if normal := f.Targets(site)[0]; s.incoming.Get(normal) > 1 {
-			r.splitNormalEdge(site, s.joins[normal])
+			r.isolateNormalEdge(site, s.joins[normal])
 		} else {
 			r.foldPhis(normal)
 		}
@@ -137,11 +137,17 @@ func (r *Rewriter) newBlockBefore(b, namesake ssa.Block, suffix string) ssa.Bloc
 	return added
 }
 
-// splitNormalEdge puts a block on the normal edge of an invoke or callbr, given the entries of its destination's phis.
-func (r *Rewriter) splitNormalEdge(invoke ssa.Value, phis []*entryList) {
-	f, from := r.f, r.f.BlockOf(invoke)
-	added := r.newBlockBefore(f.Targets(invoke)[0], f.Targets(invoke)[0], "")
-	f.SetTarget(invoke, 0, added)
+// splitNormalEdge puts a block on the normal edge of an invoke or callbr. The phis are left to the caller.
+func (r *Rewriter) splitNormalEdge(invoke ssa.Value) ssa.Block {
+	normal := r.f.Targets(invoke)[0]
+	added := r.newBlockBefore(normal, normal, "")
+	r.f.SetTarget(invoke, 0, added)
+	return added
+}
+
+// isolateNormalEdge splits the edge, and moves its entry in each phi to the end.
+func (r *Rewriter) isolateNormalEdge(invoke ssa.Value, phis []*entryList) {
+	f, from, added := r.f, r.f.BlockOf(invoke), r.splitNormalEdge(invoke)
 	for _, list := range phis {
 		i, last := list.position[from], len(f.Args(list.phi))-1
 		list.position[f.Targets(list.phi)[last]] = i
@@ -162,7 +168,12 @@ func (r *Rewriter) pointAfter(v ssa.Value) ssa.Value {
 		return f.Next(v)
 	}
 	if normal := f.Targets(v)[0]; f.Op(f.First(normal)) == ssa.OpPhi || len(f.Preds(normal)) > 1 {
-		r.splitNormalEdge(v, r.entryLists(normal))
+		added := r.splitNormalEdge(v)
+		for phi := range f.Phis(normal) {
+			if i := slices.Index(f.Targets(phi), f.BlockOf(v)); i >= 0 { // a phi still being built has no entries
+				f.SetTarget(phi, i, added)
+			}
+		}
 	}
 	return f.First(f.Targets(v)[0])
 }
