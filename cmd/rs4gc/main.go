@@ -55,15 +55,11 @@ const cliUnknownTopic = 3
 
 func rootCommand() *cli.Command {
 	root := &cli.Command{
-		Name:                  "rs4gc",
-		Usage:                 "make LLVM IR safe for a moving garbage collector",
-		Description:           "Flags take one dash or two, before or after files.\nExit 0 is success, 1 is bad input or a finding, 2 is bad usage.",
-		Version:               version(),
-		EnableShellCompletion: true,
-		ConfigureShellCompletionCommand: func(completion *cli.Command) {
-			completion.Hidden, completion.Usage = false, "print a completion script for bash, zsh, fish or pwsh"
-		},
-		Commands:       []*cli.Command{optCommand(), checkCommand(), explainCommand(), diffCommand(), benchCommand(), offloadCommand()},
+		Name:           "rs4gc",
+		Usage:          "make LLVM IR safe for a moving garbage collector",
+		Description:    "Flags take one dash or two, before or after files.\nExit 0 is success, 1 is bad input or a finding, 2 is bad usage.",
+		Version:        version(),
+		Commands:       []*cli.Command{optCommand(), checkCommand(), explainCommand(), diffCommand(), benchCommand(), offloadCommand(), completionCommand()},
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.NArg() == 0 {
