@@ -16,8 +16,9 @@ import (
 // PointerToBase maps each live pointer to the start of its object. The base of a
 // pointer that cannot move, because it derives from constants alone, is null.
 type PointerToBase struct {
-	base  dense.Table[ssa.Value, ssa.Value]
-	order []ssa.Value
+	base    dense.Table[ssa.Value, ssa.Value]
+	order   []ssa.Value
+	settled dense.Set[ssa.Value] // at the site at hand
 }
 
 // Of returns the base of v, or 0 if it was not asked for.
@@ -61,11 +62,14 @@ func (r *Rewriter) findBasePointers(sites []ssa.Value, live liveness.Sets) *Poin
 	// The stack map takes a deopt operand for a base, so one that is needs no search.
 	ownBases := r.ownBaseDeoptOperands(sites)
 	for i, set := range live {
+		bases.settled.Reset(f.NumValues())
 		for _, v := range ownBases[i] {
 			bases.set(v, v)
+			bases.settled.Add(v)
 		}
 		for _, v := range set {
-			if bases.Of(v) == 0 {
+			// Such an operand may have a second, equal base. As in LLVM, the last site decides.
+			if bases.Of(v) == 0 || ownBases != nil && !bases.settled.Has(v) {
 				bases.set(v, r.finder.baseOf(v))
 			}
 		}
