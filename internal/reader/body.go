@@ -161,7 +161,7 @@ type localKey struct {
 // keyOf takes a local's spelling without its sigil or colon.
 func (p *parser) keyOf(spelled string, offset int) localKey {
 	switch c := spelled[0]; {
-	case classes[c]&digit != 0 && p.isAllDigits(spelled):
+	case classes[c]&digit != 0 && isAllDigits(spelled):
 		return localKey{number: p.number(spelled)}
 	case c == '"':
 		spelled = p.unquoteName(spelled)
@@ -172,9 +172,13 @@ func (p *parser) keyOf(spelled string, offset int) localKey {
 	return localKey{name: spelled}
 }
 
-func (p *parser) isAllDigits(text string) bool {
-	scan := lexer{src: text}
-	return scan.skip(0, digit) == len(text)
+func isAllDigits(text string) bool {
+	for _, c := range []byte(text) {
+		if classes[c]&digit == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // definitionKey is keyOf for a definition, which takes the next number if it has no spelling.

@@ -91,6 +91,7 @@ func TestErrors(t *testing.T) {
 		{"@g = global i8 0 »align 4", "needs a comma"},
 		{inBody("call void @g(label »%i)"), "has no block '%i'"},
 		{"target datalayout = »\"" + strings.Repeat("i8:8-", 1000) + "e\"", "longer than 4096 bytes"},
+		{"»\x1b[1mdeclare void @f()", "colour code"},
 		{inBody("»#debug(i32 1)"), "a debug record"},
 
 		// Mistyped words, where an unknown attribute could stand.

@@ -198,7 +198,7 @@ func (p *parser) function() {
 		p.attachment()
 	}
 	isLocal := false
-	for ; p.tok == tokWord && isOneOf(p.text(), linkageWords); p.next() {
+	for ; p.tok == tokWord && !isTypeWord(p.text()) && isOneOf(p.text(), linkageWords); p.next() {
 		isLocal = p.noteLinkage(isLocal)
 	}
 	linkage, callConv, resultAttrs := p.textSince(from), p.callConv(), p.attrs(beforeType)

@@ -233,7 +233,7 @@ func (l *lexer) lexWord(i int) {
 	end := l.skip(i+1, wordByte)
 	l.tok, l.end = tokWord, end
 	switch c := l.at(end); {
-	case c != ' ' && l.lexLabel(end):
+	case (c == ':' || classes[c]&nameByte != 0) && l.lexLabel(end):
 	case c == '"' && l.text() == "c":
 		l.tok, l.end = tokBytes, l.stringEnd(end)
 	case end-i > 3 && l.src[i+1] == '0' && l.src[i+2] == 'x' && (l.src[i] == 'u' || l.src[i] == 's') && l.skip(i+3, hexDigit) == end:
@@ -258,7 +258,7 @@ func (l *lexer) lexNumber(i int) {
 	end := l.skip(i+1, digit)
 	l.tok, l.end = tokInt, end
 	switch c := l.at(end); {
-	case c == ',' || l.lexLabel(end):
+	case (c == ':' || classes[c]&nameByte != 0) && l.lexLabel(end):
 	case c == 'x' && l.text() == "0":
 		if end++; strings.IndexByte("KLMHR", l.at(end)) >= 0 {
 			end++
@@ -312,6 +312,8 @@ func (l *lexer) lexRare(i int) {
 		l.lexName(i, tokComdat, tokComdat)
 	case strings.HasPrefix(l.src[i:], "..."):
 		l.tok, l.end = tokEllipsis, i+3
+	case c == '\x1b':
+		l.failAt(i, "this is a terminal's colour code; save the IR again with colours turned off")
 	default:
 		l.failAt(i, "unexpected character %+q; outside strings and comments, IR is plain ASCII", []rune(l.src[i:min(i+4, len(l.src))])[0])
 	}
