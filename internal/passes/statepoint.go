@@ -81,13 +81,17 @@ func (r *Rewriter) insertStatepoint(index int, site ssa.Value, live []ssa.Value,
 		s.position.Set(v, int32(i))
 	}
 	after := f.Next(site)
-	if f.SetName(statepoint, "statepoint_token"); f.Op(site) == ssa.OpInvoke {
+	name := "statepoint_token"
+	if f.Intrinsic(site) == ssa.Deoptimize {
+		name = "safepoint_token"
+	}
+	if f.SetName(statepoint, name); f.Op(site) == ssa.OpInvoke {
 		f.SetTargets(statepoint, f.Targets(site)...)
 		if pad := r.tokenPad(site); pad != 0 {
 			r.insertRelocates(pad, live, site, f.Next(pad))
 		}
 		after = f.InsertionPoint(f.Targets(site)[0])
-		f.SetName(statepoint, "statepoint_token") // LLVM names it twice, which spends a number
+		f.SetName(statepoint, name) // LLVM names it twice, which spends a number
 	}
 	var result ssa.Value
 	if isUsed && f.Intrinsic(site) != ssa.Deoptimize {
