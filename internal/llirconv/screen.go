@@ -2,6 +2,7 @@ package llirconv
 
 import (
 	"math/big"
+	"strings"
 
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
@@ -75,12 +76,19 @@ func screenTokens(file *reader.File, scratch *ssa.Func) (err error) {
 			return refuse(pos, "a number of more than %d digits is too long for llir", maxNumberSize)
 		case previous == "type" && token[0] == '%':
 			return refuse(pos, "llir mistakes a type that is defined as another named type")
+		case token == "=" && level > 0 && isQuotedNumber(previous):
+			return refuse(pos, "llir cannot find an instruction whose name is a number in quotes")
 		case token == "getelementptr" && snippets.IndexesVector(scratch, pos):
 			return refuse(pos, "llir would log a complaint about a getelementptr that selects a lane of a vector")
 		}
 		previous = token
 	}
 	return nil
+}
+
+func isQuotedNumber(token string) bool {
+	name, quoted := strings.CutPrefix(token, `%"`)
+	return quoted && len(name) > 1 && strings.TrimLeft(name, "0123456789") == `"`
 }
 
 // screenFloats refuses a function with a constant that llir would complain of when printing it.
