@@ -9,12 +9,21 @@ import (
 type Options struct {
 	// Heuristic plans rematerialization.
 	Heuristic remat.Heuristic
+	// Costs guide the heuristics that weigh, and price Stats.WeightedCost.
+	Costs remat.Costs
+	// Prune leaves out the relocates, clones and base merges that nothing needs after a call.
+	Prune bool
+	// ForbidDerived makes each relocate of a derived pointer in the output an error.
+	ForbidDerived bool
 	// RequireDeopt leaves calls without a deopt bundle alone.
 	RequireDeopt bool
 	// ClobberNonLive sets to null each relocated variable that a statepoint does not list, to flush out stale uses.
 	ClobberNonLive bool
 	// Trace, if set, is shown the live sets and bases as they are found.
 	Trace func(TracePoint, *Analysis)
+	// Observe, if set, is given the counts of each function that got a statepoint,
+	// with their WeightedCost. Workers call it at the same time, in no fixed order.
+	Observe func(function *ssa.Global, stats Stats)
 	// StatepointID, if set, numbers the statepoints that have no id of their own.
 	// It is given the index of the safepoint among the function's.
 	StatepointID func(function *ssa.Global, site int) uint64
@@ -22,7 +31,7 @@ type Options struct {
 
 // DefaultOptions returns LLVM's defaults.
 func DefaultOptions() Options {
-	return Options{Heuristic: remat.LLVM{Threshold: remat.DefaultThreshold, AtUses: true}}
+	return Options{Heuristic: remat.DefaultSettings(), Costs: remat.DefaultCosts()}
 }
 
 // Stats counts what the rewrite did.
@@ -36,6 +45,9 @@ type Stats struct {
 	Clones           int // instructions made to recompute pointers
 	PromotedSlots    int
 	SplitAggregates  int
+	// WeightedCost prices the relocates and clones, each by how often its block
+	// runs in one call of its function. It is 0 unless Options.Observe is set.
+	WeightedCost float64
 }
 
 // Add adds other to s.
@@ -49,4 +61,5 @@ func (s *Stats) Add(other *Stats) {
 	s.Clones += other.Clones
 	s.PromotedSlots += other.PromotedSlots
 	s.SplitAggregates += other.SplitAggregates
+	s.WeightedCost += other.WeightedCost
 }

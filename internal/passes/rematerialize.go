@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/liveness"
 	"github.com/rs4gc/rs4gc/internal/remat"
 	"github.com/rs4gc/rs4gc/internal/ssa"
@@ -13,6 +14,8 @@ import (
 type cloner struct {
 	chain   []ssa.Value
 	leaving dense.Set[ssa.Value]
+	// made has every instruction that was made to recompute a pointer, removed since or not.
+	made []ssa.Value
 	// redefinitions has the clones that stand for a pointer from there on.
 	redefinitions []redefinition
 }
@@ -20,7 +23,7 @@ type cloner struct {
 // A redefinition is an instruction whose value a variable takes.
 type redefinition struct{ variable, value ssa.Value }
 
-func (r *Rewriter) planRematerialization(sites []ssa.Value, live liveness.Sets) *remat.Plan {
+func (r *Rewriter) planRematerialization(sites []ssa.Value, live liveness.Sets) (*remat.Plan, error) {
 	f, problem, inDeopt := r.f, &r.problem, &r.clones.leaving
 	// The stack map must give the runtime a deopt operand's new value, so it is always relocated.
 	inDeopt.Reset(f.NumValues())
@@ -30,23 +33,28 @@ func (r *Rewriter) planRematerialization(sites []ssa.Value, live liveness.Sets) 
 			inDeopt.Add(v)
 		}
 	}
+	problem.Costs, problem.Arch = r.options.Costs, r.target.Arch()
 	problem.Reset(f, sites, live)
+	if r.options.Observe != nil {
+		problem.Frequencies() // now, so that every heuristic is weighed by the same ones
+	}
 	for _, v := range r.bases.order {
 		if base := r.bases.Of(v); base != v && !f.Op(base).IsConstant() && !inDeopt.Has(v) {
 			problem.Offer(v, base)
 		}
 	}
 	problem.FindUses()
-	if r.plan.Reset(); len(problem.Candidates) > 0 {
-		r.options.Heuristic.Plan(problem, &r.plan)
+	r.plan.Reset()
+	if err := r.options.Heuristic.Plan(problem, &r.plan); err != nil {
+		return nil, diag.Errorf(f.Global.Pos, "in function %s: %v", f.Global.Ref, err)
 	}
-	return &r.plan
+	return &r.plan, nil
 }
 
 // rematerialize makes the clones that a plan asks for, and takes what they replace out of the live sets.
 func (r *Rewriter) rematerialize(plan *remat.Plan, sites []ssa.Value, live liveness.Sets) {
 	f, c := r.f, &r.clones
-	c.redefinitions = c.redefinitions[:0]
+	c.redefinitions, c.made = c.redefinitions[:0], c.made[:0]
 	c.leaving.Reset(f.NumValues())
 	for _, i := range plan.AtUses {
 		r.cloneAtUses(&r.problem.Candidates[i])
@@ -110,9 +118,8 @@ func (r *Rewriter) cloneChain(candidate *remat.Candidate, before ssa.Value) ssa.
 		f.SetArg(clone, 0, pointer)
 		f.InsertBefore(clone, before)
 		f.NameAfter(clone, step, ".remat", ".remat")
-		pointer = clone
+		pointer, c.made = clone, append(c.made, clone)
 	}
-	r.result.Stats.Clones += len(c.chain)
 	return pointer
 }
 

@@ -26,6 +26,8 @@ type Rewriter struct {
 	gc     *gc.Strategy
 	found  survey
 	result Result
+	// firstAdded is the first value that was made after preparation.
+	firstAdded ssa.Value
 
 	// The working memory of the steps.
 	replace     ssa.Replacements
@@ -43,6 +45,7 @@ type Rewriter struct {
 	clones      cloner
 	statepoints statepointBuilder
 	repair      repairer
+	sweep       sweeper
 	stripper    stripper
 	fields      map[fieldsKey][]field
 	timeline    timeline
@@ -65,6 +68,9 @@ func NewRewriter(m *ssa.Module, leaves *gc.Leaves, options Options) *Rewriter {
 func (r *Rewriter) Rewrite(f *ssa.Func, strategy *gc.Strategy) (Result, error) {
 	r.f, r.gc, r.result = f, strategy, Result{}
 	err := r.rewrite()
+	if err == nil && r.options.ForbidDerived {
+		err = r.forbidDerived()
+	}
 	return r.result, err
 }
 
@@ -73,6 +79,7 @@ func (r *Rewriter) rewrite() error {
 	if err != nil || len(sites) == 0 {
 		return err
 	}
+	r.firstAdded = ssa.Value(r.f.NumValues())
 	live := r.liveAt(sites, nil)
 	r.trace(LiveSetsFound, sites, live)
 	bases := r.findBasePointers(sites, live)
@@ -84,13 +91,21 @@ func (r *Rewriter) rewrite() error {
 	if err := r.checkRelocatable(sites, live); err != nil {
 		return err
 	}
-	plan := r.planRematerialization(sites, live)
+	plan, err := r.planRematerialization(sites, live)
+	if err != nil {
+		return err
+	}
 	r.trace(Planned, sites, live)
 	r.rematerialize(plan, sites, live)
+	r.trace(Rematerialized, sites, live)
 	if err := r.insertStatepoints(sites, live); err != nil {
 		return err
 	}
 	r.repairSSA()
+	if r.options.Prune {
+		r.pruneUnused()
+	}
+	r.report()
 	return nil
 }
 

@@ -15,6 +15,8 @@ const (
 	BasesFound
 	BasesKeptLive
 	Planned
+	// Rematerialized has the sets that go into the statepoints. Options.Prune may shrink them yet.
+	Rematerialized
 )
 
 // An Analysis is a view of the rewrite's state. It is good only during the call of Options.Trace.
@@ -22,7 +24,7 @@ type Analysis struct {
 	Func  *ssa.Func
 	Sites []ssa.Value
 	Live  liveness.Sets
-	// Bases is filled from BasesFound on, and Problem and Plan at Planned.
+	// Bases is filled from BasesFound on, and Problem and Plan from Planned on.
 	Bases   *PointerToBase
 	Problem *remat.Problem
 	Plan    *remat.Plan

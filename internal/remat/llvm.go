@@ -18,7 +18,10 @@ type LLVM struct {
 }
 
 // Plan implements Heuristic.
-func (h LLVM) Plan(p *Problem, plan *Plan) {
+func (h LLVM) Plan(p *Problem, plan *Plan) error {
+	if len(p.Candidates) == 0 {
+		return nil
+	}
 	crossings := make([]int32, len(p.Candidates))
 	for _, set := range p.Live {
 		for _, v := range set {
@@ -30,7 +33,7 @@ func (h LLVM) Plan(p *Problem, plan *Plan) {
 	const settled = -1
 	for i := range p.Candidates {
 		switch c := &p.Candidates[i]; {
-		case c.Cost >= h.Threshold || isOverlookedByLLVM(p.Func, c):
+		case c.LLVMCost >= h.Threshold || isOverlookedByLLVM(p.Func, c):
 			crossings[i] = settled
 		case h.AtUses && paysAtUses(p, c, int(crossings[i])):
 			crossings[i], plan.AtUses = settled, append(plan.AtUses, int32(i))
@@ -42,11 +45,12 @@ func (h LLVM) Plan(p *Problem, plan *Plan) {
 			clones = 2
 		}
 		for _, v := range set {
-			if i := p.IndexOf(v); i >= 0 && crossings[i] != settled && clones*p.Candidates[i].Cost < h.Threshold {
+			if i := p.IndexOf(v); i >= 0 && crossings[i] != settled && clones*p.Candidates[i].LLVMCost < h.Threshold {
 				plan.AfterSites = append(plan.AfterSites, AfterSite{int32(site), int32(i)})
 			}
 		}
 	}
+	return nil
 }
 
 func paysAtUses(p *Problem, c *Candidate, crossings int) bool {
@@ -58,7 +62,7 @@ func paysAtUses(p *Problem, c *Candidate, crossings int) bool {
 	if slices.ContainsFunc(uses, func(use ssa.Use) bool { return f.Op(use.User) == ssa.OpPhi || f.Op(use.User).IsPad() }) {
 		return false
 	}
-	return crossings > len(uses) || crossings == len(uses) && c.Cost == 0
+	return crossings > len(uses) || crossings == len(uses) && c.LLVMCost == 0
 }
 
 // isOverlookedByLLVM reports the candidates that LLVM always relocates: its

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/facts"
 	"github.com/rs4gc/rs4gc/internal/liveness"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
@@ -18,12 +19,15 @@ type Candidate struct {
 	Value, Base ssa.Value
 	// Root is where the chain starts: the base, or a phi with the same inputs as the base.
 	Root ssa.Value
-	Cost int
+	// Cost is that of the whole chain in the cost model. LLVMCost is what LLVM compares with its threshold.
+	Cost, LLVMCost int
 }
 
 // A Problem is what a heuristic plans for.
 type Problem struct {
-	Func *ssa.Func
+	Func  *ssa.Func
+	Costs Costs
+	Arch  facts.Arch
 	// Sites are the safepoints, and Live has what each must relocate if nothing is recomputed.
 	Sites []ssa.Value
 	Live  liveness.Sets
@@ -33,12 +37,25 @@ type Problem struct {
 	index dense.Table[ssa.Value, int32] // into Candidates, plus one
 	uses  ssa.Uses
 	chain []ssa.Value
+
+	frequencies    Frequencies
+	hasFrequencies bool
 }
 
 // Reset poses a new problem, without candidates.
 func (p *Problem) Reset(f *ssa.Func, sites []ssa.Value, live liveness.Sets) {
 	p.Func, p.Sites, p.Live, p.Candidates = f, sites, live, p.Candidates[:0]
 	p.index.Reset(f.NumValues())
+	p.hasFrequencies = false
+}
+
+// Frequencies returns how often each block runs. They are computed on first use.
+func (p *Problem) Frequencies() *Frequencies {
+	if !p.hasFrequencies {
+		p.frequencies.Compute(p.Func)
+		p.hasFrequencies = true
+	}
+	return &p.frequencies
 }
 
 // Offer makes a derived pointer a candidate if it can be recomputed from base.
@@ -49,7 +66,12 @@ func (p *Problem) Offer(derived, base ssa.Value) {
 	if len(p.chain) == 0 || root != base && !haveSameInputs(f, root, base) {
 		return
 	}
-	p.Candidates = append(p.Candidates, Candidate{derived, base, root, chainCost(f, p.chain)})
+	candidate := Candidate{Value: derived, Base: base, Root: root}
+	for _, step := range p.chain {
+		candidate.Cost += p.Costs.Of(f, step)
+		candidate.LLVMCost += llvmCost(f, step)
+	}
+	p.Candidates = append(p.Candidates, candidate)
 	p.index.Set(derived, int32(len(p.Candidates)))
 }
 
@@ -70,35 +92,4 @@ func (p *Problem) IndexOf(v ssa.Value) int { return int(p.index.Get(v)) - 1 }
 func haveSameInputs(f *ssa.Func, a, b ssa.Value) bool {
 	return f.Op(a) == ssa.OpPhi && f.Op(b) == ssa.OpPhi && f.BlockOf(a) == f.BlockOf(b) &&
 		slices.Equal(f.Targets(a), f.Targets(b)) && slices.EqualFunc(f.Args(a), f.Args(b), f.Same)
-}
-
-// variableGEPCost stands for a multiplication and an addition. A constant offset folds into its user.
-const variableGEPCost = 2
-
-func chainCost(f *ssa.Func, chain []ssa.Value) (cost int) {
-	for _, step := range chain {
-		if slices.ContainsFunc(f.Args(step)[1:], func(index ssa.Value) bool { return f.Op(index) != ssa.OpInt }) {
-			cost += variableGEPCost
-		}
-	}
-	return cost
-}
-
-// A Plan says where candidates are recomputed. What it does not mention is relocated.
-type Plan struct {
-	// AtUses has the candidates, by index, that are cloned before each use and so leave every live set.
-	AtUses []int32
-	// AfterSites has those that are cloned after one safepoint and leave its set. It is ordered by site.
-	AfterSites []AfterSite
-}
-
-// An AfterSite names a safepoint and a candidate that is live there, by their indices.
-type AfterSite struct{ Site, Candidate int32 }
-
-// Reset empties the plan.
-func (p *Plan) Reset() { p.AtUses, p.AfterSites = p.AtUses[:0], p.AfterSites[:0] }
-
-// A Heuristic fills in an empty plan. One value serves all workers at once.
-type Heuristic interface {
-	Plan(problem *Problem, plan *Plan)
 }
