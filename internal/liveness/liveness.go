@@ -32,6 +32,8 @@ type Query struct {
 	Held Sets
 	// AfterOnly leaves out a site's own operands, unless they are used later too.
 	AfterOnly bool
+	// EveryBlock makes LiveIn and LiveOut answer for any block, at a cost that follows the size of all those sets.
+	EveryBlock bool
 }
 
 // An Analysis holds the working memory for queries. The zero Analysis is ready for use.
@@ -52,7 +54,7 @@ type Analysis struct {
 
 	stack   []ssa.Block
 	stacked dense.Set[ssa.Block]
-	// work counts the set elements visited, and size those in the blocks' sets.
+	// work counts the set elements visited, and size those in the sets that are asked for.
 	work, size int
 }
 
@@ -60,6 +62,7 @@ type blockSets struct {
 	upward, in, out []ssa.Value
 	phiOut          int32 // how many of out are phi inputs
 	sites           int32
+	followsSite     bool
 	heldFor         int32 // the invoke whose Held values are used at the top, plus one
 }
 
@@ -79,10 +82,22 @@ func (a *Analysis) At(f *ssa.Func, query Query) Sets {
 }
 
 // LiveIn returns the values that the last query found live at the top of b, below its phis and not counting them.
-func (a *Analysis) LiveIn(b ssa.Block) []ssa.Value { return a.blocks[b].in }
+// Without Query.EveryBlock, b must hold a site or follow one that is an invoke.
+func (a *Analysis) LiveIn(b ssa.Block) []ssa.Value { return a.setsOf(b).in }
 
-// LiveOut returns the values that the last query found live at the end of b, phi inputs included.
-func (a *Analysis) LiveOut(b ssa.Block) []ssa.Value { return a.blocks[b].out }
+// LiveOut is LiveIn for the end of b. It includes the inputs of successors' phis.
+func (a *Analysis) LiveOut(b ssa.Block) []ssa.Value { return a.setsOf(b).out }
+
+func (a *Analysis) setsOf(b ssa.Block) *blockSets {
+	if !a.isAskedFor(b) {
+		panic("liveness: the sets of this block need Query.EveryBlock")
+	}
+	return &a.blocks[b]
+}
+
+func (a *Analysis) isAskedFor(b ssa.Block) bool {
+	return a.query.EveryBlock || a.blocks[b].sites > 0 || a.blocks[b].followsSite
+}
 
 // Work returns how many set elements the last query visited while solving.
 func (a *Analysis) Work() int { return a.work }
@@ -98,6 +113,9 @@ func (a *Analysis) setUp(f *ssa.Func, query Query) {
 	for i, site := range query.Sites {
 		a.siteOf.Set(site, int32(i+1))
 		a.blocks[f.BlockOf(site)].sites++
+		for _, succ := range f.Targets(site) {
+			a.blocks[succ].followsSite = true
+		}
 		if query.Held != nil && f.Op(site) == ssa.OpInvoke {
 			normal, unwind := f.Targets(site)[0], f.Targets(site)[1]
 			a.blocks[normal].heldFor = int32(i + 1)
@@ -136,7 +154,7 @@ func (a *Analysis) setUpBlock(b ssa.Block) {
 	a.addLiveThrough(b, sets.out)
 	sets.in = a.pool.Copy(a.list)
 	sets.upward = sets.in[:upward]
-	a.size += len(sets.in) + len(sets.out)
+	a.countGrowth(b, len(sets.in)+len(sets.out))
 }
 
 // readOut walks back from the end of b to its first site.

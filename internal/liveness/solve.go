@@ -6,10 +6,10 @@ import (
 )
 
 // The budget of solveInOrder: a floor that ordinary functions stay under, and a
-// multiple of the function's size and of the sets found so far.
+// multiple of the function's size and of the sets found so far in blocks that are asked for.
 const (
-	baseBudget   = 1 << 20
-	budgetFactor = 16
+	baseBudget   = 1 << 21
+	budgetFactor = 32
 )
 
 // solveInOrder grows the sets in LLVM's order. It reports false if it ran out of budget.
@@ -49,7 +49,7 @@ func (a *Analysis) growOut(b ssa.Block) bool {
 	sets, succs := &a.blocks[b], a.f.Succs(b)
 	if len(sets.out) == 0 && len(succs) == 1 { // sets are never changed in place, so they can be shared
 		sets.out = a.blocks[succs[0]].in
-		a.size += len(sets.out)
+		a.countGrowth(b, len(sets.out))
 		return len(sets.out) > 0
 	}
 	a.clear()
@@ -63,7 +63,7 @@ func (a *Analysis) growOut(b ssa.Block) bool {
 		}
 	}
 	a.work += len(sets.out)
-	return a.keepIfLarger(&sets.out)
+	return a.keepIfLarger(b, &sets.out)
 }
 
 func (a *Analysis) growIn(b ssa.Block) bool {
@@ -74,56 +74,69 @@ func (a *Analysis) growIn(b ssa.Block) bool {
 		a.add(v)
 	}
 	a.work += len(sets.out) + len(sets.upward)
-	return a.keepIfLarger(&sets.in)
+	return a.keepIfLarger(b, &sets.in)
 }
 
-func (a *Analysis) keepIfLarger(set *[]ssa.Value) bool {
+func (a *Analysis) keepIfLarger(b ssa.Block, set *[]ssa.Value) bool {
 	if len(a.list) <= len(*set) {
 		return false
 	}
-	a.size += len(a.list) - len(*set)
+	a.countGrowth(b, len(a.list)-len(*set))
 	*set = a.pool.Copy(a.list)
 	return true
 }
 
-// solveByValue starts afresh, and walks from each value's uses back to its definition.
+func (a *Analysis) countGrowth(b ssa.Block, added int) {
+	if a.query.EveryBlock || a.blocks[b].sites > 0 {
+		a.size += added
+	}
+}
+
+// solveByValue starts afresh, and walks from each value's uses back to its
+// definition. It skips the blocks whose sets nobody will ask for.
 func (a *Analysis) solveByValue() {
 	f := a.f
-	var liveInAt, liveOutAt dense.Groups[ssa.Value, ssa.Block]
+	var usedIn, usedAtEnd dense.Groups[ssa.Value, ssa.Block]
 	for _, b := range f.Blocks() {
 		sets := &a.blocks[b]
 		for _, v := range sets.upward {
-			liveInAt.Add(v, b)
+			usedIn.Add(v, b)
 		}
 		for _, v := range sets.out[:sets.phiOut] {
-			liveOutAt.Add(v, b)
+			usedAtEnd.Add(v, b)
 		}
+		sets.in, sets.out = nil, nil
 	}
-	liveInAt.Finish(f.NumValues())
-	liveOutAt.Finish(f.NumValues())
+	usedIn.Finish(f.NumValues())
+	usedAtEnd.Finish(f.NumValues())
 
-	var in, out dense.Groups[ssa.Block, ssa.Value]
+	var anchors ssa.Anchors
+	anchors.Compute(f, a.isAskedFor)
 	var isOut dense.Set[ssa.Block]
 	a.stack = a.stack[:0]
 	for v := range ssa.Value(f.NumValues()) {
+		home := f.DefiningBlock(v)
 		markIn := func(b ssa.Block) {
 			if f.BlockOf(v) != b && a.stacked.Add(b) {
-				in.Add(b, v)
-				a.stack = append(a.stack, b)
+				if a.stack = append(a.stack, b); a.isAskedFor(b) {
+					a.blocks[b].in = append(a.blocks[b].in, v)
+				}
 			}
 		}
 		markOut := func(b ssa.Block) {
-			if a.work++; isOut.Add(b) {
-				out.Add(b, v)
-				markIn(b)
+			a.work++
+			if b = anchors.Above(b, home); isOut.Add(b) {
+				if markIn(b); a.isAskedFor(b) {
+					a.blocks[b].out = append(a.blocks[b].out, v)
+				}
 			}
 		}
 		a.stacked.Reset(f.NumBlocks())
 		isOut.Reset(f.NumBlocks())
-		for _, b := range liveInAt.Of(v) {
+		for _, b := range usedIn.Of(v) {
 			markIn(b)
 		}
-		for _, b := range liveOutAt.Of(v) {
+		for _, b := range usedAtEnd.Of(v) {
 			markOut(b)
 		}
 		for len(a.stack) > 0 {
@@ -131,10 +144,5 @@ func (a *Analysis) solveByValue() {
 				markOut(pred)
 			}
 		}
-	}
-	in.Finish(f.NumBlocks())
-	out.Finish(f.NumBlocks())
-	for _, b := range f.Blocks() {
-		a.blocks[b].in, a.blocks[b].out = in.Of(b), out.Of(b)
 	}
 }

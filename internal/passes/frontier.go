@@ -12,23 +12,34 @@ import (
 //
 // It is Sreedhar and Gao's walk: from each definition, deepest first, down the
 // dominator tree, looking for edges that leave the definition's subtree. The
-// walk stays inside the live blocks, so its cost follows the variable's live
-// range and not the function.
+// walk sees only the anchors within the variable's live range, so its cost
+// follows the number of definitions there and not the size of the function.
 type frontier struct {
+	// anchors is nil when every block counts. Home is where the variable is first defined.
+	anchors *ssa.Anchors
+	home    ssa.Block
+
 	region                  []ssa.Block
 	inRegion, defines, seen dense.Set[ssa.Block]
 	isJoin                  dense.Set[ssa.Block]
-	// The dominator tree within the region. A block's child is valid if it is in hasChild.
-	child, sibling []ssa.Block
-	hasChild       dense.Set[ssa.Block]
-	roots          []ssa.Block // a heap, deepest first
-	stack, joins   []ssa.Block
+	// The tree's edges and the CFG's edges into joins, as one list for each source in hasLinks.
+	links        []link
+	firstLink    []int32
+	hasLinks     dense.Set[ssa.Block]
+	roots        []ssa.Block // a heap, deepest first
+	stack, joins []ssa.Block
+}
+
+type link struct {
+	to      ssa.Block
+	next    int32 // or -1
+	isChild bool
 }
 
 // start takes the blocks that define a variable, and leaves the region empty.
 func (w *frontier) start(f *ssa.Func, definitions []ssa.Block) {
 	n := f.NumBlocks()
-	w.region = w.region[:0]
+	w.region, w.anchors = w.region[:0], nil
 	w.inRegion.Reset(n)
 	w.defines.Reset(n)
 	for _, b := range definitions {
@@ -42,15 +53,27 @@ func (w *frontier) include(b ssa.Block) {
 	}
 }
 
+// above returns the block whose end gives the variable the value that it has at the end of b.
+func (w *frontier) above(b ssa.Block) ssa.Block {
+	if w.anchors == nil {
+		return b
+	}
+	return w.anchors.Above(b, w.home)
+}
+
 // includeLiveRange grows the region backwards from the blocks that use the variable before defining it.
-func (w *frontier) includeLiveRange(f *ssa.Func, uses []ssa.Block) {
+// Every definition outside home must be in an anchor.
+func (w *frontier) includeLiveRange(f *ssa.Func, anchors *ssa.Anchors, home ssa.Block, uses []ssa.Block) {
+	w.anchors, w.home = anchors, home
 	for _, b := range uses {
-		w.include(b)
+		if from := w.above(b); from == b || !w.defines.Has(from) {
+			w.include(from)
+		}
 	}
 	for i := 0; i < len(w.region); i++ {
 		for _, pred := range f.Preds(w.region[i]) {
-			if !w.defines.Has(pred) {
-				w.include(pred)
+			if from := w.above(pred); !w.defines.Has(from) {
+				w.include(from)
 			}
 		}
 	}
@@ -65,7 +88,9 @@ func (w *frontier) findJoins(f *ssa.Func, definitions []ssa.Block) []ssa.Block {
 	dom := f.Dominators()
 	w.linkRegion(f, dom)
 	for _, b := range definitions {
-		w.pushRoot(dom, b)
+		if w.hasLinks.Has(b) {
+			w.pushRoot(dom, b)
+		}
 	}
 	for len(w.roots) > 0 {
 		root := w.popRoot(dom)
@@ -73,7 +98,7 @@ func (w *frontier) findJoins(f *ssa.Func, definitions []ssa.Block) []ssa.Block {
 			w.stack = append(w.stack, root)
 		}
 		for len(w.stack) > 0 {
-			w.visit(f, dom, dense.Pop(&w.stack), dom.Depth(root))
+			w.visit(dom, dense.Pop(&w.stack), dom.Depth(root))
 		}
 	}
 	slices.Sort(w.joins)
@@ -82,31 +107,41 @@ func (w *frontier) findJoins(f *ssa.Func, definitions []ssa.Block) []ssa.Block {
 
 func (w *frontier) linkRegion(f *ssa.Func, dom *ssa.Dominators) {
 	n := f.NumBlocks()
-	w.child, w.sibling = dense.Extend(w.child, n), dense.Extend(w.sibling, n)
-	w.hasChild.Reset(n)
+	w.links, w.firstLink = w.links[:0], dense.Extend(w.firstLink, n)
+	w.hasLinks.Reset(n)
 	w.seen.Reset(n)
 	w.isJoin.Reset(n)
 	for _, b := range w.region {
-		parent := dom.Parent(b)
-		if w.hasChild.Add(parent) {
-			w.child[parent] = 0
-		}
-		w.sibling[b], w.child[parent] = w.child[parent], b
-	}
-}
-
-func (w *frontier) visit(f *ssa.Func, dom *ssa.Dominators, b ssa.Block, rootDepth int) {
-	for _, succ := range f.Succs(b) {
-		if w.inRegion.Has(succ) && dom.Depth(succ) <= rootDepth && w.isJoin.Add(succ) {
-			if w.joins = append(w.joins, succ); !w.defines.Has(succ) {
-				w.pushRoot(dom, succ)
+		w.link(w.above(dom.Parent(b)), b, true)
+		if preds := f.Preds(b); len(preds) > 1 {
+			for _, pred := range preds {
+				w.link(w.above(pred), b, false)
 			}
 		}
 	}
-	if w.hasChild.Has(b) {
-		for child := w.child[b]; child != 0; child = w.sibling[child] {
-			if w.seen.Add(child) {
-				w.stack = append(w.stack, child)
+}
+
+func (w *frontier) link(from, to ssa.Block, isChild bool) {
+	if w.hasLinks.Add(from) {
+		w.firstLink[from] = -1
+	}
+	w.links = append(w.links, link{to, w.firstLink[from], isChild})
+	w.firstLink[from] = int32(len(w.links) - 1)
+}
+
+func (w *frontier) visit(dom *ssa.Dominators, b ssa.Block, rootDepth int) {
+	if !w.hasLinks.Has(b) {
+		return
+	}
+	for i := w.firstLink[b]; i >= 0; i = w.links[i].next {
+		switch to := w.links[i].to; {
+		case w.links[i].isChild:
+			if w.seen.Add(to) {
+				w.stack = append(w.stack, to)
+			}
+		case dom.Depth(to) <= rootDepth && w.isJoin.Add(to):
+			if w.joins = append(w.joins, to); !w.defines.Has(to) {
+				w.pushRoot(dom, to)
 			}
 		}
 	}

@@ -13,7 +13,8 @@ import (
 // definition that last ran. The result is what promoting one stack slot for
 // each variable would give, down to the names and order of the phis.
 //
-// Call reset, then declare and redefine, then run.
+// The original definition must dominate every use. Call reset, then declare and
+// redefine, then Rewriter.runRepair.
 type repairer struct {
 	f         *ssa.Func
 	variables []variable
@@ -22,6 +23,8 @@ type repairer struct {
 
 	defBlocks, useBlocks dense.Groups[variableID, ssa.Block]
 	phiInputs            ssa.PhiInputs
+	redefinedIn          dense.Set[ssa.Block]
+	anchors              ssa.Anchors
 	frontier             frontier
 	phis                 []ssa.Value
 	blocks               []renamedBlock
@@ -127,6 +130,7 @@ func (p *repairer) survey() {
 	f := p.f
 	p.defBlocks.Reset()
 	p.useBlocks.Reset()
+	p.redefinedIn.Reset(f.NumBlocks())
 	p.phiInputs.Compute(f, func(v ssa.Value) bool { return p.roles.Get(v).is != 0 })
 	for _, param := range f.Params {
 		p.noteDef(param, f.Entry())
@@ -152,7 +156,9 @@ func (p *repairer) noteDef(v ssa.Value, b ssa.Block) {
 	if id := p.roles.Get(v).sets; id != 0 && p.variables[id].lastDef != b {
 		p.variables[id].lastDef = b
 		p.variables[id].seeIn(b)
-		p.defBlocks.Add(id, b)
+		if p.defBlocks.Add(id, b); v != p.variables[id].original {
+			p.redefinedIn.Add(b)
+		}
 	}
 }
 
@@ -172,6 +178,10 @@ func (v *variable) seeIn(b ssa.Block) {
 }
 
 func (p *repairer) placePhis() {
+	if len(p.f.Blocks()) == 1 {
+		return
+	}
+	p.anchors.Compute(p.f, p.redefinedIn.Has)
 	p.order = p.order[:0]
 	for id := 1; id < len(p.variables); id++ {
 		p.order = append(p.order, variableID(id))
@@ -191,7 +201,7 @@ func (p *repairer) placePhisOf(id variableID) {
 	f, definitions := p.f, p.defBlocks.Of(id)
 	original := p.variables[id].original
 	p.frontier.start(f, definitions)
-	p.frontier.includeLiveRange(f, p.useBlocks.Of(id))
+	p.frontier.includeLiveRange(f, &p.anchors, f.DefiningBlock(original), p.useBlocks.Of(id))
 	for version, b := range p.frontier.findJoins(f, definitions) {
 		preds := f.Preds(b)
 		p.noValues = dense.Extend(p.noValues, len(preds))

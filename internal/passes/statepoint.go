@@ -219,7 +219,12 @@ func (r *Rewriter) insertRelocates(token ssa.Value, live []ssa.Value, site, befo
 	f, s := r.f, &r.statepoints
 	for i, v := range live {
 		base := r.bases.Of(v)
-		relocate := r.newRelocate(token, f.Index(int(s.position.Get(base))), f.Index(i), v)
+		// Were this ever broken, the index would name some other object, and no verifier could tell.
+		baseIndex := int(s.position.Get(base))
+		if baseIndex >= len(live) || live[baseIndex] != base || r.bases.Of(base) != base {
+			panic("the base of " + f.Describe(v) + " is not relocated as a base")
+		}
+		relocate := r.newRelocate(token, f.Index(baseIndex), f.Index(i), v)
 		f.CopyLocation(relocate, site)
 		f.InsertBefore(relocate, before)
 		s.relocates = append(dense.Reserve(s.relocates, 1), redefinition{v, relocate})

@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"bytes"
+	"cmp"
 	"hash/maphash"
 	"strconv"
 	"strings"
@@ -77,14 +78,21 @@ func (f *Func) nameOf(owner nameOwner) *nameRef {
 }
 
 // findName returns the entry of whoever has the name, or else the free entry for it.
-func (f *Func) findName(name []byte) (entry *nameEntry, hash uint32) {
+func (f *Func) findName(name []byte) (entry *nameEntry, hash uint32, isTaken bool) {
 	t := &f.names
 	hash = uint32(maphash.Bytes(t.seed, name))
 	mask := uint32(len(t.entries) - 1)
+	var abandoned *nameEntry
 	for i := hash & mask; ; i = (i + 1) & mask {
 		entry = &t.entries[i]
-		if entry.owner == 0 || entry.hash == hash && bytes.Equal(t.text(*f.nameOf(entry.owner)), name) {
-			return entry, hash
+		switch {
+		case entry.owner == 0:
+			return cmp.Or(abandoned, entry), hash, false
+		case entry.hash != hash:
+		case f.nameOf(entry.owner).len == 0:
+			abandoned = entry // reused, or a name that is freed again and again would fill its probe run
+		case bytes.Equal(t.text(*f.nameOf(entry.owner)), name):
+			return entry, hash, true
 		}
 	}
 }
@@ -106,7 +114,7 @@ func (f *Func) claimName(owner nameOwner, start int) {
 		name := t.bytes[start:]
 		if len(name) > MaxNameLen {
 			stem -= len(name) - MaxNameLen
-		} else if entry, hash := f.findName(name); entry.owner == 0 {
+		} else if entry, hash, isTaken := f.findName(name); !isTaken {
 			*entry = nameEntry{hash, owner}
 			*f.nameOf(owner) = nameRef{uint32(start), uint16(len(name)), needsQuotes(name)}
 			t.used++
@@ -129,7 +137,10 @@ func (f *Func) nameAfter(owner nameOwner, stem nameRef, suffix string) {
 func (f *Func) Lookup(name string) (Value, Block) {
 	t := &f.names
 	t.bytes = dense.Reserve(t.bytes, len(name))
-	entry, _ := f.findName(append(t.bytes[len(t.bytes):], name...))
+	entry, _, isTaken := f.findName(append(t.bytes[len(t.bytes):], name...))
+	if !isTaken {
+		return 0, 0
+	}
 	return Value(max(entry.owner, 0)), Block(max(-entry.owner, 0))
 }
 
