@@ -35,7 +35,7 @@ func run(args []string) int {
 	if name := strings.TrimSuffix(filepath.Base(args[0]), ".exe"); name == "opt" {
 		args = slices.Insert(slices.Clone(args), 1, "opt")
 	}
-	err := rootCommand().Run(context.Background(), protectDashes(args))
+	err := rootCommand().Run(context.Background(), respell(args))
 	var usage usageError
 	var unknownTopic cli.ExitCoder
 	switch {
@@ -80,17 +80,20 @@ func rootCommand() *cli.Command {
 // reading flags. No real argument can contain its first byte.
 const dashStandIn = "\x00-"
 
-func protectDashes(args []string) []string {
+// respell turns arguments that people write into ones that the library reads rightly.
+func respell(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if arg == "-" {
 			args[i] = dashStandIn
+		} else if jobs, found := strings.CutPrefix(arg, "-j"); found && jobs != "" && strings.Trim(jobs, "0123456789") == "" {
+			args[i] = "-j=" + jobs // as make takes it
 		}
 	}
 	return args
 }
 
-// restoreDash undoes protectDashes for one argument or flag value.
+// restoreDash gives back a lone dash in one argument or flag value.
 func restoreDash(arg string) string {
 	if arg == dashStandIn {
 		return "-"

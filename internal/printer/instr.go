@@ -27,6 +27,9 @@ func (p *Printer) appendInstr(out []byte, v ssa.Value) []byte {
 	if f.Type(v) != ssa.Void {
 		out = append(p.appendValue(append(out, ' '), v), " ="...)
 	}
+	if flags == 0 && f.Intrinsic(v) == ssa.GCRelocate && p.isPlainRelocate(v) {
+		return p.appendPlainRelocate(out, v)
+	}
 	out = appendWord(appendFlags(out, flags&ssa.TailKinds), op.String())
 	out = appendFlags(out, flags&^(ssa.TailKinds|ssa.Cleanup|ssa.HasUnwind))
 	if op.IsCall() {
@@ -131,25 +134,7 @@ func (p *Printer) alignOf(v ssa.Value) uint64 {
 	if align := f.Align(v); align != 0 || !p.fillAlign {
 		return align
 	}
-	layout, accessed := f.Module.Layout, f.Type(v)
-	switch f.Op(v) {
-	case ssa.OpAlloca:
-		accessed = f.ElemType(v)
-	case ssa.OpStore:
-		accessed = f.Type(f.Arg(v, 0))
-	case ssa.OpCmpXchg, ssa.OpAtomicRMW:
-		if size := layout.StoreSize(f.Type(f.Arg(v, 1))); size&(size-1) == 0 {
-			return size
-		}
-		return 0
-	}
-	if accessed.HoldsTargetType() {
-		return 0
-	}
-	if f.Op(v) == ssa.OpAlloca {
-		return layout.PreferredAlign(accessed)
-	}
-	return layout.Align(accessed)
+	return f.DefaultAlign(v)
 }
 
 func (p *Printer) appendLabels(out []byte, targets []ssa.Block) []byte {

@@ -9,7 +9,6 @@ package printer
 import (
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/dense"
 	"github.com/rs4gc/rs4gc/internal/ssa"
@@ -24,51 +23,14 @@ type Options struct {
 	Prototype func(*ssa.Global) ssa.Prototype
 }
 
-// A Chunk is the text of a function's body. Its memory can be reused once it has been written.
-type Chunk struct {
-	text  []byte
-	holes []hole
-	// added has the new declarations that the text uses.
-	added []*ssa.Global
-}
-
-// Len returns about how many bytes the chunk will take in the output.
-func (c *Chunk) Len() int { return len(c.text) }
-
-// A hole is a place for the number of either an attribute group or a node.
-type hole struct {
-	offset int
-	group  *ssa.Attrs
-	node   *newNode
-}
-
-type newNode struct {
-	text string
-	slot ssa.Slot
-}
-
-// newNodes interns the nodes that instructions spell out, across all printers of a module.
-type newNodes struct {
-	mu     sync.Mutex
-	byText map[string]*newNode
-}
-
-func (n *newNodes) intern(text string) *newNode {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	node := n.byText[text]
-	if node == nil {
-		node = &newNode{text: text}
-		n.byText[text] = node
-	}
-	return node
-}
-
 // A Printer prints function bodies, one at a time.
 type Printer struct {
 	fillAlign bool
 	nodes     *newNodes // nil when printing for people: attributes and nodes are then spelled out
 	lastNode  *newNode
+	pool      *pagePool
+	page      []byte
+	relocate  relocateMemo
 
 	f            *ssa.Func
 	chunk        *Chunk
@@ -79,9 +41,8 @@ type Printer struct {
 // Print prints the body of f, from its first label to its closing brace, into chunk.
 func (p *Printer) Print(f *ssa.Func, chunk *Chunk) {
 	p.Number(f)
-	p.chunk, chunk.holes, chunk.added = chunk, chunk.holes[:0], chunk.added[:0]
-	const bytesPerValue = 96
-	out := dense.Reserve(chunk.text[:0], f.NumValues()*bytesPerValue)
+	p.chunk, chunk.pages, chunk.holes, chunk.added = chunk, chunk.pages[:0], chunk.holes[:0], chunk.added[:0]
+	out := p.page[:0]
 	for _, b := range f.Blocks() {
 		if b != f.Entry() {
 			out = append(out, '\n')
@@ -90,7 +51,9 @@ func (p *Printer) Print(f *ssa.Func, chunk *Chunk) {
 			out = append(p.appendBlockName(out, b), ":\n"...)
 		}
 		for v := range f.Instrs(b) {
-			out = append(p.appendInstr(dense.Reserve(out, 1024), v), '\n')
+			if out = append(p.appendInstr(out, v), '\n'); len(out) > pageSize-pageSlack {
+				chunk.pages, out = append(chunk.pages, out), p.pool.take()
+			}
 		}
 	}
 	for _, order := range f.UseListOrders {
@@ -102,13 +65,13 @@ func (p *Printer) Print(f *ssa.Func, chunk *Chunk) {
 		}
 		out = append(append(append(out, ", "...), order.Indexes...), '\n')
 	}
-	chunk.text = append(out, "}\n"...)
+	p.page, chunk.tail = out, append(append(chunk.tail[:0], out...), "}\n"...)
 }
 
 // Number gives the unnamed values and blocks of f the numbers that they will
 // be printed with. It prepares the zero Printer for Instr, Value and Block.
 func (p *Printer) Number(f *ssa.Func) {
-	p.f, p.chunk = f, nil
+	p.f, p.chunk, p.relocate = f, nil, relocateMemo{head: p.relocate.head}
 	p.numbers, p.blockNumbers = dense.Zeroed(p.numbers, f.NumValues()), dense.Zeroed(p.blockNumbers, f.NumBlocks())
 	var next uint32
 	for _, param := range f.Params {
@@ -224,7 +187,7 @@ func (p *Printer) appendSlot(out []byte, slot *ssa.Slot, unfilled hole) []byte {
 	if number, known := slot.Number(); known {
 		return strconv.AppendInt(out, number, 10)
 	}
-	unfilled.offset = len(out)
+	unfilled.page, unfilled.offset = len(p.chunk.pages), len(out)
 	p.chunk.holes = append(p.chunk.holes, unfilled)
 	return out
 }

@@ -22,6 +22,7 @@ type Writer struct {
 	prototypes []ssa.Prototype
 	spaced     bool // the last thing written is set off by blank lines
 
+	pool     pagePool
 	nodes    newNodes
 	groups   []*ssa.Attrs
 	newNodes []*newNode
@@ -41,15 +42,41 @@ func NewWriter(out io.Writer, m *ssa.Module, options Options) *Writer {
 // NewPrinter returns a printer of chunks for w, for use by one goroutine.
 func (w *Writer) NewPrinter() *Printer {
 	// With a triple and no layout, LLVM takes the target's own, which we do not know.
-	return &Printer{fillAlign: w.options.DefaultAlign && (w.m.HasLayout || w.m.Triple == ""), nodes: &w.nodes}
+	return &Printer{fillAlign: w.options.DefaultAlign && (w.m.HasLayout || w.m.Triple == ""), nodes: &w.nodes, pool: &w.pool}
 }
 
 // WriteBody writes everything up to the next function definition, and then chunk as its body.
 func (w *Writer) WriteBody(chunk *Chunk) error {
 	w.writeItems()
+	// As in LLVM, the groups of declarations come before those of calls.
+	for _, g := range chunk.added {
+		switch declared := w.declared[g.Ref]; {
+		case declared == nil:
+			w.declared[g.Ref], w.added = g, append(w.added, g)
+			if attrs := w.prototypeOf(g).FnAttrs; attrs != nil {
+				w.groupNumber(attrs)
+			}
+		case declared != g && g.Intrinsic != ssa.NotIntrinsic:
+			return diag.Errorf(0, "internal error: %s is needed with two types", g.Ref)
+		}
+	}
+	holes := chunk.holes
+	for page, text := range chunk.pages {
+		holes = w.writePage(page, text, holes)
+	}
+	w.writePage(len(chunk.pages), chunk.tail, holes)
+	w.pool.put(chunk.pages)
+	chunk.pages = chunk.pages[:0]
+	_, err := w.out.Write(nil)
+	return err
+}
+
+// writePage fills the holes that are in this page, and returns the rest.
+func (w *Writer) writePage(page int, text []byte, holes []hole) []hole {
 	done := 0
-	for _, hole := range chunk.holes {
-		w.write(chunk.text[done:hole.offset])
+	for ; len(holes) > 0 && holes[0].page == page; holes = holes[1:] {
+		hole := holes[0]
+		w.write(text[done:hole.offset])
 		if hole.group != nil {
 			w.write(strconv.AppendInt(w.line[:0], w.groupNumber(hole.group), 10))
 		} else {
@@ -57,16 +84,8 @@ func (w *Writer) WriteBody(chunk *Chunk) error {
 		}
 		done = hole.offset
 	}
-	for _, g := range chunk.added {
-		switch declared := w.declared[g.Ref]; {
-		case declared == nil:
-			w.declared[g.Ref], w.added = g, append(w.added, g)
-		case declared != g && g.Intrinsic != ssa.NotIntrinsic:
-			return diag.Errorf(0, "internal error: %s is needed with two types", g.Ref)
-		}
-	}
-	_, err := w.out.Write(chunk.text[done:])
-	return err
+	w.write(text[done:])
+	return holes
 }
 
 // Finish writes what follows the last function body.

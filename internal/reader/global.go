@@ -279,7 +279,7 @@ func (p *parser) functionProperties(g *ssa.Global, isDefinition bool) {
 }
 
 // endsPlainCode marks the bytes that skipBody must look at.
-var endsPlainCode = [256]bool{'{': true, '}': true, '"': true, ';': true, '/': true, '*': true}
+var endsPlainCode = [256]uint8{'{': 1, '}': 1, '"': 1, ';': 1, '/': 1, '*': 1}
 
 // skipBody consumes a function's body by matching its braces.
 func (p *parser) skipBody() {
@@ -288,8 +288,15 @@ func (p *parser) skipBody() {
 	}
 	src, depth := p.src, 0
 	for i := p.start; i < len(src); i++ {
-		if !endsPlainCode[src[i]] {
-			continue
+		// No other work can start until this scan is done, so it takes eight bytes at a time.
+		for ; i+8 < len(src); i += 8 {
+			s, t := src[i:i+8], &endsPlainCode
+			if t[s[0]]|t[s[1]]|t[s[2]]|t[s[3]]|t[s[4]]|t[s[5]]|t[s[6]]|t[s[7]] != 0 {
+				break
+			}
+		}
+		for i < len(src)-1 && endsPlainCode[src[i]] == 0 {
+			i++
 		}
 		switch src[i] {
 		case '{':

@@ -57,6 +57,12 @@ func (p *parser) tuple() {
 // nodeFields reads the body of a specialized node or a debug record. It knows
 // no field by name, so those of any version pass through.
 func (p *parser) nodeFields(opening, closing token) {
+	if opening == '(' && p.tok == '(' {
+		if end := p.skimFields(p.start); end != 0 {
+			p.seek(end)
+			return
+		}
+	}
 	p.nest()
 	p.expect(opening)
 	for more := p.tok != closing; more; more = p.accept(',') {

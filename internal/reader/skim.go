@@ -1,0 +1,57 @@
+package reader
+
+// Debug information is most of a module built with -g, and nearly all of it is
+// flat nodes laid out as LLVM prints them. skimFields reads those without making
+// tokens, in a third of the time. Whatever it does not recognize, errors
+// included, it leaves to nodeFields.
+
+// skimFields returns the end of the parenthesized fields that start at i, or 0.
+func (p *parser) skimFields(i int) int {
+	if i++; p.at(i) == ')' {
+		return i + 1
+	}
+	for {
+		if end := p.skip(i, wordByte); end > i && p.at(end) == ':' && p.at(end+1) == ' ' {
+			i = end + 2
+		}
+		for i = p.skimValue(i); i != 0 && p.at(i) == ' ' && p.at(i+1) == '|' && p.at(i+2) == ' '; {
+			i = p.skimValue(i + 3)
+		}
+		switch {
+		case i == 0:
+			return 0
+		case p.at(i) == ')':
+			return i + 1
+		case p.at(i) != ',' || p.at(i+1) != ' ':
+			return 0
+		}
+		i += 2
+	}
+}
+
+// skimValue returns the end of the number, word, string or node number at i, or 0.
+func (p *parser) skimValue(i int) int {
+	const longestNodeNumber = 9 // digits that are sure to fit
+	switch c := p.at(i); {
+	case classes[c]&digit != 0:
+		return p.skip(i, digit)
+	case c == '!':
+		end := p.skip(i+1, digit)
+		if end == i+1 || end-i-1 > longestNodeNumber {
+			return 0
+		}
+		p.useNode(p.number(p.src[i+1:end]), i)
+		return end
+	case classes[c]&wordByte != 0:
+		if end := p.skip(i, wordByte); c < 'a' || !isTypeWord(p.src[i:end]) {
+			return end
+		}
+	case c == '"':
+		for i++; i < len(p.src) && p.src[i] >= ' '; i++ {
+			if p.src[i] == '"' {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
