@@ -72,13 +72,7 @@ func (a *Analysis) At(f *ssa.Func, query Query) Sets {
 	if !a.solveInOrder() {
 		a.solveByValue()
 	}
-	a.sets = dense.Zeroed(a.sets, len(query.Sites))
-	for _, b := range f.Blocks() {
-		if a.blocks[b].sites > 0 {
-			a.readOut(b)
-		}
-	}
-	return a.sets
+	return a.readOut()
 }
 
 // LiveIn returns the values that the last query found live at the top of b, below its phis and not counting them.
@@ -98,9 +92,6 @@ func (a *Analysis) setsOf(b ssa.Block) *blockSets {
 func (a *Analysis) isAskedFor(b ssa.Block) bool {
 	return a.query.EveryBlock || a.blocks[b].sites > 0 || a.blocks[b].followsSite
 }
-
-// Work returns how many set elements the last query visited while solving.
-func (a *Analysis) Work() int { return a.work }
 
 func (a *Analysis) setUp(f *ssa.Func, query Query) {
 	a.f, a.query, a.work, a.size = f, query, 0, 0
@@ -157,8 +148,18 @@ func (a *Analysis) setUpBlock(b ssa.Block) {
 	a.countGrowth(b, len(sets.in)+len(sets.out))
 }
 
-// readOut walks back from the end of b to its first site.
-func (a *Analysis) readOut(b ssa.Block) {
+func (a *Analysis) readOut() Sets {
+	a.sets = dense.Zeroed(a.sets, len(a.query.Sites))
+	for _, b := range a.f.Blocks() {
+		if a.blocks[b].sites > 0 {
+			a.readOutBlock(b)
+		}
+	}
+	return a.sets
+}
+
+// readOutBlock walks back from the end of b to its first site.
+func (a *Analysis) readOutBlock(b ssa.Block) {
 	f := a.f
 	a.clear()
 	a.addTracked(a.blocks[b].out)
