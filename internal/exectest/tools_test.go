@@ -26,6 +26,15 @@ var flagSets = []struct {
 	flags []string
 }{
 	{"default", nil},
+	{"llvm pruned", []string{"--prune"}},
+	{"none", []string{"--remat=none"}},
+	{"none pruned", []string{"--remat=none", "--prune"}},
+	{"always", []string{"--remat=always"}},
+	{"always pruned", []string{"--remat=always", "--prune"}},
+	{"offsets", []string{"--remat=offsets", "--forbid-derived"}},
+	{"offsets pruned", []string{"--remat=offsets", "--forbid-derived", "--prune"}},
+	{"mincut", []string{"--remat=mincut"}},
+	{"mincut pruned", []string{"--remat=mincut", "--prune"}},
 }
 
 const (

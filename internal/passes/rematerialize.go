@@ -14,6 +14,10 @@ import (
 type cloner struct {
 	chain   []ssa.Value
 	leaving dense.Set[ssa.Value]
+	// resolved is for a plan of placements, and shared has the clone of each step that isShared in the stretch at hand.
+	resolved remat.Resolution
+	shared   dense.Table[ssa.Value, ssa.Value]
+	isShared dense.Set[ssa.Value]
 	// made has every instruction that was made to recompute a pointer, removed since or not.
 	made []ssa.Value
 	// redefinitions has the clones that stand for a pointer from there on.
@@ -35,9 +39,6 @@ func (r *Rewriter) planRematerialization(sites []ssa.Value, live liveness.Sets) 
 	}
 	problem.Costs, problem.Arch = r.options.Costs, r.target.Arch()
 	problem.Reset(f, sites, live)
-	if r.options.Observe != nil {
-		problem.Frequencies() // now, so that every heuristic is weighed by the same ones
-	}
 	for _, v := range r.bases.order {
 		if base := r.bases.Of(v); base != v && !f.Op(base).IsConstant() && !inDeopt.Has(v) {
 			problem.Offer(v, base)
@@ -45,16 +46,72 @@ func (r *Rewriter) planRematerialization(sites []ssa.Value, live liveness.Sets) 
 	}
 	problem.FindUses()
 	r.plan.Reset()
-	if err := r.options.Heuristic.Plan(problem, &r.plan); err != nil {
+	r.clones.resolved.Unused = nil
+	err := r.options.Heuristic.Plan(problem, &r.plan)
+	if err == nil && r.plan.Method == remat.Placed {
+		err = problem.Resolve(r.plan.Placements, &r.clones.resolved)
+	}
+	if err != nil {
 		return nil, diag.Errorf(f.Global.Pos, "in function %s: %v", f.Global.Ref, err)
 	}
 	return &r.plan, nil
 }
 
 // rematerialize makes the clones that a plan asks for, and takes what they replace out of the live sets.
-func (r *Rewriter) rematerialize(plan *remat.Plan, sites []ssa.Value, live liveness.Sets) {
-	f, c := r.f, &r.clones
+func (r *Rewriter) rematerialize(plan *remat.Plan, sites []ssa.Value, live liveness.Sets) (liveness.Sets, error) {
+	c := &r.clones
 	c.redefinitions, c.made = c.redefinitions[:0], c.made[:0]
+	c.isShared.Reset(0)
+	switch plan.Method {
+	case remat.Listed:
+		r.cloneListed(plan, sites, live)
+	case remat.Placed:
+		r.clonePlaced(live)
+	case remat.ByOffsets:
+		return r.carryOffsets(sites)
+	}
+	return live, nil
+}
+
+func (r *Rewriter) clonePlaced(live liveness.Sets) {
+	f, c := r.f, &r.clones
+	for _, stretch := range c.resolved.Stretches {
+		c.isShared.Reset(f.NumValues())
+		for _, placement := range stretch {
+			candidate := &r.problem.Candidates[placement.Candidate]
+			clone := r.cloneChain(candidate, placement.Before)
+			c.redefinitions = append(c.redefinitions, redefinition{candidate.Value, clone})
+			for _, step := range c.chain {
+				c.isShared.Add(step)
+				c.shared.Set(step, clone)
+				clone = f.Arg(clone, 0)
+			}
+		}
+	}
+	// These name the variables until SSA is repaired, but must keep nothing alive.
+	for _, step := range c.resolved.Unused {
+		f.SetArg(step, 0, f.Poison(f.Type(f.Arg(step, 0))))
+	}
+	stays := &c.leaving
+	for site, set := range live {
+		stays.Reset(f.NumValues())
+		for _, v := range c.resolved.Relocated.Of(int32(site)) {
+			stays.Add(v)
+		}
+		live[site] = slices.DeleteFunc(set, func(v ssa.Value) bool { return r.problem.IndexOf(v) >= 0 && !stays.Has(v) })
+	}
+}
+
+// removeReplacedChains removes the steps for which a plan of placements has left no use.
+func (r *Rewriter) removeReplacedChains() {
+	for _, step := range r.clones.resolved.Unused {
+		r.discard(step)
+	}
+	r.replace.Apply(r.f)
+}
+
+func (r *Rewriter) cloneListed(plan *remat.Plan, sites []ssa.Value, live liveness.Sets) {
+	f, c := r.f, &r.clones
 	c.leaving.Reset(f.NumValues())
 	for _, i := range plan.AtUses {
 		r.cloneAtUses(&r.problem.Candidates[i])
@@ -90,29 +147,25 @@ func (r *Rewriter) cloneAtUses(candidate *remat.Candidate) {
 }
 
 func (r *Rewriter) cloneAfter(candidate *remat.Candidate, site ssa.Value) {
-	f, c := r.f, &r.clones
-	redefineBefore := func(point ssa.Value) {
+	c := &r.clones
+	for point := range remat.ResumePoints(r.f, site) {
 		c.redefinitions = append(c.redefinitions, redefinition{candidate.Value, r.cloneChain(candidate, point)})
-	}
-	if f.Op(site) != ssa.OpInvoke {
-		redefineBefore(f.Next(site))
-		return
-	}
-	redefineBefore(f.InsertionPoint(f.Targets(site)[0]))
-	if pad := r.tokenPad(site); pad != 0 {
-		redefineBefore(f.Next(pad))
 	}
 }
 
-// cloneChain recomputes a candidate from its base, just before an instruction.
+// cloneChain recomputes a candidate just before an instruction, from its base or from a shared clone.
 func (r *Rewriter) cloneChain(candidate *remat.Candidate, before ssa.Value) ssa.Value {
 	f, c := r.f, &r.clones
 	// Steps may have been replaced by their own clones, which start from the base and not the root.
 	c.chain = c.chain[:0]
+	pointer := candidate.Base
 	for v := candidate.Value; v != candidate.Root && v != candidate.Base; v = f.Arg(v, 0) {
+		if c.isShared.Has(v) {
+			pointer = c.shared.Get(v)
+			break
+		}
 		c.chain = append(c.chain, v)
 	}
-	pointer := candidate.Base
 	for _, step := range slices.Backward(c.chain) {
 		clone := f.Clone(step)
 		f.SetArg(clone, 0, pointer)

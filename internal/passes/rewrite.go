@@ -45,6 +45,7 @@ type Rewriter struct {
 	clones      cloner
 	statepoints statepointBuilder
 	repair      repairer
+	offsets     offsetCarrier
 	sweep       sweeper
 	stripper    stripper
 	fields      map[fieldsKey][]field
@@ -96,12 +97,18 @@ func (r *Rewriter) rewrite() error {
 		return err
 	}
 	r.trace(Planned, sites, live)
-	r.rematerialize(plan, sites, live)
+	if live, err = r.rematerialize(plan, sites, live); err != nil {
+		return err
+	}
 	r.trace(Rematerialized, sites, live)
+	if r.options.Observe != nil {
+		r.problem.Frequencies() // while the branches are as the heuristic saw them
+	}
 	if err := r.insertStatepoints(sites, live); err != nil {
 		return err
 	}
 	r.repairSSA()
+	r.removeReplacedChains()
 	if r.options.Prune {
 		r.pruneUnused()
 	}

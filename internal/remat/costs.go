@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/facts"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
@@ -44,10 +45,13 @@ func hasVariableIndex(f *ssa.Func, step ssa.Value) bool {
 	return slices.ContainsFunc(f.Args(step)[1:], func(index ssa.Value) bool { return f.Op(index) != ssa.OpInt })
 }
 
-// llvmCost is LLVM's price for one step of a chain. A constant offset folds into its user.
-func llvmCost(f *ssa.Func, step ssa.Value) int {
-	if hasVariableIndex(f, step) {
-		return 2
+// llvmCost is LLVM's price for one step of a chain. Except on AArch64, a constant offset folds into its user.
+func llvmCost(f *ssa.Func, step ssa.Value, arch facts.Arch) (cost int) {
+	if arch == facts.AArch64 && f.ExprOp(step) == ssa.OpGEP {
+		cost++
 	}
-	return 0
+	if hasVariableIndex(f, step) {
+		cost += 2
+	}
+	return cost
 }

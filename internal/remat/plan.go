@@ -51,14 +51,14 @@ type Heuristic interface {
 	Plan(problem *Problem, plan *Plan) error
 }
 
-// Settings are those of the llvm heuristic. The cost model comes with the Problem.
+// Settings are those of the llvm heuristic, which mincut takes for its rival. The cost model comes with the Problem.
 type Settings = LLVM
 
 // DefaultSettings returns LLVM's defaults.
 func DefaultSettings() Settings { return Settings{Threshold: DefaultThreshold, AtUses: true} }
 
 // Names lists the built-in heuristics, the default first.
-func Names() []string { return []string{"llvm", "none", "always"} }
+func Names() []string { return []string{"llvm", "none", "always", "offsets", "mincut"} }
 
 // ByName returns a built-in heuristic.
 func ByName(name string, settings Settings) (Heuristic, error) {
@@ -69,6 +69,10 @@ func ByName(name string, settings Settings) (Heuristic, error) {
 		return None{}, nil
 	case "always":
 		return Always{}, nil
+	case "offsets":
+		return Offsets{}, nil
+	case "mincut":
+		return MinCut{Rival: settings}, nil
 	}
 	return nil, fmt.Errorf("unknown heuristic %q; the heuristics are %s", name, strings.Join(Names(), ", "))
 }
@@ -78,6 +82,15 @@ type None struct{}
 
 // Plan implements Heuristic.
 func (None) Plan(*Problem, *Plan) error { return nil }
+
+// Offsets carries an integer beside each base, and relocates no derived pointer.
+type Offsets struct{}
+
+// Plan implements Heuristic.
+func (Offsets) Plan(_ *Problem, plan *Plan) error {
+	plan.Method = ByOffsets
+	return nil
+}
 
 // Always recomputes every candidate after every safepoint at which it is live, whatever that costs.
 type Always struct{}

@@ -38,15 +38,17 @@ type Problem struct {
 	uses  ssa.Uses
 	chain []ssa.Value
 
-	frequencies    Frequencies
-	hasFrequencies bool
+	frequencies               Frequencies
+	ranges                    tracer
+	cutter                    cutter
+	hasFrequencies, hasRanges bool
 }
 
 // Reset poses a new problem, without candidates.
 func (p *Problem) Reset(f *ssa.Func, sites []ssa.Value, live liveness.Sets) {
 	p.Func, p.Sites, p.Live, p.Candidates = f, sites, live, p.Candidates[:0]
 	p.index.Reset(f.NumValues())
-	p.hasFrequencies = false
+	p.hasFrequencies, p.hasRanges = false, false
 }
 
 // Frequencies returns how often each block runs. They are computed on first use.
@@ -69,7 +71,7 @@ func (p *Problem) Offer(derived, base ssa.Value) {
 	candidate := Candidate{Value: derived, Base: base, Root: root}
 	for _, step := range p.chain {
 		candidate.Cost += p.Costs.Of(f, step)
-		candidate.LLVMCost += llvmCost(f, step)
+		candidate.LLVMCost += llvmCost(f, step, p.Arch)
 	}
 	p.Candidates = append(p.Candidates, candidate)
 	p.index.Set(derived, int32(len(p.Candidates)))
