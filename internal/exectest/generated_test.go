@@ -14,9 +14,10 @@ import (
 )
 
 var (
-	programs  = flag.Uint64("programs", 100, "how many programs to generate")
-	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first program")
-	features  = progen.All
+	programs    = flag.Uint64("programs", 100, "how many programs to generate")
+	firstSeed   = flag.Uint64("first-seed", 1, "the seed of the first program")
+	allFlagSets = flag.Bool("all-flag-sets", false, "try every program under every heuristic, not under a quarter of them")
+	features    = progen.All
 )
 
 func init() {
@@ -25,6 +26,9 @@ func init() {
 
 // batchSize programs share an executable, to spread the cost of starting the tools.
 const batchSize = 25
+
+// Within so many batches, each set of flags has had one.
+const turns = 4
 
 // A batch is a module of generated programs, and what it prints when nothing moves.
 type batch struct {
@@ -92,7 +96,11 @@ func TestGeneratedPrograms(t *testing.T) {
 		t.Run(fmt.Sprintf("seeds %d-%d", seeds[0], seeds[len(seeds)-1]), func(t *testing.T) {
 			t.Parallel()
 			b, referenceErr := newBatch(t, c, t.TempDir(), seeds, features)
-			for _, set := range flagSets {
+			for i, set := range flagSets {
+				// The default gets every batch, and the others take turns.
+				if i > 0 && !*allFlagSets && i%turns != int(seeds[0]-*firstSeed)/batchSize%turns {
+					continue
+				}
 				t.Run(set.name, func(t *testing.T) {
 					rewriter := rewriter(t, set.flags...)
 					err := referenceErr

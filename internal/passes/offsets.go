@@ -142,8 +142,9 @@ func (r *Rewriter) offsetType(pointer ssa.Value) *ssa.Type {
 func (r *Rewriter) computeOffsets() error {
 	f, o := r.f, &r.offsets
 	o.offsets.Reset(f.NumValues())
+	var seen dense.Table[ssa.Value, bool]
 	for _, v := range o.wanted {
-		if err := r.checkOffsetFits(v); err != nil {
+		if err := r.checkOffsetFits(v, &seen); err != nil {
 			return err
 		}
 	}
@@ -183,13 +184,12 @@ func (r *Rewriter) computeOffsets() error {
 }
 
 // checkOffsetFits refuses a pointer whose offset may be a constant's whole address, where offsets are narrower than that.
-func (r *Rewriter) checkOffsetFits(v ssa.Value) error {
+func (r *Rewriter) checkOffsetFits(v ssa.Value, seen *dense.Table[ssa.Value, bool]) error {
 	f, layout := r.f, r.f.Module.Layout
 	space := f.Type(v).Scalar().Space
 	if layout.IndexBits(space) >= layout.PointerBits(space) {
 		return nil
 	}
-	seen := map[ssa.Value]bool{}
 	for stack := []ssa.Value{v}; len(stack) > 0; {
 		_, sources := flowOf(f, dense.Pop(&stack))
 		for _, source := range sources {
@@ -197,8 +197,9 @@ func (r *Rewriter) checkOffsetFits(v ssa.Value) error {
 				return r.errorAt(v, "%s may derive from the constant %s, whose address does not fit in the %d-bit offsets of its address space; load the constant's address from memory, or use another heuristic",
 					f.Describe(v), f.Describe(source), layout.IndexBits(space))
 			}
-			if !r.offsets.isWanted.Has(source) && !seen[source] {
-				seen[source], stack = true, append(stack, source)
+			if !seen.Get(source) {
+				seen.Set(source, true)
+				stack = append(stack, source)
 			}
 		}
 	}
@@ -304,7 +305,7 @@ func (r *Rewriter) rebuildAtUses(sites []ssa.Value) {
 	var kept []ssa.Value
 	rebuild := func(user ssa.Value, index int, before ssa.Value) {
 		if v := f.Arg(user, index); o.crosses.Has(v) {
-			if !remat.CanPrecede(f, before) || o.offsets.Get(v) == 0 {
+			if !remat.CanPrecede(f, before) {
 				kept = append(kept, v)
 				return
 			}
@@ -367,8 +368,8 @@ func (r *Rewriter) removeReplacedPointers() {
 		}
 	}
 	for v := r.firstAdded; int(v) < f.NumValues(); v++ {
-		// What else was made since is a base.
-		if op := f.Op(v); op.IsInstruction() && !op.IsTerminator() && (!r.isGCPointer(v) || op == ssa.OpGEP) {
+		// What else was made since is a base, or stands on an edge.
+		if op := f.Op(v); op.IsInstruction() && !op.IsTerminator() && !op.IsPad() && (!r.isGCPointer(v) || op == ssa.OpGEP) {
 			if s.optional.Add(v); op != ssa.OpPhi {
 				r.clones.made = append(r.clones.made, v)
 			}

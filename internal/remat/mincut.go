@@ -19,12 +19,12 @@ import (
 // tried with that counted as free and at its full price, and with them the plan
 // of Rival. The pointers into each object take the cheapest of the three.
 type MinCut struct {
-	// Rival also stands in for a cut that runs out of its budget.
+	// Rival also plans the functions whose cuts would take more than linear time.
 	Rival LLVM
 }
 
-// A cut may visit this many edges for each one in its network, so the time is linear.
-const cutEffort = 200
+// The edges that may be visited for one function: a floor, and so many for each of its values and relocations.
+const spareEffort, effortPerItem = 1 << 22, 128
 
 // A trial is one way to place all the candidates of a function.
 type trial struct {
@@ -39,6 +39,7 @@ type cutter struct {
 	rival     dense.Groups[int32, ssa.Value]
 	points    []ssa.Value
 	trials    [3]trial
+	budget    int // negative once spent
 }
 
 // Plan implements Heuristic.
@@ -53,16 +54,20 @@ func (h MinCut) Plan(p *Problem, plan *Plan) error {
 	}
 	c.placeRival(p)
 
+	c.budget = spareEffort + effortPerItem*(p.Func.NumValues()+len(t.crossings.Between(0, int32(len(p.Candidates)))))
 	isNested := false
-	c.trials[0].run(t, func(i int32) []ssa.Value {
+	c.run(t, &c.trials[0], func(i int32) []ssa.Value {
 		isNested = isNested || p.operandCost(i) > 0
 		return c.cut(t, i, 0)
 	})
-	c.trials[1].run(t, c.rival.Of)
+	c.run(t, &c.trials[1], c.rival.Of)
 	trials := c.trials[:2]
 	if isNested {
-		c.trials[2].run(t, func(i int32) []ssa.Value { return c.cut(t, i, p.operandCost(i)) })
+		c.run(t, &c.trials[2], func(i int32) []ssa.Value { return c.cut(t, i, p.operandCost(i)) })
 		trials = c.trials[:]
+	}
+	if c.budget < 0 {
+		return h.Rival.Plan(p, plan)
 	}
 	plan.Method = Placed
 	for i := range trials {
@@ -75,12 +80,17 @@ func (h MinCut) Plan(p *Problem, plan *Plan) error {
 	return nil
 }
 
-func (r *trial) run(t *tracer, place func(candidate int32) []ssa.Value) {
+func (c *cutter) run(t *tracer, r *trial, place func(candidate int32) []ssa.Value) {
 	r.placements = r.placements[:0]
 	r.costs.Reset(0)
 	t.each(func(i int32) {
+		if c.budget < 0 {
+			t.nodes = t.nodes[:0]
+			return
+		}
 		points, base := place(i), t.p.Candidates[i].Base
 		t.trace(i, points)
+		c.budget -= len(t.arcs)
 		r.costs.Set(base, r.costs.Get(base)+t.cost(i))
 		for _, at := range points {
 			r.placements = append(r.placements, Placement{i, at})
@@ -150,8 +160,9 @@ func (c *cutter) cut(t *tracer, candidate int32, definitionCost int) []ssa.Value
 		}
 		g.add(first+a.from, first+a.to, capacity)
 	}
-	if !g.cut(cutEffort * len(g.edges)) {
-		return c.rival.Of(candidate)
+	isCut := g.cut(c.budget)
+	if c.budget -= g.work; !isCut {
+		return nil
 	}
 	c.points = c.points[:0]
 	for _, a := range t.arcs {
