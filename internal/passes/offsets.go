@@ -39,6 +39,12 @@ type stretchCopy struct {
 // carryOffsets returns live sets that have no derived pointers other than deopt operands.
 func (r *Rewriter) carryOffsets(sites []ssa.Value) (liveness.Sets, error) {
 	f, o := r.f, &r.offsets
+	// These must be relocated anyway, and are as good as bases.
+	for _, operands := range r.ownBaseDeoptOperands(sites) {
+		for _, v := range operands {
+			r.bases.base.Set(v, v)
+		}
+	}
 	r.findWantedOffsets(sites)
 	if len(o.wanted) > 0 {
 		if err := r.computeOffsets(); err != nil {
