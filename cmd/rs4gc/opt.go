@@ -19,6 +19,7 @@ import (
 type optOptions struct {
 	config           pipeline.Config
 	passes, output   string
+	textOnly         bool
 	noOutput         bool
 	verifySafepoints bool
 	warnings         warningOptions
@@ -38,7 +39,7 @@ func optCommand() *cli.Command {
    rs4gc opt -passes=place-safepoints,rewrite-statepoints-for-gc < in.ll | llc`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "o", Value: "-", TakesFile: true, Usage: "write to `FILE`; a name that ends in .bc gets bitcode", Destination: &o.output},
-			&cli.BoolFlag{Name: "S", Usage: "write text, as is done anyway unless the output is named *.bc"},
+			&cli.BoolFlag{Name: "S", Usage: "write text, as is done anyway unless the output is named *.bc", Destination: &o.textOnly},
 			&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes,
 				Usage: "run a `LIST` of rewrite-statepoints-for-gc, place-safepoints, strip-gc-relocates, verify and verify<safepoint-ir>"},
 			&cli.BoolFlag{Name: "disable-output", Usage: "write no module", Destination: &o.noOutput},
@@ -98,9 +99,12 @@ func (o *optOptions) transform(ctx context.Context, path string) error {
 		report, err = pipeline.Run(ctx, input, out, &o.config)
 		return o.warnings.conclude(src, report, err)
 	}
-	if o.noOutput {
+	switch {
+	case o.noOutput:
 		err = produce(nil)
-	} else {
+	case o.textOnly:
+		err = files.ReplaceWithText(ctx, restoreDash(o.output), os.Stdout, produce)
+	default:
 		err = files.Replace(ctx, restoreDash(o.output), os.Stdout, produce)
 	}
 	if err != nil {

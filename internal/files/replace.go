@@ -31,6 +31,15 @@ type draft interface {
 // An interrupt makes Replace return an error at once, while produce may still
 // be running; the caller is expected to exit.
 func Replace(ctx context.Context, path string, stdout io.Writer, produce func(io.Writer) error) error {
+	return replace(ctx, path, stdout, strings.EqualFold(filepath.Ext(path), ".bc"), produce)
+}
+
+// ReplaceWithText is Replace, but writes text whatever the path's ending.
+func ReplaceWithText(ctx context.Context, path string, stdout io.Writer, produce func(io.Writer) error) error {
+	return replace(ctx, path, stdout, false, produce)
+}
+
+func replace(ctx context.Context, path string, stdout io.Writer, asBitcode bool, produce func(io.Writer) error) error {
 	name := path
 	if path == "-" {
 		name = "standard output"
@@ -48,7 +57,7 @@ func Replace(ctx context.Context, path string, stdout io.Writer, produce func(io
 	done := make(chan error, 1)
 	go func() {
 		defer pending.discard() // in case produce panics
-		done <- complete(ctx, name, pending, produce)
+		done <- complete(ctx, name, pending, asBitcode, produce)
 	}()
 	select {
 	case err := <-done:
@@ -59,9 +68,9 @@ func Replace(ctx context.Context, path string, stdout io.Writer, produce func(io
 }
 
 // complete fills the draft and publishes it.
-func complete(ctx context.Context, name string, pending draft, produce func(io.Writer) error) (err error) {
+func complete(ctx context.Context, name string, pending draft, asBitcode bool, produce func(io.Writer) error) (err error) {
 	out := &output{name: name, to: pending}
-	if strings.EqualFold(filepath.Ext(name), ".bc") {
+	if asBitcode {
 		err = assemble(ctx, name, out, produce)
 	} else {
 		err = out.fill(produce)

@@ -150,11 +150,19 @@ func attrRank(key string) int {
 	if key[0] == '"' {
 		return len(attrOrder) + 1
 	}
-	if at := strings.Index(attrOrder, " "+key+" "); at >= 0 {
-		return at
+	if rank, isKnown := attrRanks()[key]; isKnown {
+		return rank
 	}
 	return len(attrOrder)
 }
+
+var attrRanks = sync.OnceValue(func() map[string]int {
+	ranks := make(map[string]int, strings.Count(attrOrder, " "))
+	for key := range KnownAttrs() {
+		ranks[key] = len(ranks)
+	}
+	return ranks
+})
 
 // Attrs is an immutable set of attributes, interned in its module. Nil is the empty set.
 type Attrs struct {
