@@ -54,6 +54,7 @@ type Analysis struct {
 
 	stack   []ssa.Block
 	stacked dense.Set[ssa.Block]
+	clock   int32
 	// work counts the set elements visited, and size those in the sets that are asked for.
 	work, size int
 }
@@ -62,8 +63,10 @@ type blockSets struct {
 	upward, in, out []ssa.Value
 	phiOut          int32 // how many of out are phi inputs
 	sites           int32
-	followsSite     bool
-	heldFor         int32 // the invoke whose Held values are used at the top, plus one
+	// The readings of Analysis.clock when in last grew, and when the successors were last merged into out.
+	grownAt, mergedAt int32
+	followsSite       bool
+	heldFor           int32 // the invoke whose Held values are used at the top, plus one
 }
 
 // At answers a query. The sets are the caller's to change, and last until the next call.
@@ -94,7 +97,7 @@ func (a *Analysis) isAskedFor(b ssa.Block) bool {
 }
 
 func (a *Analysis) setUp(f *ssa.Func, query Query) {
-	a.f, a.query, a.work, a.size = f, query, 0, 0
+	a.f, a.query, a.work, a.size, a.clock = f, query, 0, 0, 0
 	a.pool.Reset()
 	a.tracked, a.blocks = dense.Zeroed(a.tracked, f.NumValues()), dense.Zeroed(a.blocks, f.NumBlocks())
 	for v := range ssa.Value(f.NumValues()) {

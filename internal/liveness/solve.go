@@ -29,6 +29,7 @@ func (a *Analysis) solveInOrder() bool {
 		b := dense.Pop(&a.stack)
 		a.stacked.Remove(b)
 		if a.growOut(b) && a.growIn(b) {
+			a.blocks[b].grownAt = a.clock
 			a.pushPreds(b)
 		}
 	}
@@ -47,6 +48,9 @@ func (a *Analysis) pushPreds(b ssa.Block) {
 
 func (a *Analysis) growOut(b ssa.Block) bool {
 	sets, succs := &a.blocks[b], a.f.Succs(b)
+	lastMerged := sets.mergedAt
+	a.clock++
+	sets.mergedAt = a.clock
 	if len(sets.out) == 0 && len(succs) == 1 { // sets are never changed in place, so they can be shared
 		sets.out = a.blocks[succs[0]].in
 		a.countGrowth(b, len(sets.out))
@@ -57,7 +61,10 @@ func (a *Analysis) growOut(b ssa.Block) bool {
 		a.add(v)
 	}
 	for _, succ := range succs {
-		a.work += 1 + len(a.blocks[succ].in)
+		if a.work++; a.blocks[succ].grownAt < lastMerged { // it has nothing new, as with most cases of a switch
+			continue
+		}
+		a.work += len(a.blocks[succ].in)
 		for _, v := range a.blocks[succ].in {
 			a.add(v)
 		}

@@ -131,6 +131,9 @@ func (l *lexer) next() {
 	if c == ' ' {
 		i++
 		c = l.at(i)
+	} else if c == '\n' && strings.HasPrefix(l.src[i:], "\n  ") { // before nearly every instruction
+		i, l.afterGap, l.startsLine = i+3, true, true
+		c = l.at(i)
 	}
 	if c <= ' ' || c == ';' || c == '/' {
 		if i = l.skipGap(i); i == len(l.src) {
