@@ -156,12 +156,19 @@ func (r *Rewriter) computeOffsets() error {
 	}
 	var phis []ssa.Value
 	for _, b := range f.ReversePostorder() {
+		var after ssa.Value // one serves a whole row of relocates
 		for v := range f.Instrs(b) {
+			if f.Intrinsic(v) != ssa.GCRelocate {
+				after = 0
+			}
 			if !o.isWanted.Has(v) {
 				continue
 			}
+			if after == 0 {
+				after = r.pointAfterBase(v)
+			}
 			firstNew := ssa.Value(f.NumValues())
-			offset := r.computeOffset(v)
+			offset := r.computeOffset(v, after)
 			if o.offsets.Set(v, offset); offset >= firstNew && f.Op(offset).IsInstruction() {
 				f.NameAfter(offset, v, ".offset", "")
 			}
@@ -224,16 +231,22 @@ func (r *Rewriter) offsetOf(v ssa.Value) ssa.Value {
 	return f.Zero(r.offsetType(v))
 }
 
-func (r *Rewriter) computeOffset(v ssa.Value) ssa.Value {
+// pointAfterBase returns the first instruction before which both v and its base are defined.
+// The base of a masked load, or of an earlier run's relocate, may come just after it.
+func (r *Rewriter) pointAfterBase(v ssa.Value) ssa.Value {
+	f, base := r.f, r.finder.baseOf(v)
+	point := f.Next(v)
+	for point == base || f.Intrinsic(point) == ssa.GCRelocate {
+		point = f.Next(point)
+	}
+	return point
+}
+
+func (r *Rewriter) computeOffset(v, after ssa.Value) ssa.Value {
 	f, typ, inputs := r.f, r.offsetType(v), r.offsetInputs(v)
 	switch {
 	case inputs == nil:
-		base, point := r.finder.baseOf(v), f.Next(v)
-		// The base of a masked load, or of an earlier run's relocate, may come just after it.
-		for point == base || f.Intrinsic(point) == ssa.GCRelocate {
-			point = f.Next(point)
-		}
-		return r.offsetFrom(base, v, typ, point, ".int")
+		return r.offsetFrom(r.finder.baseOf(v), v, typ, after, ".int")
 	case f.Op(v) == ssa.OpPhi:
 		phi := f.Emit(v, ssa.OpPhi, typ, inputs...)
 		f.SetTargets(phi, f.Targets(v)...)
