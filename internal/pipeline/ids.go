@@ -1,0 +1,130 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/gc"
+	"github.com/rs4gc/rs4gc/internal/passes"
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
+
+// Unique ids count up from 1 in source order, passing over those that the module
+// uses already. Where a function's ids start depends on all functions before it,
+// so a dry run first counts the statepoints of each.
+
+// NumberStatepoints makes every run under c give a unique id to each statepoint
+// that has none of its own. c.Print must stay unset, since it takes the place
+// of the trace from which the numbering learns of a module.
+func (c *Config) NumberStatepoints() {
+	var mu sync.Mutex
+	modules := map[*ssa.Module]map[diag.Pos][]uint64{}
+	unspent := map[*ssa.Global][]uint64{}
+	c.Rewrite.Trace = func(_ passes.TracePoint, analysis *passes.Analysis) {
+		mu.Lock()
+		defer mu.Unlock()
+		m, g := analysis.Func.Module, analysis.Func.Global
+		if modules[m] == nil {
+			ids, err := allotIDs(m.Source, *c)
+			if err != nil {
+				panic(err)
+			}
+			modules[m] = ids
+		}
+		if _, started := unspent[g]; !started {
+			unspent[g] = modules[m][g.Pos]
+		}
+	}
+	// The index of the safepoint would repeat if a pipeline rewrote twice.
+	c.Rewrite.StatepointID = func(g *ssa.Global, _ int) uint64 {
+		mu.Lock()
+		defer mu.Unlock()
+		ids := unspent[g]
+		unspent[g] = ids[1:]
+		return ids[0]
+	}
+}
+
+// allotIDs returns the ids for each function, by its position.
+func allotIDs(source string, config Config) (map[diag.Pos][]uint64, error) {
+	config.Reader, config.SkipVerify = NativeReader, true
+	config.Rewrite.Trace, config.Rewrite.Observe, config.Rewrite.StatepointID = nil, nil, nil
+	input, err := Load(source, &config)
+	if err != nil {
+		return nil, err
+	}
+	functions := input.Functions()
+	demands := make([]idDemand, len(functions))
+	// The real run reports what is wrong with a function, if it is asked for that function.
+	_, err = Watch(context.Background(), input, &config, functions, func(*gc.Leaves) Watcher { return &idCounter{demands: demands} })
+	if err != nil && !errors.Is(err, ErrFailed) {
+		return nil, err
+	}
+	taken := map[uint64]bool{passes.DefaultStatepointID: true}
+	for _, demand := range demands {
+		for _, id := range demand.taken {
+			taken[id] = true
+		}
+	}
+	ids, next := map[diag.Pos][]uint64{}, uint64(1)
+	for i, g := range functions {
+		var own []uint64
+		for ; len(own) < demands[i].wanted; next++ {
+			if !taken[next] {
+				own = append(own, next)
+			}
+		}
+		ids[g.Pos] = own
+	}
+	return ids, nil
+}
+
+// An idDemand has the ids that a function uses, and counts those that it needs.
+type idDemand struct {
+	taken  []uint64
+	wanted int
+}
+
+type idCounter struct {
+	demands []idDemand
+	current *idDemand
+}
+
+func (c *idCounter) Read(index int, f *ssa.Func) {
+	c.current = &c.demands[index]
+	for v := range f.AllInstrs() {
+		if !f.Op(v).IsCall() {
+			continue
+		}
+		if id, isOwn := passes.OwnStatepointID(f, v); isOwn {
+			c.current.taken = append(c.current.taken, id)
+		}
+		if makesRecord(f, v) && len(f.CallArgs(v)) > 0 {
+			id, _ := f.IntValue(f.Arg(v, 0))
+			c.current.taken = append(c.current.taken, uint64(id))
+		}
+	}
+}
+
+// makesRecord reports whether a call puts a record in the stack map, under the id that is its first argument.
+func makesRecord(f *ssa.Func, call ssa.Value) bool {
+	intrinsic := f.Intrinsic(call)
+	return intrinsic == ssa.GCStatepoint || intrinsic == ssa.Patchpoint ||
+		intrinsic == ssa.OtherIntrinsic && f.CalledFunction(call).Name == "llvm.experimental.stackmap"
+}
+
+func (c *idCounter) Trace(point passes.TracePoint, analysis *passes.Analysis) {
+	if point != passes.LiveSetsFound {
+		return
+	}
+	for _, site := range analysis.Sites {
+		if _, isOwn := passes.OwnStatepointID(analysis.Func, site); !isOwn {
+			c.current.wanted++
+		}
+	}
+}
+
+func (*idCounter) Rewriting(*ssa.Func) {}
+func (*idCounter) Done(*ssa.Func)      {}
