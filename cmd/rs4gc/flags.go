@@ -61,10 +61,28 @@ func readerFlag(config *pipeline.Config) cli.Flag {
 	}
 }
 
+func statepointIDsFlag(config *pipeline.Config) cli.Flag {
+	return &cli.StringFlag{
+		Name: "statepoint-ids", Value: "default", Usage: "give statepoints that have no id of their own `IDS`: default (LLVM's one id for all) or unique",
+		Action: func(_ context.Context, _ *cli.Command, ids string) error {
+			switch {
+			case ids == "default":
+			case ids != "unique":
+				return usageErrorf("--statepoint-ids is default or unique, not %q", restoreDash(ids))
+			case config.Print != pipeline.Printing{}:
+				return usageErrorf("--statepoint-ids=unique does not go with the -spp-print flags; run the two apart, or use rs4gc explain")
+			default:
+				config.NumberStatepoints()
+			}
+			return nil
+		},
+	}
+}
+
 // rewriteFlags returns the flags that change what the rewrite does.
 func rewriteFlags(config *pipeline.Config) []cli.Flag {
 	return append([]cli.Flag{
-		gcFlag(config),
+		gcFlag(config), statepointIDsFlag(config),
 		&cli.BoolFlag{Name: "rs4gc-clobber-non-live", Usage: "set pointers that a statepoint does not relocate to null", Destination: &config.Rewrite.ClobberNonLive},
 		&cli.BoolFlag{
 			Name: "rs4gc-allow-statepoint-with-no-deopt-info", Value: true, DefaultText: "true", Usage: "rewrite calls that have no deopt bundle",
