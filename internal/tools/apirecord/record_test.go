@@ -19,6 +19,12 @@ func TestAPI(t *testing.T) {
 	if err := Check("../../../api/go.txt", lines, *update); err != nil {
 		t.Error(err)
 	}
+	if lines, err = JSONFields("../../.."); err != nil {
+		t.Fatal(err)
+	}
+	if err := Check("../../../api/json.txt", lines, *update); err != nil {
+		t.Error(err)
+	}
 }
 
 const library = `package lib
