@@ -65,14 +65,8 @@ func statepointIDsFlag(config *pipeline.Config) cli.Flag {
 	return &cli.StringFlag{
 		Name: "statepoint-ids", Value: "default", Usage: "give statepoints that have no id of their own `IDS`: default (LLVM's one id for all) or unique",
 		Action: func(_ context.Context, _ *cli.Command, ids string) error {
-			switch {
-			case ids == "default":
-			case ids != "unique":
+			if config.UniqueIDs = ids == "unique"; !config.UniqueIDs && ids != "default" {
 				return usageErrorf("--statepoint-ids is default or unique, not %q", restoreDash(ids))
-			case config.Print != pipeline.Printing{}:
-				return usageErrorf("--statepoint-ids=unique does not go with the -spp-print flags; run the two apart, or use rs4gc explain")
-			default:
-				config.NumberStatepoints()
 			}
 			return nil
 		},

@@ -32,7 +32,7 @@ func readFile(t testing.TB, name string) string {
 
 func uniqueIDs() *pipeline.Config {
 	config := pipeline.DefaultConfig()
-	config.NumberStatepoints()
+	config.UniqueIDs = true
 	return &config
 }
 

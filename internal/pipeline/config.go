@@ -32,8 +32,10 @@ type Config struct {
 	Strategies       gc.Strategies
 	DisabledBuiltins []string
 	Rewrite          passes.Options
-	Print            Printing
-	Polls            polls.Options
+	// UniqueIDs numbers the statepoints that have no id of their own.
+	UniqueIDs bool
+	Print     Printing
+	Polls     polls.Options
 	// SafepointsPrintOnly makes verify<safepoint-ir> print its findings to Log and succeed.
 	SafepointsPrintOnly bool
 

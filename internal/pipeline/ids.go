@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/gc"
@@ -15,42 +14,13 @@ import (
 // uses already. Where a function's ids start depends on all functions before it,
 // so a dry run first counts the statepoints of each.
 
-// NumberStatepoints makes every run under c give a unique id to each statepoint
-// that has none of its own. c.Print must stay unset, since it takes the place
-// of the trace from which the numbering learns of a module.
-func (c *Config) NumberStatepoints() {
-	var mu sync.Mutex
-	modules := map[*ssa.Module]map[diag.Pos][]uint64{}
-	unspent := map[*ssa.Global][]uint64{}
-	c.Rewrite.Trace = func(_ passes.TracePoint, analysis *passes.Analysis) {
-		mu.Lock()
-		defer mu.Unlock()
-		m, g := analysis.Func.Module, analysis.Func.Global
-		if modules[m] == nil {
-			ids, err := allotIDs(m.Source, *c)
-			if err != nil {
-				panic(err)
-			}
-			modules[m] = ids
-		}
-		if _, started := unspent[g]; !started {
-			unspent[g] = modules[m][g.Pos]
-		}
+// allotIDs returns the ids for each function, by its position, or nil if config asks for none.
+func allotIDs(ctx context.Context, source string, config Config) (map[diag.Pos][]uint64, error) {
+	if !config.UniqueIDs {
+		return nil, nil
 	}
-	// The index of the safepoint would repeat if a pipeline rewrote twice.
-	c.Rewrite.StatepointID = func(g *ssa.Global, _ int) uint64 {
-		mu.Lock()
-		defer mu.Unlock()
-		ids := unspent[g]
-		unspent[g] = ids[1:]
-		return ids[0]
-	}
-}
-
-// allotIDs returns the ids for each function, by its position.
-func allotIDs(source string, config Config) (map[diag.Pos][]uint64, error) {
-	config.Reader, config.SkipVerify = NativeReader, true
-	config.Rewrite.Trace, config.Rewrite.Observe, config.Rewrite.StatepointID = nil, nil, nil
+	config.Reader, config.SkipVerify, config.UniqueIDs = NativeReader, true, false
+	config.Rewrite.Trace, config.Rewrite.Observe = nil, nil
 	input, err := Load(source, &config)
 	if err != nil {
 		return nil, err
@@ -58,7 +28,7 @@ func allotIDs(source string, config Config) (map[diag.Pos][]uint64, error) {
 	functions := input.Functions()
 	demands := make([]idDemand, len(functions))
 	// The real run reports what is wrong with a function, if it is asked for that function.
-	_, err = Watch(context.Background(), input, &config, functions, func(*gc.Leaves) Watcher { return &idCounter{demands: demands} })
+	_, err = Watch(ctx, input, &config, functions, func(*gc.Leaves) Watcher { return &idCounter{demands: demands} })
 	if err != nil && !errors.Is(err, ErrFailed) {
 		return nil, err
 	}

@@ -21,6 +21,12 @@ func (w *worker) rewriteStage() stage {
 			current.log = printing.appendTrace(current.log, point, analysis)
 		}
 	}
+	if w.ids != nil {
+		options.StatepointID = func(g *ssa.Global, _ int) uint64 {
+			current.idsSpent++
+			return w.ids[g.Pos][current.idsSpent-1]
+		}
+	}
 	rewriter := passes.NewRewriter(w.input.Module, w.leaves, options)
 	return func(f *ssa.Func, out *outcome) (bool, error) {
 		current = out

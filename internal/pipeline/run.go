@@ -22,6 +22,7 @@ type run struct {
 	leaves      *gc.Leaves
 	writer      *printer.Writer // nil if there is no output
 	verifiesAll bool
+	ids         map[diag.Pos][]uint64 // for each function's statepoints, if they are to be unique
 	// strips says that attributes and metadata are to be stripped from the whole
 	// module, as they must be if any function is rewritten.
 	strips bool
@@ -72,6 +73,10 @@ func (r *run) execute(ctx context.Context) error {
 		}
 	}
 	if slices.Contains(r.config.Passes, RewriteStatepoints) {
+		var err error
+		if r.ids, err = allotIDs(ctx, r.input.Module.Source, *r.config); err != nil {
+			return err
+		}
 		if err := r.probe(ctx); err != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ type outcome struct {
 	diagnostics []*diag.Diagnostic
 	log         []byte
 	stats       passes.Stats
+	idsSpent    int
 	failed      bool
 	// rewritten says that rewrite-statepoints-for-gc changed the function.
 	rewritten bool

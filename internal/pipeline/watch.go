@@ -35,12 +35,16 @@ func Watch(ctx context.Context, input *Input, config *Config, functions []*ssa.G
 		}
 		return report, err
 	}
+	ids, err := allotIDs(ctx, input.Module.Source, *config)
+	if err != nil {
+		return report, err
+	}
 	all, leaves := input.Functions(), gc.NewLeaves(input.Module, config.DisabledBuiltins)
-	err := inOrder(ctx, len(functions), config.jobs(), func(int) func(int) *outcome {
+	err = inOrder(ctx, len(functions), config.jobs(), func(int) func(int) *outcome {
 		var w *watchedWorker
 		return func(i int) *outcome {
 			if w == nil {
-				w = newWatchedWorker(&run{input: input, functions: all, leaves: leaves, verifiesAll: !config.SkipVerify, strips: true}, *config, newWatcher(leaves))
+				w = newWatchedWorker(&run{input: input, functions: all, leaves: leaves, ids: ids, verifiesAll: !config.SkipVerify, strips: true}, *config, newWatcher(leaves))
 			}
 			w.index = i
 			position, _ := slices.BinarySearchFunc(all, functions[i], func(a, b *ssa.Global) int { return int(a.Pos - b.Pos) })
