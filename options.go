@@ -7,7 +7,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
-	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/remat"
 )
 
 // Options control a rewrite. The zero value of each field is its default.
@@ -20,9 +20,19 @@ type Options struct {
 	// Collectors declares collectors beside "statepoint-example" and "coreclr": for
 	// each name that a function gives as its gc, the address spaces that it manages.
 	Collectors map[string][]uint32
-	// RematThreshold is the cost from which a derived pointer is relocated, not recomputed
-	// from its base. The default is LLVM's, 6. If it is negative, nothing is recomputed.
+	// Heuristic decides which derived pointers are recomputed. The default is RematLLVM.
+	Heuristic Heuristic
+	// CustomHeuristic, if not nil, decides that instead. Heuristic must then be empty.
+	CustomHeuristic remat.Heuristic
+	// RematThreshold is the cost from which RematLLVM relocates a derived pointer, and does not
+	// recompute it from its base. The default is LLVM's, 6. If it is negative, nothing is recomputed.
 	RematThreshold int
+	// Costs guide RematMinCut and CustomHeuristic. The default is DefaultCosts.
+	Costs *Costs
+	// Prune leaves out what is dead after each call. An argument is then no longer kept alive by its caller.
+	Prune bool
+	// ForbidDerived makes a relocate of a derived pointer an error.
+	ForbidDerived bool
 	// RequireDeopt leaves calls that have no deopt bundle as they are.
 	RequireDeopt bool
 	// Jobs is the number of functions worked on at once. The default is one for each core.
@@ -70,8 +80,8 @@ func (o *Options) config() (*pipeline.Config, error) {
 	config := pipeline.DefaultConfig()
 	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
 	config.Rewrite.RequireDeopt = o.RequireDeopt
-	if o.RematThreshold != 0 {
-		config.Rewrite.Heuristic = remat.LLVM{Threshold: max(o.RematThreshold, 0), AtUses: true}
+	if err := o.configureRemat(&config.Rewrite); err != nil {
+		return nil, err
 	}
 	if o.Jobs < 0 {
 		return nil, fmt.Errorf("Options.Jobs is %d; give 1 or more, or 0 for all cores", o.Jobs)

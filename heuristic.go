@@ -1,0 +1,67 @@
+package rs4gc
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/rs4gc/rs4gc/internal/passes"
+	"github.com/rs4gc/rs4gc/internal/remat"
+)
+
+// A Heuristic is a built-in way to decide which derived pointers are recomputed
+// from their bases, and not relocated. For one of your own, see package remat.
+type Heuristic string
+
+// The heuristics.
+const (
+	// RematLLVM, the default, decides as LLVM does, by Options.RematThreshold.
+	RematLLVM Heuristic = "llvm"
+	// RematNone relocates every pointer.
+	RematNone Heuristic = "none"
+	// RematAlways recomputes what it can after every safepoint.
+	RematAlways Heuristic = "always"
+	// RematOffsets carries an integer offset beside each base, in place of a derived pointer.
+	RematOffsets Heuristic = "offsets"
+	// RematMinCut recomputes where that costs least, by Options.Costs and the frequencies of blocks.
+	RematMinCut Heuristic = "mincut"
+)
+
+// Costs price one execution of each thing that a rewrite adds, from 0 to 1000.
+// Later versions may add fields, so start from DefaultCosts.
+type Costs struct {
+	// Relocate is the price of a relocate.
+	Relocate int
+	// ConstantGEP is the price of a getelementptr whose indices are all constant.
+	ConstantGEP int
+	// VariableGEP is the price of any other getelementptr.
+	VariableGEP int
+}
+
+// DefaultCosts returns the costs that apply when Options.Costs is nil.
+func DefaultCosts() Costs { return Costs(remat.DefaultCosts()) }
+
+func (o *Options) configureRemat(rewrite *passes.Options) (err error) {
+	rewrite.Prune, rewrite.ForbidDerived = o.Prune, o.ForbidDerived
+	if o.Costs != nil {
+		rewrite.Costs = remat.Costs(*o.Costs)
+		if err := rewrite.Costs.Validate(); err != nil {
+			return fmt.Errorf("Options.Costs: %w", err)
+		}
+	}
+	if o.CustomHeuristic != nil {
+		if o.Heuristic != "" {
+			return errors.New("both Options.Heuristic and Options.CustomHeuristic are set; set only one")
+		}
+		rewrite.Heuristic = remat.Custom{Heuristic: o.CustomHeuristic}
+		return nil
+	}
+	settings := remat.DefaultSettings()
+	if o.RematThreshold != 0 {
+		settings.Threshold = max(o.RematThreshold, 0)
+	}
+	if rewrite.Heuristic, err = remat.ByName(string(cmp.Or(o.Heuristic, RematLLVM)), settings); err != nil {
+		return fmt.Errorf("Options.Heuristic: %w", err)
+	}
+	return nil
+}
