@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/rs4gc/rs4gc/internal/dense"
-	"github.com/rs4gc/rs4gc/internal/liveness"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
@@ -63,39 +62,24 @@ func (r *Rewriter) splitAggregates() error {
 }
 
 func (s *aggregateSplitter) findSeeds() (seeds []ssa.Value) {
-	f, sites := s.f, s.found.sites
+	f := s.f
 	s.provenance.forget()
-	holdsPointer := func(v ssa.Value) bool { return s.gc.Holds(f.Type(v)) }
-	var seen dense.Set[ssa.Value]
-	seen.Reset(f.NumValues())
-	var pointers []ssa.Value // whose bases will be needed
-	need := func(v ssa.Value) {
-		if f.Type(v).HasPointerLanes() && seen.Add(v) {
-			pointers = append(pointers, v)
+	crossing := s.crossingValues()
+	for _, v := range crossing {
+		if f.Type(v).IsAggregate() {
+			seeds = append(seeds, v)
 		}
 	}
-	for _, set := range s.liveness.At(f, liveness.Query{Sites: sites, Tracks: holdsPointer, AfterOnly: true}) {
-		for _, v := range set {
-			if need(v); f.Type(v).IsAggregate() && seen.Add(v) {
-				seeds = append(seeds, v)
-			}
+	s.traceBack(crossing, func(v ssa.Value) []ssa.Value {
+		if !f.Type(v).HasPointerLanes() {
+			return nil
 		}
-	}
-	for _, call := range slices.Concat(sites, s.found.baseQueries) {
-		for _, v := range f.Args(call) {
-			need(v)
-		}
-	}
-	for len(pointers) > 0 {
-		v := dense.Pop(&pointers)
 		if f.Op(v) == ssa.OpExtractValue && s.isGCPointer(v) && s.may(v, interior) {
 			seeds = append(seeds, f.Arg(v, 0))
 		}
 		_, sources := flowOf(f, v)
-		for _, source := range sources {
-			need(source)
-		}
-	}
+		return sources
+	})
 	return seeds
 }
 

@@ -9,6 +9,9 @@ import (
 // lowerBaseQueries replaces gc.get.pointer.base and gc.get.pointer.offset, which no back end can compile.
 func (r *Rewriter) lowerBaseQueries() error {
 	f := r.f
+	if len(r.found.baseQueries) > 0 {
+		r.finder.noteTraits()
+	}
 	for _, query := range r.found.baseQueries {
 		derived := r.replace.Resolve(f.Arg(query, 0))
 		if !r.isGCPointer(derived) {

@@ -114,9 +114,9 @@ type baseFinder struct {
 	solved dense.Table[ssa.Value, ssa.Value]
 	casts  map[castKey]ssa.Value
 	path   []ssa.Value
-	// movableRaw has the raw pointers that may be views of objects, as of before any twin was made.
-	movableRaw []trait
-	merges     mergeSolver
+	// traits is the provenance, as of when it was first needed.
+	traits []trait
+	merges mergeSolver
 }
 
 type castKey struct {
@@ -133,7 +133,7 @@ func (b *baseFinder) reset(r *Rewriter) {
 // forgetDefiningValues must follow any edit that changes the operands of pointers.
 func (b *baseFinder) forgetDefiningValues() {
 	b.definitions.Reset(0)
-	b.movableRaw = nil
+	b.traits = nil
 }
 
 // baseOf returns the base of a GC pointer, in its type.
@@ -170,18 +170,31 @@ func (b *baseFinder) isMerge(v ssa.Value) bool {
 	if kind < repeats || f.Op(v) == ssa.OpExtractValue || f.Attachment(v, "is_base_value") != "" {
 		return false
 	}
-	return b.r.isGCPointer(v) || b.isRawView(v)
+	if !b.r.isGCPointer(v) {
+		return b.isRawView(v)
+	}
+	// A call that is given only bases returns one, as LLVM has it.
+	return !f.Op(v).IsCall() || b.traitsOf(v) != movable
 }
 
 func (b *baseFinder) isRawView(v ssa.Value) bool {
-	if !b.r.found.hasRawViews {
-		return false
+	return b.r.found.hasRawViews && b.traitsOf(v)&movable != 0
+}
+
+func (b *baseFinder) traitsOf(v ssa.Value) trait {
+	if b.traits == nil {
+		b.noteTraits()
 	}
-	if b.movableRaw == nil {
-		b.r.spreadTraits()
-		b.movableRaw = slices.Clone(b.r.provenance.traits)
+	if int(v) >= len(b.traits) {
+		return 0
 	}
-	return int(v) < len(b.movableRaw) && b.movableRaw[v]&movable != 0
+	return b.traits[v]
+}
+
+// noteTraits must run while no replacement is pending.
+func (b *baseFinder) noteTraits() {
+	b.r.spreadTraits()
+	b.traits = slices.Clone(b.r.provenance.traits)
 }
 
 // define follows v back to its defining value.

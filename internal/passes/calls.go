@@ -44,7 +44,7 @@ func (r *Rewriter) targetHasStatepoints() bool {
 	case facts.NoArch, facts.X86_64, facts.AArch64:
 		return true
 	}
-	return strings.HasPrefix(r.architecture(), "riscv") || strings.HasPrefix(r.architecture(), "loongarch")
+	return strings.HasPrefix(r.architecture(), "riscv64") || r.architecture() == "loongarch64"
 }
 
 func (r *Rewriter) checkBundles(site ssa.Value) error {
@@ -65,7 +65,7 @@ func (r *Rewriter) checkBundles(site ssa.Value) error {
 				r.describeCall(site), bundle.Tag, leafAdvice)
 		}
 		for _, v := range operands {
-			if f.Type(v).IsAggregate() && (bundle.Tag == "deopt" && f.Type(v).NumMembers() > 1 || r.isGCAggregate(v)) {
+			if f.Type(v).IsAggregate() && (bundle.Tag == "deopt" && r.hasSeveralParts(f.Type(v)) || r.isGCAggregate(v)) {
 				return r.errorAt(site, "the %s operand %s is an aggregate, which a stack map location cannot describe; pass its fields one by one",
 					bundle.Tag, f.Describe(v))
 			}
@@ -122,8 +122,8 @@ func (r *Rewriter) checkSignature(site ssa.Value) error {
 		r.warnAt(site, "%s is a vararg call, and LLVM compiles a statepoint as if its parameters were fixed, so the callee will not find %s; call it through a wrapper with fixed parameters, or %s",
 			r.describeCall(site), f.Describe(extra[i]), leafAdvice)
 	}
-	if !r.fitsReturnRegisters(signature.Result, f.Call(site).CallConv) {
-		r.warnAt(site, "%s returns '%s', which does not fit in registers, and LLVM miscompiles such a statepoint; have the callee fill an sret buffer",
+	if !r.fitsReturnRegisters(signature.Result, f.Call(site).CallConv) && r.targetHasStatepoints() {
+		r.warnAt(site, "%s returns '%s', which does not fit in the integer and vector registers, and LLVM miscompiles such a statepoint; have the callee fill an sret buffer",
 			r.describeCall(site), signature.Result)
 	}
 	return nil
@@ -134,51 +134,22 @@ func (r *Rewriter) isMisplacedVararg(v ssa.Value) bool {
 	if r.target.Arch() == facts.AArch64 && !r.target.IsWindows() {
 		return strings.Contains(r.f.Module.Triple, "-apple-") // which puts them all on the stack
 	}
-	_, floats := returnRegisters(r.f.Module.Layout, r.f.Type(v))
-	return floats > 0
+	return holdsFloat(r.f.Type(v))
 }
 
-func (r *Rewriter) fitsReturnRegisters(typ *ssa.Type, callConv string) bool {
-	if typ.Kind == ssa.PointerKind || typ == ssa.Void {
-		return true
+// holdsFloat reports whether some part of a type goes in a floating-point or vector register.
+func holdsFloat(typ *ssa.Type) bool {
+	if typ.Kind == ssa.ArrayKind {
+		return holdsFloat(typ.Elem)
 	}
-	integers, floats := returnRegisters(r.f.Module.Layout, typ)
-	switch arch := r.target.Arch(); {
-	case arch == facts.AArch64:
-		return integers <= 8 && floats <= 8
-	case arch != facts.X86_64 && arch != facts.NoArch:
-		return integers <= 2 && floats <= 2
-	case strings.HasPrefix(callConv, "swift"):
-		return integers <= 4 && floats <= 4
-	case callConv == "x86_regcallcc":
-		return integers <= 11 && floats <= 16
-	}
-	return integers <= 3 && floats <= 4
+	return typ.Kind == ssa.FloatKind || typ.IsVector() || slices.ContainsFunc(typ.Fields, holdsFloat)
 }
 
-// returnRegisters counts the 64-bit integer registers and the floating-point
-// or vector ones that a value takes at the least.
-func returnRegisters(layout *ssa.DataLayout, typ *ssa.Type) (integers, floats uint64) {
-	const plenty = 1 << 10 // keeps the products small
-	switch typ.Kind {
-	case ssa.IntKind:
-		return (uint64(typ.Bits) + 63) / 64, 0
-	case ssa.PointerKind:
-		return 1, 0
-	case ssa.FloatKind:
-		return 0, 1
-	case ssa.VectorKind:
-		return 0, (layout.SizeInBits(typ) + 511) / 512
-	case ssa.ArrayKind:
-		integers, floats = returnRegisters(layout, typ.Elem)
-		return min(integers*min(typ.Len, plenty), plenty), min(floats*min(typ.Len, plenty), plenty)
-	}
-	for _, field := range typ.Fields {
-		if integers+floats >= plenty || layout.SizeInBits(field) == 0 {
-			continue
-		}
-		fieldIntegers, fieldFloats := returnRegisters(layout, field)
-		integers, floats = integers+fieldIntegers, floats+fieldFloats
-	}
-	return integers, floats
+// hasSeveralParts reports whether a type is an aggregate of more than one number, pointer or vector.
+func (r *Rewriter) hasSeveralParts(typ *ssa.Type) bool {
+	parts := 0
+	return !everyScalar(r.f.Module.Layout, typ, func(*ssa.Type) bool {
+		parts++
+		return parts == 1
+	})
 }

@@ -2,6 +2,7 @@ package passes
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
@@ -22,6 +23,23 @@ func (r *Rewriter) foldTerminator(b ssa.Block) {
 		}
 	case ssa.OpSwitch:
 		r.foldSwitch(terminator)
+	case ssa.OpIndirectBr:
+		r.foldIndirectBranch(terminator)
+	}
+}
+
+func (r *Rewriter) foldIndirectBranch(branch ssa.Value) {
+	f := r.f
+	address := r.replace.Resolve(f.Arg(branch, 0))
+	if f.Op(address) != ssa.OpOtherConst {
+		return
+	}
+	label, isOurs := strings.CutPrefix(f.Literal(address), "blockaddress("+f.Global.Ref+", %")
+	if !isOurs {
+		return
+	}
+	if _, destination := f.Lookup(ssa.Unquote(strings.TrimSuffix(label, ")"))); slices.Contains(f.Targets(branch), destination) {
+		r.jumpInstead(branch, destination)
 	}
 }
 

@@ -21,6 +21,9 @@ type invokeSplitter struct {
 	joins    map[ssa.Block][]*entryList // for each phi of a shared normal destination
 	pads     map[ssa.Block]*sharedPad
 	order    []*sharedPad
+	// isJoin has the blocks with several predecessors. Splitting a normal edge changes that for none.
+	isJoin     dense.Set[ssa.Block]
+	knowsJoins bool
 }
 
 // An entryList has the entries of a phi, in the order that LLVM's edits would leave them.
@@ -167,7 +170,7 @@ func (r *Rewriter) pointAfter(v ssa.Value) ssa.Value {
 	case !op.IsTerminator():
 		return f.Next(v)
 	}
-	if normal := f.Targets(v)[0]; f.Op(f.First(normal)) == ssa.OpPhi || len(f.Preds(normal)) > 1 {
+	if normal := f.Targets(v)[0]; f.Op(f.First(normal)) == ssa.OpPhi || r.isJoin(normal) {
 		added := r.splitNormalEdge(v)
 		for phi := range f.Phis(normal) {
 			if i := slices.Index(f.Targets(phi), f.BlockOf(v)); i >= 0 { // a phi still being built has no entries
@@ -176,6 +179,21 @@ func (r *Rewriter) pointAfter(v ssa.Value) ssa.Value {
 		}
 	}
 	return f.First(f.Targets(v)[0])
+}
+
+// isJoin spares pointAfter a new list of predecessors after each edge that it splits.
+func (r *Rewriter) isJoin(b ssa.Block) bool {
+	f, s := r.f, &r.invokes
+	if !s.knowsJoins {
+		s.knowsJoins = true
+		s.isJoin.Reset(f.NumBlocks())
+		for _, block := range f.Blocks() {
+			if len(f.Preds(block)) > 1 {
+				s.isJoin.Add(block)
+			}
+		}
+	}
+	return s.isJoin.Has(b)
 }
 
 func (r *Rewriter) splitPad(pad *sharedPad, invoke ssa.Value) {

@@ -15,6 +15,7 @@ func (r *Rewriter) prepare() ([]ssa.Value, error) {
 	r.replace.Reset()
 	r.provenance.forget()
 	r.finder.reset(r)
+	r.invokes.knowsJoins = false
 	r.statepoints.intrinsics.startFunction()
 	r.survey()
 	// What has been rewritten before must stay exactly as it is.
@@ -23,6 +24,7 @@ func (r *Rewriter) prepare() ([]ssa.Value, error) {
 		r.survey()
 	}
 	if len(found.sites)+len(found.baseQueries) == 0 {
+		r.warnOfUnpromotedSlots()
 		return nil, r.checkHazards()
 	}
 	r.result.Changed = true
@@ -109,9 +111,12 @@ func (r *Rewriter) sinkBranchConditions() {
 			continue
 		}
 		condition := f.Arg(branch, 0)
-		// An earlier run's statepoint would not relocate the operands.
-		if f.Op(condition) != ssa.OpICmp || f.Next(condition) == branch ||
-			len(r.found.statepoints) > 0 && r.isGCPointer(f.Arg(condition, 0)) {
+		if f.Op(condition) != ssa.OpICmp || f.Next(condition) == branch {
+			continue
+		}
+		// On the way there may be a call or an edge that does not relocate the operands.
+		if found := &r.found; r.isGCPointer(f.Arg(condition, 0)) &&
+			(len(found.statepoints)+len(found.patchpoints) > 0 || found.hasPlainPads && f.BlockOf(condition) != b) {
 			continue
 		}
 		if useCounts == nil {

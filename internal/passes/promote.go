@@ -1,46 +1,99 @@
 package passes
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
+	"github.com/rs4gc/rs4gc/internal/dense"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
 // promoteSlots makes a variable of each cell of the slots that need it: its
 // stores define the variable and its loads use it. Other data stays in memory.
+// Around a copy of the memory, the variables are written back or read again.
 func (r *Rewriter) promoteSlots() {
-	f, slots := r.f, r.findSlots()
+	f, slots := r.f, r.findPointerSlots()
 	if len(slots) == 0 {
 		return
 	}
-	r.timeline.build(f, r.found.collections())
-	// A pointer may pass from slot to slot, so one that hides a base brings all the others along.
-	hidesBase := slices.ContainsFunc(slots, func(s *slot) bool { return !s.isPinned && r.storedInterior(s) != 0 })
-	r.warnOfPinnedSlots(slots)
-	slots = slices.DeleteFunc(slots, func(s *slot) bool { return s.isPinned || !hidesBase && !r.holdsAcrossCollection(s) })
-	if len(slots) == 0 {
-		return
+	// passing has the slots through which an interior pointer would lose its base.
+	var passing []*slot
+	for _, s := range slots {
+		if s.isPromoted = !s.isPinned && r.holdsAcrossCollection(s); !r.warnOfStaleSlot(s) && s.isPinned && !r.isGCPointer(s.memory) {
+			passing = append(passing, s)
+		}
 	}
-	declares := r.debugDeclares()
+	r.choosePromotions(slots)
+	declares, promoted := r.debugDeclares(), 0
 	r.repair.reset(f)
 	for _, s := range slots {
-		r.promote(s, declares[s.alloca])
+		if s.isPromoted {
+			promoted++
+			if copied := r.promote(s, declares[s.memory]); len(copied.accesses) > 0 {
+				passing = append(passing, copied)
+			}
+		}
 	}
-	r.replace.Apply(f)
-	r.runRepair()
-	r.provenance.forget()
-	r.result.Stats.PromotedSlots += len(slots)
+	if promoted > 0 {
+		r.replace.Apply(f)
+		r.runRepair()
+		r.provenance.forget()
+		r.result.Stats.PromotedSlots += promoted
+	}
+	for _, s := range passing {
+		if !s.feedsBase {
+			continue
+		}
+		if store := r.storedInterior(s); store != 0 {
+			r.warnAt(store, "%s may be an interior pointer, and loses its base in %s, which is copied or cannot be promoted; store its base and an offset",
+				f.Describe(f.Arg(store, 0)), r.describeSlot(s))
+		}
+	}
 }
 
-func (r *Rewriter) promote(s *slot, declares []ssa.Value) {
+// choosePromotions adds to the slots that hold a pointer across a collection those that they or a base depend on.
+func (r *Rewriter) choosePromotions(slots []*slot) {
+	hasInterior := func(s *slot) bool { return r.storedInterior(s) != 0 }
+	if slices.ContainsFunc(slots, hasInterior) {
+		r.findBaseFeeders(slots)
+		// A pointer may pass from slot to slot, so one that hides a base brings the others along.
+		if slices.ContainsFunc(slots, func(s *slot) bool { return s.feedsBase && hasInterior(s) }) {
+			for _, s := range slots {
+				s.isPromoted = s.isPromoted || s.feedsBase && !s.isPinned
+			}
+		}
+	}
+	// A cell that was never set must be copied as null, and not as whatever the memory held.
+	for stack := slices.DeleteFunc(slices.Clone(slots), func(s *slot) bool { return !s.isPromoted }); len(stack) > 0; {
+		for _, a := range dense.Pop(&stack).accesses {
+			if source := a.partner; a.kind == copiesIn && source != nil && !source.isPromoted && !source.isPinned && len(source.cells) > 0 {
+				source.isPromoted, stack = true, append(stack, source)
+			}
+		}
+	}
+}
+
+// promote returns the slot with only the stores that it has added for copies to other slots.
+func (r *Rewriter) promote(s *slot, declares []ssa.Value) (copied *slot) {
 	f, p := r.f, &r.repair
+	copied = &slot{memory: s.memory, passing: s.passing}
+	start := s.memory
+	if s.passing != "" {
+		start = f.First(f.Entry())
+	}
 	for i := range s.cells {
 		// Null, not undef: the collector may be shown a variable that was never set.
-		s.cells[i].variable = p.copyOf(f.Zero(s.cells[i].typ), s.alloca)
-		p.declare(s.cells[i].variable)
+		c, initial := &s.cells[i], f.Zero(s.cells[i].typ)
+		if s.passing == "byval" {
+			initial = r.accessCell(s, *c, 0, start)
+		}
+		c.variable = p.copyOf(initial, start)
+		p.declare(c.variable)
 	}
-	holdsData := slices.ContainsFunc(s.accesses, func(a access) bool { return a.kind != clears && r.hasPlainData(accessedType(f, a.instr)) })
+	holdsData := s.passing != "" || slices.ContainsFunc(s.accesses, func(a access) bool {
+		return a.kind == copiesIn || a.kind == copiesOut || a.kind != clears && r.hasPlainData(accessedType(f, a.instr))
+	})
 	for _, a := range s.accesses {
 		cells := s.cellsIn(a.offset, a.end)
 		switch {
@@ -52,20 +105,49 @@ func (r *Rewriter) promote(s *slot, declares []ssa.Value) {
 				f.Remove(a.instr)
 			}
 		case len(cells) == 0:
+		case a.kind == copiesIn:
+			after := f.Next(a.instr)
+			for _, c := range cells {
+				p.redefine(c.variable, p.copyOf(r.accessCell(s, c, 0, after), after))
+			}
+		case a.kind == copiesOut:
+			for _, c := range cells {
+				if store := r.accessCell(s, c, c.variable, a.instr); a.partner != nil && a.partner.feedsBase {
+					copied.accesses, copied.feedsBase = append(copied.accesses, access{instr: store, kind: stores}), true
+				}
+			}
 		case a.kind == loads:
 			r.promoteLoad(a.instr, cells)
 		default:
-			if !holdsData && accessedType(f, a.instr) == f.ElemType(s.alloca) {
+			if !holdsData && accessedType(f, a.instr) == s.typ {
 				r.describeStore(a.instr, declares)
 			}
 			r.promoteStore(a.instr, cells)
 		}
 	}
 	if !holdsData {
-		for _, v := range slices.Concat(declares, s.addresses, []ssa.Value{s.alloca}) {
+		for _, v := range slices.Concat(declares, s.addresses, []ssa.Value{s.memory}) {
 			r.discard(v)
 		}
 	}
+	return copied
+}
+
+// accessCell stores a value to the memory of a cell, or loads from it if there is none.
+func (r *Rewriter) accessCell(s *slot, c cell, value, before ssa.Value) ssa.Value {
+	f, address := r.f, s.memory
+	if c.offset != 0 {
+		address = f.Emit(before, ssa.OpGEP, f.Type(address), address, f.Int(ssa.I64, c.offset))
+		f.SetElemType(address, ssa.I8)
+	}
+	var v ssa.Value
+	if value == 0 {
+		v = f.Emit(before, ssa.OpLoad, c.typ, address)
+	} else {
+		v = f.Emit(before, ssa.OpStore, ssa.Void, value, address)
+	}
+	f.SetAlign(v, 1<<bits.TrailingZeros64(uint64(c.offset)|max(f.Align(s.memory), 1)))
+	return v
 }
 
 func (r *Rewriter) hasPlainData(typ *ssa.Type) bool {

@@ -48,7 +48,7 @@ func flowOf(f *ssa.Func, v ssa.Value) (flow, []ssa.Value) {
 			return shuffles, args[:1]
 		}
 		return shuffles, args[:2]
-	case ssa.OpCall:
+	case ssa.OpCall, ssa.OpInvoke:
 		return flowOfCall(f, v)
 	}
 	return origin, nil
@@ -86,7 +86,7 @@ func flowOfIntrinsic(f *ssa.Func, call ssa.Value, name string, args []ssa.Value)
 	last := len(args) - 1
 	switch {
 	case last < 0:
-	case isAnyOf("vector.", "vp.select", "vp.merge", "vp.reverse", "vp.splice", "vp.splat", "ct.select"):
+	case isAnyOf("vector.", "vp.select", "vp.merge", "vp.reverse", "vp.splice", "vp.splat", "ct.select", "matrix.transpose"):
 		return shuffles, args
 	case isAnyOf("masked.load", "masked.gather", "masked.expandload"):
 		if last > 0 && f.Type(args[last]) == f.Type(call) {
@@ -95,7 +95,7 @@ func flowOfIntrinsic(f *ssa.Func, call ssa.Value, name string, args []ssa.Value)
 	case f.Type(args[0]) != f.Type(call):
 	case isAnyOf("ssa.copy", "ptr.annotation"):
 		return repeats, args[:1]
-	case isAnyOf("preserve.", "structured.gep", "aarch64.irg", "aarch64.addg", "aarch64.tagp", "load.relative"):
+	case isAnyOf("preserve.", "structured.gep", "aarch64.irg", "aarch64.addg", "aarch64.tagp", "aarch64.ldg", "protected.field.ptr", "load.relative"):
 		return offsets, args[:1]
 	}
 	return origin, nil
@@ -216,4 +216,34 @@ func (r *Rewriter) ownTraits(v ssa.Value) trait {
 		return movable
 	}
 	return 0
+}
+
+// crossingValues returns the values that hold GC pointers and are needed after some safepoint.
+func (r *Rewriter) crossingValues() (crossing []ssa.Value) {
+	holdsPointer := func(v ssa.Value) bool { return r.gc.Holds(r.f.Type(v)) }
+	r.eachCrossing(r.found.sites, holdsPointer, func(v, _ ssa.Value) { crossing = append(crossing, v) })
+	return crossing
+}
+
+// traceBack visits once each pointer whose base will be asked for, given those that
+// cross a safepoint, and then whatever the visits return.
+func (r *Rewriter) traceBack(crossing []ssa.Value, visit func(ssa.Value) []ssa.Value) {
+	f, stack := r.f, slices.Clone(crossing)
+	for _, call := range slices.Concat(r.found.sites, r.found.baseQueries) {
+		stack = append(stack, f.Args(call)...)
+	}
+	for _, b := range f.Blocks() { // a comparison may yet sink below a safepoint
+		if branch := f.Last(b); f.Op(branch) == ssa.OpBr && len(f.Args(branch)) > 0 {
+			if condition := f.Arg(branch, 0); f.Op(condition) == ssa.OpICmp && f.Next(condition) != branch {
+				stack = append(stack, f.Args(condition)...)
+			}
+		}
+	}
+	var seen dense.Set[ssa.Value]
+	seen.Reset(f.NumValues())
+	for len(stack) > 0 {
+		if v := dense.Pop(&stack); len(f.Type(v).PointerSpaces()) > 0 && seen.Add(v) {
+			stack = append(stack, visit(v)...)
+		}
+	}
 }

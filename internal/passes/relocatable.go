@@ -8,7 +8,7 @@ import (
 )
 
 // checkRelocatable refuses the live sets that gc.relocate cannot express.
-// A landing pad whose value is unused becomes a token, so that relocates can hang on it.
+// Landing pads whose values are unused become tokens if relocates must hang on one.
 func (r *Rewriter) checkRelocatable(sites []ssa.Value, live liveness.Sets) error {
 	f := r.f
 	for _, v := range r.bases.order {
@@ -18,29 +18,44 @@ func (r *Rewriter) checkRelocatable(sites []ssa.Value, live liveness.Sets) error
 				f.Describe(v), r.describeCall(site))
 		}
 	}
-	var useCounts []int32
 	for i, site := range sites {
 		if f.Op(site) != ssa.OpInvoke || len(live[i]) == 0 || r.tokenPad(site) != 0 {
 			continue
 		}
-		if useCounts == nil {
-			useCounts = r.countUses()
-		}
-		pad := f.FirstNonPhi(f.Targets(site)[1])
 		switch needed := r.neededOnUnwind(site); {
 		case needed == 0:
-		case f.Op(pad) != ssa.OpLandingPad:
+		case f.Op(f.FirstNonPhi(f.Targets(site)[1])) != ssa.OpLandingPad:
 			return r.errorAt(site, "%s is live where %s unwinds into a funclet pad, on which gc.relocate cannot hang; keep the pointer in a root that the runtime knows, or use landingpad",
 				f.Describe(needed), r.describeCall(site))
-		case useCounts[pad] > 0:
-			return r.errorAt(pad, "%s must be relocated where %s unwinds, but the value of this landingpad is used too; write 'landingpad token', and fetch and rethrow the exception through the runtime",
-				f.Describe(needed), r.describeCall(site))
 		default:
-			token := f.Clone(pad)
+			if err := r.makePadsTokens(site, needed); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// makePadsTokens retypes every landing pad, since those of a function and its resumes must all have one type.
+func (r *Rewriter) makePadsTokens(site, needed ssa.Value) error {
+	f, useCounts := r.f, r.countUses()
+	refuse := func(at ssa.Value, obstacle string) error {
+		return r.errorAt(at, "%s must be relocated where %s unwinds, but %s; write 'landingpad token', and fetch and rethrow the exception through the runtime",
+			f.Describe(needed), r.describeCall(site), obstacle)
+	}
+	if own := f.FirstNonPhi(f.Targets(site)[1]); useCounts[own] > 0 {
+		return refuse(own, "the value of this landingpad is used too")
+	}
+	for v := range f.AllInstrs() {
+		switch op := f.Op(v); {
+		case op == ssa.OpResume || op == ssa.OpLandingPad && useCounts[v] > 0:
+			return refuse(v, "that makes all landingpads of the function tokens, and this "+op.String()+" needs its value")
+		case op == ssa.OpLandingPad:
+			token := f.Clone(v)
 			f.SetType(token, ssa.Token)
-			f.InsertBefore(token, pad)
-			f.TakeName(token, pad)
-			r.discard(pad)
+			f.InsertBefore(token, v)
+			f.TakeName(token, v)
+			r.discard(v)
 		}
 	}
 	return nil

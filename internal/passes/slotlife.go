@@ -8,57 +8,52 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
-// A timeline places instructions relative to the collections in their block.
-type timeline struct {
-	position []int32
-	// collections counts those that come before an instruction in layout order.
-	collections []int32
-	collects    dense.Set[ssa.Value]
-	// A block is seen once with no collection behind the walk, and once with one.
-	seen [2]dense.Set[ssa.Block]
-}
-
-func (t *timeline) build(f *ssa.Func, collections []ssa.Value) {
-	t.position, t.collections = dense.Zeroed(t.position, f.NumValues()), dense.Zeroed(t.collections, f.NumValues())
-	t.collects.Reset(f.NumValues())
-	for _, call := range collections {
-		t.collects.Add(call)
-	}
-	var position, count int32
-	for v := range f.AllInstrs() {
-		position++
-		if t.position[v], t.collections[v] = position, count; t.collects.Has(v) {
-			count++
-		}
-	}
-}
-
-// collectionsThrough counts the collections up to and including v.
-func (t *timeline) collectionsThrough(v ssa.Value) int32 {
-	if t.collects.Has(v) {
-		return t.collections[v] + 1
-	}
-	return t.collections[v]
-}
+// Whether a slot holds a pointer across a collection is found by walking back
+// from its reads, one cell at a time, until the cell is overwritten.
 
 // holdsAcrossCollection reports whether a pointer may be put in the slot before a collection and taken out after it.
 func (r *Rewriter) holdsAcrossCollection(s *slot) bool {
-	const mostCells = 64 // to look at one by one
-	t := &r.timeline
-	slices.SortStableFunc(s.accesses, func(a, b access) int { return cmp.Compare(t.position[a.instr], t.position[b.instr]) })
-	cells := s.cells
-	if len(cells) > mostCells {
-		cells = []cell{{offset: -farOffset, size: 2 * farOffset}}
+	f, t := r.f, &r.timeline
+	writesPointer := func(a access) bool {
+		return a.kind == stores && r.holdsMovable(f.Arg(a.instr, 0)) || a.kind == copiesIn || a.kind == fills || a.kind == lends
 	}
-	return slices.ContainsFunc(cells, func(c cell) bool {
+	// A slot that is read at once after a call held only that call's result, which the next callee does not want.
+	var isHarvested map[ssa.Value]bool
+	for i, a := range s.accesses[:max(len(s.accesses)-1, 0)] {
+		if next := s.accesses[i+1]; a.kind == lends && next.kind <= copiesOut && t.collections[next.instr] == t.collectionsThrough(a.instr) {
+			if isHarvested == nil {
+				isHarvested = map[ssa.Value]bool{}
+			}
+			isHarvested[a.instr] = true
+		}
+	}
+	return r.goesStale(s, writesPointer, loads) ||
+		s.isPinned && r.goesStale(s, func(a access) bool { return writesPointer(a) && !isHarvested[a.instr] }, lends)
+}
+
+// goesStale reports whether an access of the reading kind, loads or lends, may
+// find what a write that matters put there before a collection. Copies out count as loads.
+func (r *Rewriter) goesStale(s *slot, matters func(access) bool, reading accessKind) bool {
+	const mostPlaces = 64 // to look at one by one
+	places := s.cells
+	if len(places) == 0 { // it holds plain data
+		for _, a := range s.accesses {
+			if place := (cell{offset: a.offset, size: a.end - a.offset}); len(places) <= mostPlaces && matters(a) && !slices.Contains(places, place) {
+				places = append(places, place)
+			}
+		}
+	}
+	if len(places) > mostPlaces {
+		places = []cell{{offset: -farOffset, size: 2 * farOffset}}
+	}
+	startsFull := s.passing == "byval" && matters(access{kind: copiesIn})
+	return slices.ContainsFunc(places, func(c cell) bool {
 		accesses := slices.DeleteFunc(slices.Clone(s.accesses), func(a access) bool { return !a.overlaps(c) })
-		return r.goesStale(c, accesses, loads) || r.goesStale(c, accesses, lends)
+		return (startsFull || slices.ContainsFunc(accesses, matters)) && r.walkBack(c, accesses, matters, reading, startsFull)
 	})
 }
 
-// goesStale walks back from each access of the reading kind, to see if it
-// passes a collection and then meets a write of a pointer that can move.
-func (r *Rewriter) goesStale(c cell, accesses []access, reading accessKind) bool {
+func (r *Rewriter) walkBack(c cell, accesses []access, matters func(access) bool, reading accessKind, startsFull bool) bool {
 	type point struct {
 		block       ssa.Block
 		next        int   // the index of the first access at or after it
@@ -70,7 +65,9 @@ func (r *Rewriter) goesStale(c cell, accesses []access, reading accessKind) bool
 	t.seen[1].Reset(f.NumBlocks())
 	var stack []point
 	for i, a := range accesses {
-		if a.kind == reading { // a callee may read the slot after it has collected
+		if reading == loads && a.kind <= copiesOut {
+			stack = append(stack, point{f.BlockOf(a.instr), i, t.collections[a.instr], false})
+		} else if a.kind == reading { // a callee may read the slot after it has collected
 			stack = append(stack, point{f.BlockOf(a.instr), i, t.collectionsThrough(a.instr), false})
 		}
 	}
@@ -82,19 +79,20 @@ walk:
 				break
 			}
 			crossed := at.crossed || t.collectionsThrough(a.instr) < at.collections
-			// What one callee leaves for another is unknown, and is not held against the caller.
-			writesPointer := a.kind == stores && r.holdsMovable(f.Arg(a.instr, 0)) || a.kind == fills || a.kind == lends && reading == loads
-			if crossed && writesPointer {
+			if (crossed || a.kind == resumes) && matters(a) {
 				return true
 			}
+			overwrites := (a.kind == stores || a.kind == copiesIn || a.kind == clears) && a.covers(c) || a.kind == fills
 			// From an earlier read the same walk is made anyway.
-			if (a.kind == stores || a.kind == clears) && a.covers(c) || a.kind == fills || a.kind == reading && !crossed {
+			if overwrites || !crossed && (a.kind == reading || a.kind == lends) {
 				continue walk
 			}
 		}
 		crossed, seen := at.crossed || t.collections[f.First(at.block)] < at.collections, &t.seen[0]
 		if crossed {
-			seen = &t.seen[1]
+			if seen = &t.seen[1]; startsFull && at.block == f.Entry() {
+				return true
+			}
 		}
 		for _, pred := range f.Preds(at.block) {
 			if last := f.Last(pred); seen.Add(pred) {
@@ -108,6 +106,26 @@ walk:
 	return false
 }
 
+// isFilledBeforeCollection reports whether a collection may follow a store of a pointer to the slot.
+func (r *Rewriter) isFilledBeforeCollection(s *slot) bool {
+	return slices.ContainsFunc(s.accesses, func(a access) bool {
+		return (a.kind == copiesIn || a.kind == stores && r.holdsMovable(r.f.Arg(a.instr, 0))) && r.timeline.collectionFollows(a.instr)
+	})
+}
+
+// isReadOnResumption reports whether a second return, as from setjmp, may find a stale pointer in the slot.
+func (r *Rewriter) isReadOnResumption(s *slot) bool {
+	if len(r.timeline.resumptions) == 0 || !r.isFilledBeforeCollection(s) {
+		return false
+	}
+	resumed := &slot{cells: s.cells, accesses: slices.Clone(s.accesses)}
+	for _, call := range r.timeline.resumptions {
+		resumed.accesses = append(resumed.accesses, access{instr: call, kind: resumes, offset: -farOffset, end: farOffset})
+	}
+	r.sortAccesses(resumed)
+	return r.goesStale(resumed, func(a access) bool { return a.kind == resumes }, loads)
+}
+
 // storedInterior returns a store that may put an interior pointer in the slot, or 0.
 func (r *Rewriter) storedInterior(s *slot) ssa.Value {
 	for _, a := range s.accesses {
@@ -118,24 +136,76 @@ func (r *Rewriter) storedInterior(s *slot) ssa.Value {
 	return 0
 }
 
-// warnOfPinnedSlots reports the slots that stay in memory and are a hazard there.
-func (r *Rewriter) warnOfPinnedSlots(slots []*slot) {
-	const advice = "keep the data in the heap, or use the slot only in plain loads and stores at constant offsets so that it can be promoted"
-	f := r.f
-	follows := r.collectionFollows()
-	for _, s := range slots {
-		// A stack object in a managed address space is itself in the stack map, for the collector to scan.
-		if !s.isPinned || r.isGCPointer(s.alloca) {
-			continue
+// findBaseFeeders marks the slots from which a pointer is taken whose base will be asked for.
+func (r *Rewriter) findBaseFeeders(slots []*slot) {
+	f, slotsOf := r.f, map[ssa.Value][]*slot{}
+	feed := func(stack ...*slot) (stored []ssa.Value) {
+		for len(stack) > 0 {
+			if s := dense.Pop(&stack); !s.feedsBase {
+				s.feedsBase = true
+				for _, a := range s.accesses {
+					if a.kind == stores {
+						stored = append(stored, f.Arg(a.instr, 0))
+					} else if a.kind == copiesIn && a.partner != nil {
+						stack = append(stack, a.partner)
+					}
+				}
+			}
 		}
-		outlivesStore := func(a access) bool { return a.kind == stores && r.holdsMovable(f.Arg(a.instr, 0)) && follows(a.instr) }
-		isLoadedInTime := func(a access) bool { return a.kind == loads && r.gc.Holds(f.Type(a.instr)) && follows(a.instr) }
-		if r.holdsAcrossCollection(s) || s.isCaptured && slices.ContainsFunc(s.accesses, outlivesStore) {
-			r.warnAt(s.alloca, "the alloca %s holds a GC pointer across a safepoint, and escapes or cannot be promoted, so the collector will not update it; %s",
-				f.Describe(s.alloca), advice)
-		} else if store := r.storedInterior(s); store != 0 && slices.ContainsFunc(s.accesses, isLoadedInTime) {
-			r.warnAt(store, "%s may be an interior pointer, and loses its base in the alloca %s, which cannot be promoted; %s",
-				f.Describe(f.Arg(store, 0)), f.Describe(s.alloca), advice)
+		return stored
+	}
+	crossing := r.crossingValues()
+	for _, s := range slots {
+		for _, a := range s.accesses {
+			if a.kind == loads {
+				slotsOf[a.instr] = append(slotsOf[a.instr], s)
+			}
+		}
+		if s.isPromoted {
+			crossing = append(crossing, feed(s)...)
+		}
+	}
+	r.traceBack(crossing, func(v ssa.Value) []ssa.Value {
+		if f.Op(v) == ssa.OpLoad {
+			return feed(slices.Clone(slotsOf[v])...)
+		}
+		_, sources := flowOf(f, v)
+		return sources
+	})
+}
+
+const slotAdvice = "keep the data in the heap, or use the slot only in plain loads, stores and copies at constant offsets so that it can be promoted"
+
+// warnOfStaleSlot reports a slot in which a pointer waits where promotion cannot reach it.
+func (r *Rewriter) warnOfStaleSlot(s *slot) (warned bool) {
+	switch {
+	case r.isGCPointer(s.memory): // such an object is itself in the stack map, for the collector to scan
+		return false
+	case s.isPinned && (r.holdsAcrossCollection(s) || s.isCaptured && r.isFilledBeforeCollection(s)):
+		r.warnAt(s.memory, "%s holds a GC pointer across a safepoint, and escapes or cannot be promoted, so the collector will not update it; %s",
+			r.describeSlot(s), slotAdvice)
+	case r.isReadOnResumption(s):
+		r.warnAt(s.memory, "%s is read after a returns_twice call, and a collection before the second return would leave its GC pointer stale; keep the pointer in a root that the runtime knows",
+			r.describeSlot(s))
+	default:
+		return false
+	}
+	return true
+}
+
+// warnOfUnpromotedSlots is for a function that has no call to rewrite, and so is left as it is.
+func (r *Rewriter) warnOfUnpromotedSlots() {
+	if len(r.found.statepoints)+len(r.found.patchpoints) == 0 {
+		return
+	}
+	// An earlier promotion leaves such loads, for their other fields.
+	loadsMixture := func(a access) bool {
+		return a.kind == loads && r.isGCAggregate(a.instr) && r.hasPlainData(r.f.Type(a.instr))
+	}
+	for _, s := range r.findPointerSlots() {
+		if !r.warnOfStaleSlot(s) && !s.isPinned && !slices.ContainsFunc(s.accesses, loadsMixture) && r.holdsAcrossCollection(s) {
+			r.warnAt(s.memory, "%s holds a GC pointer across an explicit statepoint or a patchpoint, which will not update it; list the slot in the gc-live bundle, or write a plain call",
+				r.describeSlot(s))
 		}
 	}
 }

@@ -10,12 +10,16 @@ import (
 
 // A stack map does not list stack slots, so a GC pointer that waits in one goes
 // stale, and an interior pointer that passes through one loses its base. This
-// file finds what each slot holds; promote.go turns it into SSA values if it
-// can, and otherwise there is a warning.
+// file finds how each slot is used and cells.go what it holds; promote.go turns
+// it into SSA values if it can, and otherwise there is a warning.
 
-// A slot is an alloca that may hold GC pointers.
+// A slot is an alloca, or the memory of a byval or sret parameter.
 type slot struct {
-	alloca ssa.Value
+	memory ssa.Value
+	// typ is the declared type, or nil if that is known to hold no GC pointer.
+	typ *ssa.Type
+	// passing is "byval" or "sret" for a parameter.
+	passing string
 	// addresses are the instructions that compute addresses within it.
 	addresses []ssa.Value
 	accesses  []access // in layout order
@@ -25,22 +29,23 @@ type slot struct {
 	isPinned, isCaptured bool
 	// isRoot says that a bundle shows it to the runtime.
 	isRoot bool
-}
-
-type cell struct {
-	offset, size int64
-	typ          *ssa.Type
-	variable     ssa.Value // once promoted
+	// feedsBase says that the base of something that is taken from it will be asked for.
+	feedsBase  bool
+	isPromoted bool
 }
 
 type accessKind uint8
 
+// Of two accesses by one instruction, the earlier kind comes first.
 const (
-	loads accessKind = iota
+	loads     accessKind = iota
+	copiesOut            // by memcpy, as a byval argument, or as an sret result
 	stores
-	clears // memset to zero, or the start or end of its lifetime
-	lends  // its address is passed to a call
-	fills  // it is passed to a call that only writes it
+	copiesIn
+	clears  // memset to zero, or the start or end of its lifetime
+	lends   // its address is passed to a call
+	fills   // it is passed to a call that only writes it
+	resumes // a returns_twice call, after which it may hold what is stored later
 )
 
 // An access touches the bytes from offset up to end.
@@ -49,45 +54,127 @@ type access struct {
 	kind        accessKind
 	offset, end int64
 	isExact     bool // else it touches some unknown part of that range
+	// partner is the slot at the other end of a memcpy, if any, and shift is its offset less ours.
+	partner *slot
+	shift   int64
 }
 
 // farOffset lies beyond any slot, and leaves room for sums.
 const farOffset = 1 << 60
 
-// findSlots returns the allocas that may hold GC pointers.
+type slotFinder struct {
+	*Rewriter
+	uses    ssa.Uses
+	seen    dense.Set[ssa.Value]
+	holders map[ssa.Value]*holder
+}
+
+// A holder is an alloca that is only stored to and loaded from, so that an address put there can be followed.
+type holder struct {
+	loads  []ssa.Value
+	stores int
+}
+
+// findSlots returns all slots, without their cells. If there are any, it builds the timeline.
 func (r *Rewriter) findSlots() (slots []*slot) {
 	f := r.f
-	if len(r.found.allocas) == 0 {
-		return nil
-	}
-	var uses ssa.Uses
-	uses.Compute(f, func(v ssa.Value) bool { return f.Type(v).Kind == ssa.PointerKind })
-	var seen dense.Set[ssa.Value]
-	for _, alloca := range r.found.allocas {
-		s := &slot{alloca: alloca}
-		seen.Reset(f.NumValues())
-		r.findAccesses(s, &uses, &seen)
-		if r.findCells(s); len(s.cells) > 0 && !s.isRoot {
-			slots = append(slots, s)
+	for i, param := range f.Params {
+		if attrs := f.Global.Param(i); attrs.Has(ssa.ArgumentABI) && !r.isGCPointer(param) {
+			for _, passing := range [...]string{"byval", "sret"} {
+				if attr, found := attrs.Find(passing); found {
+					slots = append(slots, &slot{memory: param, typ: r.typeIn(attr), passing: passing})
+				}
+			}
 		}
 	}
+	for _, alloca := range r.found.allocas {
+		if f.Op(alloca) == ssa.OpAlloca { // unless it was promoted
+			slots = append(slots, &slot{memory: alloca, typ: f.ElemType(alloca)})
+		}
+	}
+	if len(slots) == 0 {
+		return nil
+	}
+	r.timeline.build(f, &r.found)
+	finder := slotFinder{Rewriter: r, holders: map[ssa.Value]*holder{}}
+	finder.uses.Compute(f, func(v ssa.Value) bool { return f.Type(v).Kind == ssa.PointerKind })
+	for _, s := range slots {
+		finder.findAccesses(s)
+		r.sortAccesses(s)
+	}
+	linkCopies(slots)
 	return slots
 }
 
-func (r *Rewriter) findAccesses(s *slot, uses *ssa.Uses, seen *dense.Set[ssa.Value]) {
+// typeIn returns the type that an attribute names. It may be nil if that holds no GC pointer.
+func (r *Rewriter) typeIn(attr ssa.Attr) *ssa.Type {
+	if attr.Value() == ssa.Ptr1.String() {
+		return ssa.Ptr1
+	}
+	return r.f.Module.Types.Spelled(attr.Value())
+}
+
+func (r *Rewriter) sortAccesses(s *slot) {
+	position := r.timeline.position
+	slices.SortStableFunc(s.accesses, func(a, b access) int {
+		return cmp.Or(cmp.Compare(position[a.instr], position[b.instr]), cmp.Compare(a.kind, b.kind))
+	})
+}
+
+func linkCopies(slots []*slot) {
+	type end struct {
+		slot   *slot
+		access *access
+	}
+	first := map[ssa.Value]end{}
+	for _, s := range slots {
+		for i := range s.accesses {
+			a := &s.accesses[i]
+			if a.kind != copiesIn && a.kind != copiesOut {
+				continue
+			}
+			if other, found := first[a.instr]; !found {
+				first[a.instr] = end{s, a}
+			} else if other.access.kind != a.kind {
+				a.partner, a.shift = other.slot, other.access.offset-a.offset
+				other.access.partner, other.access.shift = s, -a.shift
+			}
+		}
+	}
+}
+
+func (r *slotFinder) findAccesses(s *slot) {
 	type address struct {
 		value   ssa.Value
 		offset  int64
 		isKnown bool
 	}
-	f := r.f
-	for stack := []address{{s.alloca, 0, true}}; len(stack) > 0; {
+	f, stack := r.f, []address{{s.memory, 0, true}}
+	r.seen.Reset(f.NumValues())
+	follow := func(next address) {
+		if s.isPinned = s.isPinned || !next.isKnown; r.seen.Add(next.value) {
+			s.addresses, stack = append(s.addresses, next.value), append(stack, next)
+		}
+	}
+	for len(stack) > 0 {
 		at := dense.Pop(&stack)
-		for _, use := range uses.Of(at.value) {
+		for _, use := range r.uses.Of(at.value) {
 			user := use.User
-			kind, _ := flowOf(f, user)
-			if f.Op(user) == ssa.OpCall || kind == origin || f.Type(user).Kind != ssa.PointerKind {
+			if h := r.holderOf(use); h != nil {
+				// An alloca outside the entry block may be a new one each time.
+				isSure := at.isKnown && h.stores == 1 && f.DefiningBlock(s.memory) == f.Entry()
+				for _, load := range h.loads {
+					follow(address{load, at.offset, isSure})
+				}
+				s.isPinned = s.isPinned || !isSure
+				continue
+			}
+			_, sources := flowOf(f, user)
+			isAlias := f.Type(user).Kind == ssa.PointerKind && (f.Op(user) == ssa.OpPhi || slices.Contains(sources, at.value))
+			if !isAlias || f.Op(user).IsCall() && f.Intrinsic(user) == ssa.NotIntrinsic {
 				r.addAccess(s, use, at.offset, at.isKnown)
+			}
+			if !isAlias {
 				continue
 			}
 			next := address{user, at.offset, at.isKnown && f.IsChainStep(user)}
@@ -95,52 +182,121 @@ func (r *Rewriter) findAccesses(s *slot, uses *ssa.Uses, seen *dense.Set[ssa.Val
 				step, isConstant := f.ConstantOffset(user)
 				next.offset, next.isKnown = at.offset+step, next.isKnown && isConstant && max(step, -step, at.offset+step, -at.offset-step) < farOffset/2
 			}
-			if s.isPinned = s.isPinned || !next.isKnown; seen.Add(user) {
-				s.addresses, stack = append(s.addresses, user), append(stack, next)
+			follow(next)
+		}
+	}
+	if s.passing == "sret" {
+		for _, b := range f.Blocks() {
+			if f.Op(f.Last(b)) == ssa.OpRet {
+				s.accesses = append(s.accesses, access{instr: f.Last(b), kind: copiesOut, end: farOffset, isExact: true})
 			}
 		}
 	}
 }
 
+// holderOf returns the holder into which a use stores an address, or nil.
+func (r *slotFinder) holderOf(use ssa.Use) *holder {
+	f := r.f
+	if f.Op(use.User) != ssa.OpStore || use.Index != 0 || f.Op(f.Arg(use.User, 1)) != ssa.OpAlloca {
+		return nil
+	}
+	alloca := f.Arg(use.User, 1)
+	h, known := r.holders[alloca]
+	if known {
+		return h
+	}
+	h = &holder{}
+	for _, other := range r.uses.Of(alloca) {
+		isPlain := func(op ssa.Op) bool {
+			return f.Op(other.User) == op && f.Flags(other.User)&ssa.Volatile == 0 && accessedType(f, other.User) == f.Type(f.Arg(use.User, 0))
+		}
+		if isPlain(ssa.OpLoad) {
+			h.loads = append(h.loads, other.User)
+		} else if isPlain(ssa.OpStore) && other.Index == 1 {
+			h.stores++
+		} else if f.Intrinsic(other.User) != ssa.Lifetime {
+			h = nil
+			break
+		}
+	}
+	if r.isGCPointer(f.Arg(use.User, 0)) { // then the holder may be promoted itself
+		h = nil
+	}
+	r.holders[alloca] = h
+	return h
+}
+
 func (r *Rewriter) addAccess(s *slot, use ssa.Use, offset int64, isKnown bool) {
 	f, user := r.f, use.User
-	touch := func(kind accessKind, size uint64) {
-		a := access{user, kind, offset, offset + int64(size), true}
-		if !isKnown || size >= farOffset {
-			a.offset, a.end, a.isExact = -farOffset, farOffset, false
-		}
-		s.accesses = append(s.accesses, a)
-	}
-	isPlain := f.Flags(user)&(ssa.Volatile|ssa.Atomic) == 0
+	kind, size := lends, uint64(farOffset)
 	switch op := f.Op(user); {
 	case op == ssa.OpLoad || op == ssa.OpStore && use.Index == 1:
-		kind := loads
-		if op == ssa.OpStore {
+		typ := accessedType(f, user)
+		if kind, size = loads, f.Module.Layout.StoreSize(typ); op == ssa.OpStore {
 			kind = stores
 		}
-		typ := accessedType(f, user)
-		touch(kind, f.Module.Layout.StoreSize(typ))
-		s.isPinned = s.isPinned || !isPlain || typ.Scalable || typ.HoldsTargetType()
+		s.isPinned = s.isPinned || f.Flags(user)&(ssa.Volatile|ssa.Atomic) != 0 || typ.Scalable || typ.HoldsTargetType()
 	case f.Intrinsic(user) == ssa.Lifetime:
-		s.accesses = append(s.accesses, access{user, clears, -farOffset, farOffset, true})
-	case f.Intrinsic(user) == ssa.Memset && f.IsZero(f.Arg(user, 1)) && f.IsZero(f.Arg(user, 3)) && f.Op(f.Arg(user, 2)) == ssa.OpInt:
-		size, _ := f.IntValue(f.Arg(user, 2))
-		touch(clears, uint64(size))
-	case op.IsCall():
+		s.accesses = append(s.accesses, access{instr: user, kind: clears, offset: -farOffset, end: farOffset, isExact: true})
+		return
+	case op == ssa.OpICmp || f.Intrinsic(user) == ssa.Assume:
 		s.isPinned = true
-		if int(use.Index) >= len(f.CallArgs(user)) {
-			s.isRoot = true
-		} else if onlyWrites(f, user, int(use.Index)) {
-			touch(fills, farOffset)
-		} else {
-			touch(lends, farOffset)
-		}
-	case op == ssa.OpICmp:
-		s.isPinned = true
+		return
+	case op.IsCall() && int(use.Index) < len(f.CallArgs(user)):
+		kind, size = r.accessByCall(user, int(use.Index))
+	case op.IsCall() && r.showsToRuntime(user, f.Arg(user, int(use.Index))):
+		s.isRoot = true
 	default:
-		s.isPinned, s.isCaptured = true, true
-		touch(lends, farOffset)
+		s.isCaptured = true
 	}
+	a := access{instr: user, kind: kind, offset: offset, end: offset + int64(size), isExact: true}
+	if !isKnown || size >= farOffset {
+		a.offset, a.end, a.isExact = -farOffset, farOffset, false
+		s.isPinned = true
+	}
+	s.accesses = append(s.accesses, a)
+}
+
+// showsToRuntime reports whether a call's stack map record will list an address.
+func (r *Rewriter) showsToRuntime(call, address ssa.Value) bool {
+	deopt, _ := r.f.Bundle(call, "deopt")
+	live, _ := r.f.Bundle(call, "gc-live")
+	return slices.Contains(deopt, address) || r.f.Intrinsic(call) == ssa.GCStatepoint && slices.Contains(live, address)
+}
+
+// accessByCall says what a call does with the memory that an argument points to. An unknown size is farOffset.
+func (r *Rewriter) accessByCall(call ssa.Value, argument int) (kind accessKind, size uint64) {
+	f := r.f
+	if intrinsic := f.Intrinsic(call); intrinsic == ssa.Memcpy || intrinsic == ssa.Memset {
+		length, isConstant := f.IntValue(f.Arg(call, 2))
+		if size = uint64(length); !isConstant || !f.IsZero(f.Arg(call, 3)) {
+			size = farOffset
+		}
+		switch {
+		case intrinsic == ssa.Memset && f.IsZero(f.Arg(call, 1)):
+			return clears, size
+		case intrinsic == ssa.Memset:
+			return clears, farOffset
+		case argument == 0:
+			return copiesIn, size
+		}
+		return copiesOut, size
+	}
+	attrs, callee := f.Call(call).Param(argument), f.CalledFunction(call)
+	if f.Intrinsic(call) == ssa.GCStatepoint {
+		callee, argument = f.GlobalOf(f.Arg(call, ssa.StatepointTarget)), argument-ssa.StatepointFirstArg
+	}
+	if callee != nil && argument >= 0 {
+		attrs = f.Module.Attrs.Union(callee.Param(argument), attrs)
+	}
+	// A managed callee looks after its own copy.
+	if byval, found := attrs.Find("byval"); found && callee != nil && callee.GC != "" && r.typeIn(byval) != nil {
+		return copiesOut, f.Module.Layout.Size(r.typeIn(byval))
+	}
+	if slices.ContainsFunc(attrs.List(), func(a ssa.Attr) bool { return a == "writeonly" || a.Key() == "sret" }) {
+		return fills, farOffset
+	}
+	return lends, farOffset
 }
 
 func accessedType(f *ssa.Func, loadOrStore ssa.Value) *ssa.Type {
@@ -150,70 +306,9 @@ func accessedType(f *ssa.Func, loadOrStore ssa.Value) *ssa.Type {
 	return f.Type(loadOrStore)
 }
 
-func onlyWrites(f *ssa.Func, call ssa.Value, argument int) bool {
-	if intrinsic := f.Intrinsic(call); intrinsic == ssa.Memcpy || intrinsic == ssa.Memset {
-		return argument == 0
+func (r *Rewriter) describeSlot(s *slot) string {
+	if s.passing != "" {
+		return "the " + s.passing + " parameter " + r.f.Describe(s.memory)
 	}
-	writes := func(attrs *ssa.Attrs) bool {
-		return slices.ContainsFunc(attrs.List(), func(a ssa.Attr) bool { return a == "writeonly" || a.Key() == "sret" })
-	}
-	callee := f.CalledFunction(call)
-	return writes(f.Call(call).Param(argument)) || callee != nil && writes(callee.Param(argument))
-}
-
-// findCells takes the cells from the slot's loads and stores. It pins a slot
-// in which they overlap each other or plain data, as in a union.
-func (r *Rewriter) findCells(s *slot) {
-	f, layout := r.f, r.f.Module.Layout
-	var data []cell
-	add := func(typ *ssa.Type, offset int64) {
-		fields := r.fieldsOf(typ)
-		if fields == nil {
-			s.isPinned, s.cells = true, append(s.cells, cell{offset: offset, size: int64(layout.Size(typ)), typ: typ})
-		}
-		for _, part := range fields {
-			c := cell{offset: offset + part.offset, size: int64(layout.StoreSize(part.typ)), typ: part.typ}
-			if part.isGC {
-				s.cells = append(s.cells, c)
-			} else {
-				data = append(data, c)
-			}
-		}
-	}
-	for _, a := range s.accesses {
-		if a.kind == loads || a.kind == stores {
-			add(accessedType(f, a.instr), max(a.offset, 0))
-		}
-	}
-	if s.isPinned && r.gc.Holds(f.ElemType(s.alloca)) { // others may put pointers there
-		add(f.ElemType(s.alloca), 0)
-	}
-	slices.SortStableFunc(s.cells, func(a, b cell) int { return cmp.Compare(a.offset, b.offset) })
-	s.cells = slices.Compact(s.cells)
-	for i := 1; i < len(s.cells); i++ {
-		s.isPinned = s.isPinned || s.cells[i-1].offset+s.cells[i-1].size > s.cells[i].offset
-	}
-	for _, d := range data {
-		s.isPinned = s.isPinned || len(s.cellsIn(d.offset, d.offset+d.size)) > 0
-	}
-	for _, a := range s.accesses {
-		cells := s.cellsIn(a.offset, a.end)
-		s.isPinned = s.isPinned || a.offset < 0 && a.kind != clears || len(cells) > 0 && !(a.covers(cells[0]) && a.covers(cells[len(cells)-1]))
-	}
-}
-
-// cellsIn returns the cells that overlap a range of bytes.
-func (s *slot) cellsIn(offset, end int64) []cell {
-	after := func(limit int64, extent func(cell) int64) int {
-		i, _ := slices.BinarySearchFunc(s.cells, limit, func(c cell, limit int64) int { return cmp.Compare(extent(c), limit) })
-		return i
-	}
-	first, last := after(offset+1, func(c cell) int64 { return c.offset + c.size }), after(end, func(c cell) int64 { return c.offset })
-	return s.cells[first:max(first, last)]
-}
-
-func (a access) overlaps(c cell) bool { return a.offset < c.offset+c.size && c.offset < a.end }
-
-func (a access) covers(c cell) bool {
-	return a.isExact && a.offset <= c.offset && c.offset+c.size <= a.end
+	return "the alloca " + r.f.Describe(s.memory)
 }

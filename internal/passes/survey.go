@@ -17,18 +17,19 @@ type survey struct {
 	baseQueries  []ssa.Value // gc.get.pointer.base and .offset
 	allocas      []ssa.Value
 	vectorGEPs   []ssa.Value // on a scalar pointer
-	intToPtrs    []ssa.Value
 	gcRoot       ssa.Value
 
 	hasAggregates bool // that hold GC pointers
 	hasRawViews   bool // casts out of a managed address space
 	hasAddresses  bool // GC pointers turned into integers
+	makesPointers bool // from integers
 	hasDebugUses  bool
+	hasPlainPads  bool // on which no relocate can hang as they are
 }
 
 func (r *Rewriter) survey() {
 	f, s := r.f, &r.found
-	*s = survey{sites: s.sites[:0], statepoints: s.statepoints[:0], allocas: s.allocas[:0], intToPtrs: s.intToPtrs[:0]}
+	*s = survey{sites: s.sites[:0], statepoints: s.statepoints[:0], allocas: s.allocas[:0]}
 	s.hasAggregates = slices.ContainsFunc(f.Params, r.isGCAggregate)
 	for v := range f.AllInstrs() {
 		s.hasAggregates = s.hasAggregates || r.isGCAggregate(v)
@@ -41,12 +42,15 @@ func (r *Rewriter) survey() {
 			if f.Type(v).IsVector() && !f.Type(f.Arg(v, 0)).IsVector() {
 				s.vectorGEPs = append(s.vectorGEPs, v)
 			}
+			s.makesPointers = s.makesPointers || s.hasAddresses && isAddressAsIndex(f, v)
 		case ssa.OpAddrSpaceCast:
 			s.hasRawViews = s.hasRawViews || r.isGCPointer(f.Arg(v, 0)) && !r.isGCPointer(v)
-		case ssa.OpPtrToInt:
+		case ssa.OpPtrToInt, ssa.OpPtrToAddr:
 			s.hasAddresses = s.hasAddresses || r.isGCPointer(f.Arg(v, 0))
 		case ssa.OpIntToPtr:
-			s.intToPtrs = append(s.intToPtrs, v)
+			s.makesPointers = true
+		case ssa.OpLandingPad, ssa.OpCatchSwitch, ssa.OpCleanupPad:
+			s.hasPlainPads = s.hasPlainPads || f.Op(v) != ssa.OpLandingPad || f.Type(v) != ssa.Token
 		case ssa.OpDebugRecord:
 			s.hasDebugUses = true
 		}
@@ -109,8 +113,8 @@ func (r *Rewriter) isGCAggregate(v ssa.Value) bool {
 
 // collections returns every call during which objects may move.
 func (s *survey) collections() []ssa.Value {
-	if len(s.statepoints) == 0 {
+	if len(s.statepoints)+len(s.patchpoints) == 0 {
 		return s.sites
 	}
-	return slices.Concat(s.sites, s.statepoints)
+	return slices.Concat(s.sites, s.statepoints, s.patchpoints)
 }

@@ -66,7 +66,10 @@ func TestHardCasesWithLLVM(t *testing.T) {
 			t.Parallel()
 			config := s.config(t)
 			ours := rewrite(t, s.source, config).Output
-			if kind == "warning" || len(config.Strategies) > 0 { // LLVM's back end knows no declared collector
+			for name := range config.Strategies { // LLVM does not know it; this one leaves open which pointers are managed
+				ours = strings.ReplaceAll(ours, `gc "`+name+`"`, `gc "erlang"`)
+			}
+			if kind == "warning" || len(config.Strategies) > 0 {
 				pipe(t, ours, opt, "-disable-output")
 				return
 			}

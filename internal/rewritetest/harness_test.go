@@ -141,6 +141,9 @@ func (s sample) rewriteAndExamine(t *testing.T) outcome {
 	if again.Messages != "" {
 		t.Errorf("a second run complains:\n%s", again.Messages)
 	}
+	if s.header("unchecked") != nil {
+		return got
+	}
 	if report, err := pipeline.Check(t.Context(), load(t, got.Output, &config), &config); err != nil || report.Warnings > 0 {
 		t.Errorf("the checker finds:\n%s\n%s", describe(got.Output, report.Diagnostics...), got.Output)
 	}
