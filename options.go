@@ -35,6 +35,8 @@ type Options struct {
 	ForbidDerived bool
 	// RequireDeopt leaves calls that have no deopt bundle as they are.
 	RequireDeopt bool
+	// UniqueStatepointIDs numbers, from 1, the statepoints that have no id of their own.
+	UniqueStatepointIDs bool
 	// Jobs is the number of functions worked on at once. The default is one for each core.
 	Jobs int
 	// Reader picks the front end for text. RewriteModule does not use it.
@@ -78,6 +80,7 @@ const (
 // config checks the options, and shares no memory with them.
 func (o *Options) config() (*pipeline.Config, error) {
 	config := pipeline.DefaultConfig()
+	config.UniqueIDs = o.UniqueStatepointIDs
 	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
 	config.Rewrite.RequireDeopt = o.RequireDeopt
 	if err := o.configureRemat(&config.Rewrite); err != nil {

@@ -56,7 +56,7 @@ Examples:
 				Name: "thresholds", Usage: "run llvm with each threshold in `LIST`", Destination: &o.thresholds,
 				DefaultText: strings.ReplaceAll(strings.Trim(fmt.Sprint(lab.DefaultThresholds()), "[]"), " ", ","),
 			},
-			&cli.IntFlag{Name: "top", Value: 5, Usage: "list the `N` functions that differ most; 0 lists every function", Destination: &o.top, Validator: atLeast(0)},
+			&cli.IntFlag{Name: "top", Value: 5, Usage: "list the `N` functions that differ most; 0 lists every function", Destination: &o.top, Validator: notNegative},
 			&cli.StringFlag{Name: "format", Usage: "write a `FORMAT`: table, csv, json or html", DefaultText: "as the output's name ends, else table", Destination: &o.format},
 			&cli.StringFlag{Name: "o", Value: "-", TakesFile: true, Usage: "write to `FILE`", Destination: &o.output},
 			optionalFlag{&cli.GenericFlag{Name: "llc", Value: &o.llcProgram, Usage: "measure frames, stack maps and code too, with PROGRAM or the newest llc on PATH"}},

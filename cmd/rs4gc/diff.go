@@ -49,7 +49,7 @@ Examples:
    rs4gc diff ours.ll theirs.ll
    rs4gc diff --against opt-22 --keep rewrites build/ir`,
 		Flags: append([]cli.Flag{
-			&cli.IntFlag{Name: "max", Value: 10, Usage: "show at most `N` differences in each function; 0 shows all", Destination: &o.shown, Validator: atLeast(0)},
+			&cli.IntFlag{Name: "max", Value: 10, Usage: "show at most `N` differences in each function; 0 shows all", Destination: &o.shown, Validator: notNegative},
 			&cli.BoolFlag{Name: "brief", Usage: "only count the differences in each function", Destination: &o.brief},
 			&cli.StringFlag{Name: "against", TakesFile: true, Usage: "rewrite each file with rs4gc and with the program `OPT`, and compare", Destination: &o.against},
 		}, againstFlags...),

@@ -16,17 +16,15 @@ import (
 func jobsFlag(config *pipeline.Config) cli.Flag {
 	return &cli.IntFlag{
 		Name: "j", Aliases: []string{"jobs"}, Usage: "work on `N` functions at once", DefaultText: "all cores",
-		Destination: &config.Jobs, Validator: atLeast(0),
+		Destination: &config.Jobs, Validator: notNegative,
 	}
 }
 
-func atLeast(least int) func(int) error {
-	return func(n int) error {
-		if n < least {
-			return errors.New("the number is too small")
-		}
-		return nil
+func notNegative(n int) error {
+	if n < 0 {
+		return errors.New("the number cannot be negative")
 	}
+	return nil
 }
 
 func gcFlag(config *pipeline.Config) cli.Flag {

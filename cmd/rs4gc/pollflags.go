@@ -16,7 +16,7 @@ func pollFlags(config *pipeline.Config) []cli.Flag {
 		&cli.BoolFlag{Name: "spp-all-backedges", Usage: "poll in every loop", Destination: &o.AllBackedges},
 		&cli.BoolFlag{Name: "spp-split-backedge", Usage: "poll on the back edge, not before the branch that may take it", Destination: &o.SplitBackedge},
 		&cli.IntFlag{Name: "spp-counted-loop-trip-width", Usage: "place no poll in a loop that repeats fewer than 2^`BITS` times",
-			Value: o.TripWidth, Destination: &o.TripWidth, Validator: atLeast(0)},
+			Value: o.TripWidth, Destination: &o.TripWidth, Validator: notNegative},
 		&cli.StringSliceFlag{Name: "disable-builtin", Usage: "treat the C library function `NAME` as one that may collect",
 			Destination: &config.DisabledBuiltins},
 	}

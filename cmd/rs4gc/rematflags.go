@@ -32,7 +32,7 @@ func rematFlags(config *pipeline.Config) []cli.Flag {
 		&cli.BoolFlag{Name: "forbid-derived", Usage: "make a relocate of a derived pointer an error", Destination: &config.Rewrite.ForbidDerived},
 		&cli.IntFlag{
 			Name: "spp-rematerialization-threshold", Value: settings.Threshold, Usage: "with llvm, recompute pointers that cost less than `N`",
-			Destination: &settings.Threshold, Validator: atLeast(0),
+			Destination: &settings.Threshold, Validator: notNegative,
 			Action: func(context.Context, *cli.Command, int) error { return choose() },
 		},
 		&cli.BoolFlag{

@@ -25,8 +25,7 @@ type Options struct {
 	// with their WeightedCost. Workers call it at the same time, in no fixed order.
 	Observe func(function *ssa.Global, stats Stats)
 	// StatepointID, if set, numbers the statepoints that have no id of their own.
-	// It is given the index of the safepoint among the function's.
-	StatepointID func(function *ssa.Global, site int) uint64
+	StatepointID func(function *ssa.Global) uint64
 }
 
 // DefaultOptions returns LLVM's defaults.

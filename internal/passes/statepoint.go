@@ -48,7 +48,7 @@ func (r *Rewriter) insertStatepoints(sites []ssa.Value, live liveness.Sets) erro
 	}
 	f.Reserve(relocates + 3*len(sites))
 	for i, site := range sites {
-		if err := r.insertStatepoint(i, site, live[i], useCounts[site] > 0); err != nil {
+		if err := r.insertStatepoint(site, live[i], useCounts[site] > 0); err != nil {
 			return err
 		}
 	}
@@ -68,13 +68,13 @@ func (r *Rewriter) insertStatepoints(sites []ssa.Value, live liveness.Sets) erro
 	return nil
 }
 
-func (r *Rewriter) insertStatepoint(index int, site ssa.Value, live []ssa.Value, isUsed bool) error {
+func (r *Rewriter) insertStatepoint(site ssa.Value, live []ssa.Value, isUsed bool) error {
 	f, s := r.f, &r.statepoints
 	wrapped, err := r.wrap(site)
 	if err != nil {
 		return err
 	}
-	statepoint := r.newStatepoint(index, site, wrapped, live)
+	statepoint := r.newStatepoint(site, wrapped, live)
 	f.InsertBefore(statepoint, site)
 	s.made = append(s.made, statepoint)
 	for i, v := range live {
@@ -104,12 +104,12 @@ func (r *Rewriter) insertStatepoint(index int, site ssa.Value, live []ssa.Value,
 	return nil
 }
 
-func (r *Rewriter) newStatepoint(index int, site ssa.Value, wrapped wrappedCall, live []ssa.Value) ssa.Value {
+func (r *Rewriter) newStatepoint(site ssa.Value, wrapped wrappedCall, live []ssa.Value) ssa.Value {
 	f, s, attrs := r.f, &r.statepoints, &r.f.Module.Attrs
 	original := f.Call(site)
 	id, hasID := OwnStatepointID(f, site)
 	if !hasID && r.options.StatepointID != nil {
-		id = r.options.StatepointID(f.Global, index)
+		id = r.options.StatepointID(f.Global)
 	}
 	patchBytes, _ := directive(original.FnAttrs, `"statepoint-num-patch-bytes"`, 31)
 	flags := 0

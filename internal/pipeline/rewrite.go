@@ -22,7 +22,7 @@ func (w *worker) rewriteStage() stage {
 		}
 	}
 	if w.ids != nil {
-		options.StatepointID = func(g *ssa.Global, _ int) uint64 {
+		options.StatepointID = func(g *ssa.Global) uint64 {
 			current.idsSpent++
 			return w.ids[g.Pos][current.idsSpent-1]
 		}
