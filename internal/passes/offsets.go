@@ -242,7 +242,21 @@ func (r *Rewriter) pointAfterBase(v ssa.Value) ssa.Value {
 	return point
 }
 
+// equalsItsBase reports whether only casts and the like lie between v and its base. The offset
+// is then plainly zero, as it must be seen to be where a phi of such pointers is its own base.
+func (r *Rewriter) equalsItsBase(v ssa.Value) bool {
+	const reach = 64 // keeps a long chain linear; subtracting is right too
+	f, base := r.f, r.finder.baseOf(v)
+	for n := 0; n < reach && v != base && (keepsAddress(f, v) || f.Op(v) == ssa.OpBitCast || f.Op(v) == ssa.OpAddrSpaceCast); n++ {
+		v = f.Arg(v, 0)
+	}
+	return v == base
+}
+
 func (r *Rewriter) computeOffset(v, after ssa.Value) ssa.Value {
+	if r.equalsItsBase(v) {
+		return r.f.Zero(r.offsetType(v))
+	}
 	f, typ, inputs := r.f, r.offsetType(v), r.offsetInputs(v)
 	switch {
 	case inputs == nil:
