@@ -54,7 +54,8 @@ func (r *Rewriter) warnOfLeakedAddresses() {
 			stack = append(stack, a.back.Of(v)...)
 		}
 	}
-	r.eachCrossing(r.found.collections(), a.isHazard, func(v, call ssa.Value) {
+	r.timeline.build(f, &r.found)
+	r.eachCrossing(slices.Concat(r.found.collections(), r.timeline.resumptions), a.isHazard, func(v, call ssa.Value) {
 		r.warnAt(call, "%s %s, and is used after %s, which may move the object; keep the GC pointer across the call and convert it afterwards",
 			f.Describe(v), a.describe(v), r.describeCall(call))
 	})

@@ -119,6 +119,13 @@ func (s *aggregateSplitter) checkSplittable(v ssa.Value) error {
 	if s.fieldsOf(f.Type(v)) == nil {
 		return s.errorAt(v, "%s holds GC pointers across a safepoint, and has more than %d fields to split into; keep it in the heap", f.Describe(v), maxFields)
 	}
+	if f.Op(v) == ssa.OpCallBr && slices.ContainsFunc(s.uses.Of(v), func(use ssa.Use) bool {
+		fallsTo := f.Targets(v)[0]
+		return s.isJoin(fallsTo) || !f.Dominators().Dominates(fallsTo, f.BlockOf(use.User))
+	}) {
+		return s.errorAt(v, "%s holds GC pointers across a safepoint, and is used on several edges of its callbr; take it apart with extractvalue at the top of each destination",
+			f.Describe(v))
+	}
 	if !isWebOp(f.Op(v)) && s.may(v, interior) {
 		return s.errorAt(v, "%s may hold interior pointers whose bases cannot be traced through %s; pass it bases, and add the offsets afterwards",
 			f.Describe(v), s.describeCall(v))

@@ -20,6 +20,8 @@ type deadCode struct {
 	stack   []ssa.Block
 	// orphans have lost a use, and go if it was their last.
 	orphans []ssa.Value
+	// unlike has, for a phi, the index of an input that differed from its first.
+	unlike dense.Table[ssa.Value, int32]
 	// stockAttrs has the attributes that intrinsics have whatever their declarations say.
 	stockAttrs map[*ssa.Global]*ssa.Attrs
 }
@@ -30,6 +32,7 @@ func (r *Rewriter) removeDeadCode() bool {
 	d.changed, d.orphans, d.stack = false, d.orphans[:0], append(d.stack[:0], f.Entry())
 	d.reached.Reset(2 * f.NumBlocks()) // an invoke may get a new successor
 	d.reached.Add(f.Entry())
+	d.unlike.Reset(0)
 	for len(d.stack) > 0 {
 		b := dense.Pop(&d.stack)
 		r.cutAtDeadEnd(b)
@@ -137,10 +140,27 @@ func (r *Rewriter) removeIncoming(b, pred ssa.Block) {
 		last := len(f.Args(phi)) - 1
 		f.SwapIncoming(phi, slices.Index(f.Targets(phi), pred), last)
 		f.TruncateEntries(phi, last)
+		if r.stillDiffers(phi) {
+			continue
+		}
 		if only, isTrivial := r.onlyInput(phi); isTrivial {
 			r.replaceAndRemove(phi, only)
 		}
 	}
+}
+
+// stillDiffers looks for an input unlike the first, from where it last found one,
+// so that a wide phi is not searched from its start for each edge that it loses.
+func (r *Rewriter) stillDiffers(phi ssa.Value) bool {
+	f, inputs := r.f, r.f.Args(phi)
+	for i := min(int(r.dead.unlike.Get(phi)), len(inputs)-1); i >= 0 && i < len(inputs); i++ {
+		if first, input := r.replace.Resolve(inputs[0]), r.replace.Resolve(inputs[i]); first != phi && input != phi && !f.Same(first, input) {
+			r.dead.unlike.Set(phi, int32(i))
+			return true
+		}
+	}
+	r.dead.unlike.Set(phi, 0)
+	return false
 }
 
 // onlyInput returns the one value other than itself that phi takes, or phi if there is none.

@@ -181,6 +181,10 @@ func (b *baseFinder) makeTwin(merge ssa.Value, gcPointer *ssa.Type) ssa.Value {
 		twin = f.Emit(f.Next(merge), ssa.OpSelect, typ, mask, merge, merge)
 	case kind == repeats: // a copy that costs nothing, where the call must not be made twice
 		twin = f.Emit(merge, ssa.OpBitCast, typ, merge)
+	case f.Op(merge) == ssa.OpCall && typ != f.Type(merge): // an intrinsic's types are fixed, so it gets raw views of the bases
+		call := f.Clone(merge)
+		f.InsertBefore(call, merge)
+		twin = f.Emit(merge, ssa.OpAddrSpaceCast, typ, call)
 	default:
 		twin = f.Clone(merge)
 		f.SetType(twin, typ)
@@ -215,7 +219,13 @@ func (b *baseFinder) fillTwin(merge, twin ssa.Value) {
 	_, sources := flowOf(f, merge)
 	gcPointer := f.Type(twin).Scalar()
 	for i, input := range b.inputs(merge) {
-		f.SetArg(twin, i, b.as(b.inputBase(input), f.Module.Types.ShapedLike(f.Type(input), gcPointer)))
+		base := b.as(b.inputBase(input), f.Module.Types.ShapedLike(f.Type(input), gcPointer))
+		if f.Op(twin) != ssa.OpAddrSpaceCast {
+			f.SetArg(twin, i, base)
+			continue
+		}
+		call := f.Arg(twin, 0)
+		f.SetArg(call, i, f.Emit(call, ssa.OpAddrSpaceCast, f.Type(input), base))
 	}
 	if f.Op(twin) == ssa.OpShuffleVector && len(sources) == 1 {
 		f.SetArg(twin, 1, f.Poison(f.Type(f.Arg(twin, 0))))

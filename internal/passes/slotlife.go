@@ -63,6 +63,7 @@ func (r *Rewriter) walkBack(c cell, accesses []access, matters func(access) bool
 	f, t := r.f, &r.timeline
 	t.seen[0].Reset(f.NumBlocks())
 	t.seen[1].Reset(f.NumBlocks())
+	passed := make([]uint8, len(accesses)) // 1 by a walk that has met no collection, 2 by one that has
 	var stack []point
 	for i, a := range accesses {
 		if reading == loads && a.kind <= copiesOut {
@@ -74,7 +75,10 @@ func (r *Rewriter) walkBack(c cell, accesses []access, matters func(access) bool
 walk:
 	for len(stack) > 0 {
 		at := dense.Pop(&stack)
-		for _, a := range slices.Backward(accesses[:at.next]) {
+		if !t.spend(1 + len(f.Preds(at.block))) {
+			return true
+		}
+		for i, a := range slices.Backward(accesses[:at.next]) {
 			if f.BlockOf(a.instr) != at.block {
 				break
 			}
@@ -83,10 +87,15 @@ walk:
 				return true
 			}
 			overwrites := (a.kind == stores || a.kind == copiesIn || a.kind == clears) && a.covers(c) || a.kind == fills
-			// From an earlier read the same walk is made anyway.
-			if overwrites || !crossed && (a.kind == reading || a.kind == lends) {
+			state := uint8(1)
+			if crossed {
+				state = 2
+			}
+			// Behind a callee that was lent the slot, the walk from that call goes on.
+			if overwrites || !crossed && a.kind == lends || passed[i] >= state {
 				continue walk
 			}
+			passed[i] = state
 		}
 		crossed, seen := at.crossed || t.collections[f.First(at.block)] < at.collections, &t.seen[0]
 		if crossed {
@@ -113,10 +122,24 @@ func (r *Rewriter) isFilledBeforeCollection(s *slot) bool {
 	})
 }
 
+// isFilledForKeeper reports a last store of a pointer, before a collection, that
+// can only be meant for a callee that has kept the slot's address.
+func (r *Rewriter) isFilledForKeeper(s *slot) bool {
+	for i, a := range slices.Backward(s.accesses) {
+		if a.kind != clears {
+			return s.mayBeKept && r.isFilledBeforeCollection(&slot{accesses: s.accesses[i : i+1]})
+		}
+	}
+	return false
+}
+
 // isReadOnResumption reports whether a second return, as from setjmp, may find a stale pointer in the slot.
 func (r *Rewriter) isReadOnResumption(s *slot) bool {
 	if len(r.timeline.resumptions) == 0 || !r.isFilledBeforeCollection(s) {
 		return false
+	}
+	if !r.timeline.spend(len(r.timeline.resumptions)) {
+		return true
 	}
 	resumed := &slot{cells: s.cells, accesses: slices.Clone(s.accesses)}
 	for _, call := range r.timeline.resumptions {
@@ -181,7 +204,7 @@ func (r *Rewriter) warnOfStaleSlot(s *slot) (warned bool) {
 	switch {
 	case r.isGCPointer(s.memory): // such an object is itself in the stack map, for the collector to scan
 		return false
-	case s.isPinned && (r.holdsAcrossCollection(s) || s.isCaptured && r.isFilledBeforeCollection(s)):
+	case s.isPinned && (r.holdsAcrossCollection(s) || s.isCaptured && r.isFilledBeforeCollection(s) || r.isFilledForKeeper(s)):
 		r.warnAt(s.memory, "%s holds a GC pointer across a safepoint, and escapes or cannot be promoted, so the collector will not update it; %s",
 			r.describeSlot(s), slotAdvice)
 	case r.isReadOnResumption(s):

@@ -27,6 +27,8 @@ type slot struct {
 	cells []cell
 	// isPinned says that it must stay in memory, and isCaptured that code may reach it unseen.
 	isPinned, isCaptured bool
+	// mayBeKept says that it is lent to a callee that does not promise to forget its address.
+	mayBeKept bool
 	// isRoot says that a bundle shows it to the runtime.
 	isRoot bool
 	// feedsBase says that the base of something that is taken from it will be asked for.
@@ -158,11 +160,19 @@ func (r *slotFinder) findAccesses(s *slot) {
 	}
 	for len(stack) > 0 {
 		at := dense.Pop(&stack)
+		if !at.isKnown && !r.timeline.spend(len(r.uses.Of(at.value))+1) { // such an address may be shared by many slots
+			s.isCaptured = true
+			continue
+		}
 		for _, use := range r.uses.Of(at.value) {
 			user := use.User
 			if h := r.holderOf(use); h != nil {
 				// An alloca outside the entry block may be a new one each time.
 				isSure := at.isKnown && h.stores == 1 && f.DefiningBlock(s.memory) == f.Entry()
+				if !isSure && !r.timeline.spend(len(h.loads)) {
+					s.isPinned, s.isCaptured = true, true
+					continue
+				}
 				for _, load := range h.loads {
 					follow(address{load, at.offset, isSure})
 				}
@@ -243,7 +253,7 @@ func (r *Rewriter) addAccess(s *slot, use ssa.Use, offset int64, isKnown bool) {
 		s.isPinned = true
 		return
 	case op.IsCall() && int(use.Index) < len(f.CallArgs(user)):
-		kind, size = r.accessByCall(user, int(use.Index))
+		kind, size = r.accessByCall(s, user, int(use.Index))
 	case op.IsCall() && r.showsToRuntime(user, f.Arg(user, int(use.Index))):
 		s.isRoot = true
 	default:
@@ -265,7 +275,7 @@ func (r *Rewriter) showsToRuntime(call, address ssa.Value) bool {
 }
 
 // accessByCall says what a call does with the memory that an argument points to. An unknown size is farOffset.
-func (r *Rewriter) accessByCall(call ssa.Value, argument int) (kind accessKind, size uint64) {
+func (r *Rewriter) accessByCall(s *slot, call ssa.Value, argument int) (kind accessKind, size uint64) {
 	f := r.f
 	if intrinsic := f.Intrinsic(call); intrinsic == ssa.Memcpy || intrinsic == ssa.Memset {
 		length, isConstant := f.IntValue(f.Arg(call, 2))
@@ -296,6 +306,9 @@ func (r *Rewriter) accessByCall(call ssa.Value, argument int) (kind accessKind, 
 	if slices.ContainsFunc(attrs.List(), func(a ssa.Attr) bool { return a == "writeonly" || a.Key() == "sret" }) {
 		return fills, farOffset
 	}
+	s.mayBeKept = s.mayBeKept || !slices.ContainsFunc(attrs.List(), func(a ssa.Attr) bool {
+		return a == "nocapture" || a == "captures(none)" || a.Key() == "byval"
+	})
 	return lends, farOffset
 }
 

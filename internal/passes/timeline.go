@@ -18,10 +18,14 @@ type timeline struct {
 	resumptions []ssa.Value
 	// A block is seen once with no collection behind a walk, and once with one.
 	seen [2]dense.Set[ssa.Block]
+	// budget is the work that is left for the walks over slots, which would otherwise be quadratic.
+	budget int
 }
 
 func (t *timeline) build(f *ssa.Func, found *survey) {
 	t.f, t.resumptions = f, t.resumptions[:0]
+	const leastBudget, budgetPerValue = 1 << 21, 64
+	t.budget = leastBudget + budgetPerValue*f.NumValues()
 	t.collects.Reset(f.NumValues())
 	t.leadsToOne.Reset(f.NumBlocks())
 	var stack []ssa.Block
@@ -62,6 +66,12 @@ func (t *timeline) count() {
 			count++
 		}
 	}
+}
+
+// spend reports whether the budget allows more work. If not, the caller assumes the worst.
+func (t *timeline) spend(work int) bool {
+	t.budget -= work
+	return t.budget >= 0
 }
 
 // collectionsThrough counts the collections up to and including v.
