@@ -87,7 +87,7 @@ func (r *Rewriter) findCells(s *slot) {
 	}
 	for _, a := range s.accesses {
 		cells := s.cellsIn(a.offset, a.end)
-		s.isPinned = s.isPinned || a.offset < 0 && a.kind != clears || len(cells) > 0 && !(a.covers(cells[0]) && a.covers(cells[len(cells)-1]))
+		s.isPinned = s.isPinned || a.offset < 0 && a.kind != clears || len(cells) > 0 && (!a.covers(cells[0]) || !a.covers(cells[len(cells)-1]))
 	}
 }
 
