@@ -1,10 +1,6 @@
 package ssa
 
 import (
-	"bytes"
-	"cmp"
-	"hash/maphash"
-	"strconv"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/dense"
@@ -21,110 +17,6 @@ type nameRef struct {
 	quoted bool // needs quotes when printed
 }
 
-// A nameTable is the one namespace of a function's values and blocks: an
-// open-addressed hash table. An entry is never deleted. It just stops matching
-// once its owner has another name.
-type nameTable struct {
-	bytes   []byte
-	entries []nameEntry
-	used    int
-	// counter makes names unique. LLVM has one for the whole function.
-	counter uint64
-	seed    maphash.Seed
-}
-
-// A nameOwner is a value if positive, and a negated block otherwise.
-type nameOwner int32
-
-type nameEntry struct {
-	hash  uint32
-	owner nameOwner
-}
-
-func (t *nameTable) reset() {
-	if t.entries == nil {
-		t.seed = maphash.MakeSeed()
-	}
-	t.bytes, t.entries, t.used, t.counter = t.bytes[:0], dense.Zeroed(t.entries, 64), 0, 0
-}
-
-func (t *nameTable) text(ref nameRef) []byte {
-	if ref.len == 0 {
-		return nil
-	}
-	return t.bytes[ref.start : ref.start+uint32(ref.len)]
-}
-
-func (t *nameTable) grow() {
-	old := append([]nameEntry(nil), t.entries...)
-	t.entries = dense.Zeroed(t.entries, 4*len(old))
-	mask := uint32(len(t.entries) - 1)
-	for _, entry := range old {
-		if entry.owner != 0 {
-			i := entry.hash & mask
-			for t.entries[i].owner != 0 {
-				i = (i + 1) & mask
-			}
-			t.entries[i] = entry
-		}
-	}
-}
-
-func (f *Func) nameOf(owner nameOwner) *nameRef {
-	if owner > 0 {
-		return &f.values[owner].name
-	}
-	return &f.blocks[-owner].name
-}
-
-// findName returns the entry of whoever has the name, or else the free entry for it.
-func (f *Func) findName(name []byte) (entry *nameEntry, hash uint32, isTaken bool) {
-	t := &f.names
-	hash = uint32(maphash.Bytes(t.seed, name))
-	mask := uint32(len(t.entries) - 1)
-	var abandoned *nameEntry
-	for i := hash & mask; ; i = (i + 1) & mask {
-		entry = &t.entries[i]
-		switch {
-		case entry.owner == 0:
-			return cmp.Or(abandoned, entry), hash, false
-		case entry.hash != hash:
-		case f.nameOf(entry.owner).len == 0:
-			abandoned = entry // reused, or a name that is freed again and again would fill its probe run
-		case bytes.Equal(t.text(*f.nameOf(entry.owner)), name):
-			return entry, hash, true
-		}
-	}
-}
-
-// claimName gives owner the name that the table's bytes hold from start on,
-// with the counter appended if it is taken.
-func (f *Func) claimName(owner nameOwner, start int) {
-	t := &f.names
-	*f.nameOf(owner) = nameRef{}
-	if start == len(t.bytes) {
-		return
-	}
-	if 2*t.used >= len(t.entries) {
-		t.grow()
-	}
-	stem := min(len(t.bytes), start+MaxNameLen)
-	t.bytes = t.bytes[:stem]
-	for {
-		name := t.bytes[start:]
-		if len(name) > MaxNameLen {
-			stem -= len(name) - MaxNameLen
-		} else if entry, hash, isTaken := f.findName(name); !isTaken {
-			*entry = nameEntry{hash, owner}
-			*f.nameOf(owner) = nameRef{uint32(start), uint16(len(name)), needsQuotes(name)}
-			t.used++
-			return
-		}
-		t.counter++
-		t.bytes = strconv.AppendUint(t.bytes[:stem], t.counter, 10)
-	}
-}
-
 func (f *Func) nameAfter(owner nameOwner, stem nameRef, suffix string) {
 	t := &f.names
 	t.bytes = dense.Reserve(t.bytes, int(stem.len)+len(suffix)+20)
@@ -137,11 +29,8 @@ func (f *Func) nameAfter(owner nameOwner, stem nameRef, suffix string) {
 func (f *Func) Lookup(name string) (Value, Block) {
 	t := &f.names
 	t.bytes = dense.Reserve(t.bytes, len(name))
-	entry, _, isTaken := f.findName(append(t.bytes[len(t.bytes):], name...))
-	if !isTaken {
-		return 0, 0
-	}
-	return Value(max(entry.owner, 0)), Block(max(-entry.owner, 0))
+	owner, _, _ := f.findName(append(t.bytes[len(t.bytes):], name...))
+	return Value(max(owner, 0)), Block(max(-owner, 0))
 }
 
 // HasName reports whether v has a name, not a number.
