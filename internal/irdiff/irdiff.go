@@ -245,18 +245,37 @@ func (s *side) heading(g *ssa.Global) ([]aspect, error) {
 	if g.IsConstant {
 		kind += " (constant)"
 	}
-	// LLVM leaves out the words that are implied.
-	linkage := slices.DeleteFunc(strings.Fields(g.Linkage), func(word string) bool {
-		return slices.Contains([]string{"external", "default", "dso_local", "dso_preemptable"}, word) || strings.ContainsRune(word, '!')
-	})
 	return []aspect{
 		{"kind", kind, false},
 		{"type", s.typ(g.ValueType).String() + s.typ(g.Type).String(), true},
 		{"initializer", contents, true},
-		{"linkage", strings.Join(linkage, " "), false},
+		{"linkage", s.linkage(g), false},
+		{"alignment", s.alignment(g), false},
 		{"calling convention", callConv(g.CallConv), false},
 		{"attributes", attributes(&g.Prototype), false},
 		{"collector", g.GC, false},
 		{"personality", strings.Join(s.symbols.globalRef.FindAllString(g.Personality, -1), " "), false},
 	}, nil
+}
+
+// linkage returns the words that say where and how g is visible, less those that LLVM takes as implied.
+func (s *side) linkage(g *ssa.Global) string {
+	text := g.Linkage + " " + g.Placement
+	if head := s.symbols.variableHead.FindStringSubmatch(g.Text); head != nil {
+		text = head[1]
+	}
+	return strings.Join(slices.DeleteFunc(strings.Fields(text), func(word string) bool {
+		return slices.Contains([]string{"external", "default", "dso_local", "dso_preemptable"}, word) ||
+			strings.ContainsRune(word, '!') || strings.HasPrefix(word, "addrspace") // the type has the address space
+	}), " ")
+}
+
+func (s *side) alignment(g *ssa.Global) (bytes string) {
+	if attr, found := g.FnAttrs.Find("align"); found {
+		return attr.Value() // a group's overrides the heading's
+	}
+	for _, match := range s.symbols.alignment.FindAllStringSubmatch(g.Text+g.Suffix, -1) {
+		bytes = cmp.Or(match[1], bytes)
+	}
+	return bytes
 }

@@ -111,9 +111,20 @@ func TestPlantedDifferences(t *testing.T) {
 			[]string{"%c, label %slow, label %join", "%c, label %edge, label %join\nedge:\n  br label %slow"},
 			[]string{"control flow: block %edge is only in B", "control flow: the br names different blocks"},
 		},
-		"function":    {[]string{"@f(", "@h("}, []string{"global: @f is defined only in A", "global: @h is defined only in B"}},
-		"initializer": {[]string{"global i32 1", "global i32 2"}, []string{"global: @count differs in initializer"}},
-		"attributes":  {[]string{"PTR %q, i64 %n", "PTR noalias %q, i64 %n"}, []string{"global: @f differs in attributes (none in A, argument 2: noalias in B)"}},
+		"variable's linkage": {
+			[]string{"= global", "= weak thread_local global"},
+			[]string{"global: @count differs in linkage (none in A, weak thread_local in B)"},
+		},
+		"implied linkage": {edits: []string{"= global", "= dso_local addrspace(0) global"}},
+		"variable's alignment": {
+			[]string{"global i32 1", `global i32 1, align 8, section " align 2"`},
+			[]string{"global: @count differs in alignment (none in A, 8 in B)"},
+		},
+		"function's alignment":    {[]string{") gc", ") align 16 gc"}, []string{"global: @f differs in alignment (none in A, 16 in B)"}},
+		"alloca of variable size": {[]string{"  store", "  %s = alloca i8, i64 %n\n  store"}, []string{"code: the alloca %s is only in B"}},
+		"function":                {[]string{"@f(", "@h("}, []string{"global: @f is defined only in A", "global: @h is defined only in B"}},
+		"initializer":             {[]string{"global i32 1", "global i32 2"}, []string{"global: @count differs in initializer"}},
+		"attributes":              {[]string{"PTR %q, i64 %n", "PTR noalias %q, i64 %n"}, []string{"global: @f differs in attributes (none in A, argument 2: noalias in B)"}},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -138,6 +149,8 @@ func TestSpellingsOfOtherVersions(t *testing.T) {
 declare void @llvm.lifetime.start.p0i8(i64, i8* nocapture)
 declare void @llvm.dbg.value(metadata, metadata, metadata)
 declare void @use(i8* nocapture, double, <2 x i32>) readonly
+declare cc 99 i8* @make(i64, i64) allocsize(0, 1) #0
+attributes #0 = { align=8 }
 define void @f(%0* %0) {
   %2 = alloca i8, i32 1
   call void @llvm.lifetime.start.p0i8(i64 1, i8* %2)
@@ -159,6 +172,7 @@ define void @f(%0* %0) {
 @s = constant [2 x i8] c"h\00"
 @to = global ptr blockaddress(@f, %done)
 declare void @use(ptr captures(none), double, <2 x i32>) #3
+declare cc99 ptr @make(i64, i64) allocsize(0,1) align 8
 define void @f(ptr %p) {
   %slot = alloca i8, align 1
   call void @llvm.lifetime.start.p0(ptr %slot)

@@ -163,7 +163,7 @@ func (s *side) appendOperands(list []ssa.Value, v ssa.Value) []ssa.Value {
 			list = append(list, args[i])
 		}
 		return list
-	case op == ssa.OpAlloca && len(args) == 1 && f.Literal(args[0]) == "1" && f.Op(args[0]) == ssa.OpInt:
+	case op == ssa.OpAlloca && len(args) == 1 && f.Op(args[0]) == ssa.OpInt && f.Literal(args[0]) == "1":
 		return list
 	case !op.IsCall():
 		return append(list, args...)

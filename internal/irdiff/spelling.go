@@ -25,7 +25,7 @@ type symbols struct {
 	byLabel map[label]symbol
 	labels  []label
 
-	globalRef, nodeRef, pointee, blockAddress *regexp.Regexp
+	globalRef, nodeRef, pointee, blockAddress, variableHead, alignment *regexp.Regexp
 }
 
 func newSymbols() *symbols {
@@ -33,6 +33,8 @@ func newSymbols() *symbols {
 	return &symbols{
 		byText: map[string]symbol{}, byLabel: map[label]symbol{},
 		globalRef:    regexp.MustCompile(`@` + name),
+		variableHead: regexp.MustCompile(`^@` + name + `\s*=([^"]*?)\b(?:global|constant|alias|ifunc)\b`),
+		alignment:    regexp.MustCompile(`"[^"]*"|(?:^|[ ,])align[ (]+(\d+)`),
 		nodeRef:      regexp.MustCompile(`"[^"]*"|!\d+`),
 		pointee:      regexp.MustCompile(`\.(?:(?:nx)?v\d+)?p\d.*`),
 		blockAddress: regexp.MustCompile(`^blockaddress ?\( ?(@` + name + `) ?, ?(%` + name + `) ?\)$`),
@@ -223,7 +225,8 @@ func impliedFlags(flags ssa.Flags) ssa.Flags {
 }
 
 func callConv(spelled string) string {
-	switch strings.ReplaceAll(spelled, " ", "") {
+	spelled = strings.ReplaceAll(spelled, " ", "")
+	switch spelled {
 	case "ccc", "cc0":
 		return ""
 	case "cc8":
@@ -238,16 +241,31 @@ func callConv(spelled string) string {
 
 func attributes(p *ssa.Prototype) string {
 	var parts []string
-	if p.FnAttrs != nil {
-		parts = append(parts, p.FnAttrs.String())
+	if text := attrText(p.FnAttrs); text != "" {
+		parts = append(parts, text)
 	}
 	if p.ResultAttrs != nil {
-		parts = append(parts, "result: "+p.ResultAttrs.String())
+		parts = append(parts, "result: "+attrText(p.ResultAttrs))
 	}
 	for i := range p.ParamAttrs {
 		if p.ParamAttrs[i] != nil {
-			parts = append(parts, "argument "+strconv.Itoa(i+1)+": "+p.ParamAttrs[i].String())
+			parts = append(parts, "argument "+strconv.Itoa(i+1)+": "+attrText(p.ParamAttrs[i]))
 		}
 	}
 	return strings.Join(parts, "; ")
+}
+
+// attrText leaves out the spacing between arguments, and a function's alignment, which is compared apart.
+func attrText(set *ssa.Attrs) string {
+	var words []string
+	for _, attr := range set.List() {
+		word := string(attr)
+		if !strings.Contains(word, `"`) {
+			word = strings.ReplaceAll(strings.ReplaceAll(word, ", ", ","), ": ", ":")
+		}
+		if !strings.HasPrefix(word, "align=") {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
 }
