@@ -213,7 +213,11 @@ func (in *inliner) restoreStack() {
 		}
 	}
 	call := func(before ssa.Value, name string, signature *ssa.Type, args ...ssa.Value) ssa.Value {
-		callee := f.Module.Declare(name+".p"+strconv.Itoa(int(pointer.Space)), signature)
+		// Older versions of LLVM take a suffix for another function's name; newer ones add it as they read.
+		if pointer.Space != 0 {
+			name += ".p" + strconv.Itoa(int(pointer.Space))
+		}
+		callee := f.Module.Declare(name, signature)
 		v := f.Emit(before, ssa.OpCall, signature.Result, append(args, f.Address(callee))...)
 		f.SetCall(v, f.StoreCall(&ssa.Call{Signature: signature}))
 		return v

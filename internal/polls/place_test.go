@@ -151,3 +151,18 @@ func TestHugeFunctions(t *testing.T) {
 		}
 	}
 }
+
+// LLVM 15 would compile llvm.stacksave.p0 as a call of an undefined function.
+func TestStackIntrinsicsHaveNamesThatEveryVersionKnows(t *testing.T) {
+	const poll = "%n = load i8, ptr @stop\n%d = alloca i8, i8 %n\nret void"
+	f, _ := place(t, "define void @f() {\nret void\n}", poll, DefaultOptions())
+	var called []string
+	for v := range f.AllInstrs() {
+		if f.Op(v).IsCall() {
+			called = append(called, f.CalledFunction(v).Name)
+		}
+	}
+	if got := strings.Join(called, " "); got != "llvm.stacksave llvm.stackrestore" {
+		t.Errorf("the poll calls %s", got)
+	}
+}
