@@ -186,6 +186,15 @@ func (p *parser) attrSet(place attrPlace, attrs []ssa.Attr, groups []uint32) *ss
 	}
 	// Old spellings such as readonly add up to one attribute, which a later group replaces whole.
 	attrs = append(slices.DeleteFunc(attrs[:lastWithMemory], isMemoryAttr), attrs[lastWithMemory:]...)
+	// The two spellings are one attribute, so the later wins.
+	if first := slices.IndexFunc(attrs, isCaptureAttr); first >= 0 {
+		for i := first + 1; i < len(attrs); i++ {
+			if isCaptureAttr(attrs[i]) {
+				attrs[first] = attrs[i]
+			}
+		}
+		attrs = attrs[:first+1+len(slices.DeleteFunc(attrs[first+1:], isCaptureAttr))]
+	}
 	if p.file.options.Upgrade {
 		attrs = upgradeAttrs(attrs, place >= afterCall)
 	}
@@ -193,6 +202,8 @@ func (p *parser) attrSet(place attrPlace, attrs []ssa.Attr, groups []uint32) *ss
 }
 
 func isMemoryAttr(attr ssa.Attr) bool { return attr.Has(ssa.MemoryEffects) }
+
+func isCaptureAttr(attr ssa.Attr) bool { return attr == "nocapture" || attr.Key() == "captures" }
 
 // lastOfEach drops all but the last mention of each group.
 func lastOfEach(groups []uint32) []uint32 {

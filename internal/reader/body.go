@@ -143,10 +143,22 @@ func (p *parser) block() {
 	}
 	p.f.PlaceBlock(found.block, 0, diag.Pos(start))
 	p.accept(tokLabel)
+	var firstRecord ssa.Value // of those that end the block so far
 	for {
 		v := p.instruction()
+		op := p.f.Op(v)
+		// LLVM tolerates debug records among the phis. The graph has them after the last.
+		if op == ssa.OpPhi && firstRecord != 0 {
+			p.f.InsertBefore(v, firstRecord)
+			continue
+		}
+		if op != ssa.OpDebugRecord {
+			firstRecord = 0
+		} else if firstRecord == 0 {
+			firstRecord = v
+		}
 		p.f.Append(v, found.block)
-		if p.f.Op(v).IsTerminator() {
+		if op.IsTerminator() {
 			return
 		}
 	}

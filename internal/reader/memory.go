@@ -30,7 +30,7 @@ func (p *parser) memoryOperands(op ssa.Op, flags ssa.Flags) ssa.Value {
 	if orderings > 0 {
 		p.f.SetOrdering(v, p.orderings(orderings))
 	}
-	if op != ssa.OpFence && p.more() {
+	for op != ssa.OpFence && p.more() {
 		p.f.SetAlign(v, p.alignment())
 	}
 	return v

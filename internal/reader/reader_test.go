@@ -179,6 +179,19 @@ addressed.addressed.1:
 	}
 }
 
+func TestDebugRecordsMoveBelowPhis(t *testing.T) {
+	const (
+		head   = "define void @f() {\ne:\n  br label %b\n\nb:\n"
+		tail   = "  ret void\n}\n\n!0 = !{}\n"
+		p, q   = "  %p = phi i8 [ 0, %e ]\n", "  %q = phi i8 [ 1, %e ]\n"
+		first  = "    #dbg_value(i8 0, !0, !DIExpression(), !0)\n"
+		second = "    #dbg_value(i8 %p, !0, !DIExpression(), !0)\n"
+	)
+	if diff := cmp.Diff(head+p+q+first+second+tail, mustReprint(t, head+first+p+second+q+tail, reader.Options{})); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
 // FuzzRead checks that whatever is read prints as text that reads and prints the same.
 func FuzzRead(f *testing.F) {
 	_, cases := validCases(f)
