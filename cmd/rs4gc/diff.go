@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/diag"
+	"github.com/rs4gc/rs4gc/internal/files"
 	"github.com/rs4gc/rs4gc/internal/irdiff"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 )
@@ -83,10 +83,12 @@ func (o *diffOptions) compareFiles(ctx context.Context, paths []string) error {
 	if unreadable, ok := errors.AsType[*irdiff.ReadError](err); ok {
 		return sides[unreadable.Side].reported(err)
 	}
-	out := bufio.NewWriter(os.Stdout)
-	o.printGroups(out, result, sides)
-	fmt.Fprintln(out, verdict(result))
-	if err := out.Flush(); err != nil || len(result.Groups) == 0 {
+	err = files.Replace(ctx, "-", os.Stdout, func(out io.Writer) error {
+		o.printGroups(out, result, sides)
+		_, err := fmt.Fprintln(out, verdict(result))
+		return err
+	})
+	if err != nil || len(result.Groups) == 0 {
 		return err
 	}
 	return errReported

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/files"
 	"github.com/rs4gc/rs4gc/internal/offload"
 	"github.com/rs4gc/rs4gc/internal/reader"
 )
@@ -47,14 +49,18 @@ func runOffload(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return input.reported(err)
 	}
-	write, notes := report.WriteTable, os.Stdout
-	if format == "json" {
-		write, notes = report.WriteJSON, os.Stderr
-	}
+	note := ""
 	if len(report.Calls)+len(report.Warnings) == 0 {
-		fmt.Fprintf(notes, "%s has no offload calls. Clang emits them in the host's IR when it is given a target:\n  %s\n", input.name, emitOffloadCalls)
+		note = input.name + " has no offload calls. Clang emits them in the host's IR when it is given a target:\n  " + emitOffloadCalls + "\n"
 	}
-	err = write(os.Stdout)
+	err = files.Replace(ctx, "-", os.Stdout, func(out io.Writer) error {
+		if format == "json" {
+			fmt.Fprint(os.Stderr, note)
+			return report.WriteJSON(out)
+		}
+		fmt.Fprint(out, note)
+		return report.WriteTable(out)
+	})
 	for _, warning := range report.Warnings {
 		input.report(warning)
 	}
