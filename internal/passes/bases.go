@@ -204,7 +204,7 @@ func (b *baseFinder) define(v ssa.Value) definition {
 	found, pathStart := b.definitions.Get(v), len(b.path)
 	for found.value == 0 {
 		kind, sources := flowOf(f, v)
-		if kind == offsets || kind == retypes {
+		if (kind == offsets || kind == retypes) && b.solved.Get(v) != v { // a twin may be a cast
 			b.path, v = append(b.path, v), b.r.replace.Resolve(sources[0])
 			found = b.definitions.Get(v)
 			continue
