@@ -158,7 +158,12 @@ func keepInEntry(f *ssa.Func, site ssa.Value) {
 func (in *inliner) copyBlock(b ssa.Block) {
 	f, poll := in.f, in.body.f
 	block := f.NewBlock()
-	f.SetBlockName(block, in.body.blockNames[b])
+	// A lone returning block is renamed at once. Its first name matters only if it is taken, as that
+	// uses up a number; a free one, claimed and left by every poll, would clog the table of names.
+	name, isRenamed := in.body.blockNames[b], len(in.body.returns) == 1 && b == in.body.returns[0]
+	if value, other := f.Lookup(name); !isRenamed || value != 0 || other != 0 {
+		f.SetBlockName(block, name)
+	}
 	in.blocks.Set(b, block)
 	for v := range poll.Instrs(b) {
 		for _, arg := range poll.Args(v) {
