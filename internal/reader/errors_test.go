@@ -99,6 +99,7 @@ func TestErrors(t *testing.T) {
 		{"declare noundef »int @f()", "unknown word 'int'"},
 		{"define »internl void @f() { ret void }", "did you mean 'internal'"},
 		{"define fastcc »internal void @f() { ret void }", "out of place"},
+		{"declare »declare void @f()", "out of place"},
 		{"declare void @f(ptr »nocaptrue)", "did you mean 'nocapture'"},
 		{"declare void @f(ptr »i32)", "missing comma"},
 		{"declare void @f() »NoUnwind", "did you mean 'nounwind'"},

@@ -91,7 +91,8 @@ func (p *parser) checkAttrPlace(offset int, word string, place attrPlace) {
 }
 
 func isKeyword(word string) bool {
-	return isOneOf(word, neighbourWords) || isTypeWord(word) || isConstantWord(word) || isCallConv(word) || flagNamed(word) != 0
+	return isOneOf(word, neighbourWords) || isOneOf(word, itemWords) ||
+		isTypeWord(word) || isConstantWord(word) || isCallConv(word) || flagNamed(word) != 0
 }
 
 // isOneOf takes words with a space on each side of each.
