@@ -145,6 +145,8 @@ func TestPlantedDifferences(t *testing.T) {
 func TestSpellingsOfOtherVersions(t *testing.T) {
 	const older = `%0 = type { i8 }
 @s = constant [2 x i8] [i8 104, i8 0]
+@zero = global float zeroinitializer
+@same = global <2 x i8**> splat (i8** @to)
 @to = global i8* blockaddress(@f, %3)
 declare void @llvm.lifetime.start.p0i8(i64, i8* nocapture)
 declare void @llvm.dbg.value(metadata, metadata, metadata)
@@ -170,6 +172,8 @@ define void @f(%0* %0) {
 `
 	const newer = `%1 = type { i8 }
 @s = constant [2 x i8] c"h\00"
+@zero = global float 0.000000e+00
+@same = global <2 x ptr> <ptr @to, ptr @to>
 @to = global ptr blockaddress(@f, %done)
 declare void @use(ptr captures(none), double, <2 x i32>) #3
 declare cc99 ptr @make(i64, i64) allocsize(0,1) align 8

@@ -105,12 +105,15 @@ func (s *speller) constant(f *ssa.Func, v ssa.Value) symbol {
 		text = append(text, s.globalName(f.GlobalOf(v))...)
 	case op == ssa.OpOtherConst:
 		text = append(text, s.otherConstant(f.Literal(v))...)
-	case f.IsZero(v):
+	case f.IsZero(v), op == ssa.OpFloat && isZeroFloat(f.Literal(v)):
 		text = append(text, '0')
 	case op == ssa.OpString || op == ssa.OpAggregate && f.Type(v).Kind == ssa.ArrayKind && f.Type(v).Elem == ssa.I8:
 		text = append(text, byteArray(f, v)...)
 	case op == ssa.OpFloat && f.Type(v).Bits == 16:
 		text = append(text, shortFloat(f.Literal(v))...)
+	case f.Type(v).IsVector() && (op == ssa.OpSplat || op == ssa.OpAggregate) &&
+		!slices.ContainsFunc(args, func(lane ssa.Value) bool { return !f.Same(lane, args[0]) }):
+		text = append(text, "splat"+s.constant(f, args[0]).String()...)
 	case len(args) == 0:
 		text = append(text, f.Literal(v)...)
 	default:
@@ -123,6 +126,11 @@ func (s *speller) constant(f *ssa.Func, v ssa.Value) symbol {
 		}
 	}
 	return s.symbols.of(string(text))
+}
+
+// isZeroFloat reports whether a literal is +0, in decimal or in any hexadecimal form.
+func isZeroFloat(literal string) bool {
+	return strings.Trim(strings.TrimSuffix(literal, "e+00"), "0.xKLMHR") == ""
 }
 
 // byteArray spells a string and an array of i8 alike.
