@@ -86,7 +86,7 @@ func respell(args []string) []string {
 	for i, arg := range args {
 		if arg == "-" {
 			args[i] = dashStandIn
-		} else if jobs, found := strings.CutPrefix(arg, "-j"); found && jobs != "" && strings.Trim(jobs, "0123456789") == "" {
+		} else if jobs, found := strings.CutPrefix(arg, "-j"); found && jobs != "" && strings.TrimLeft(args[max(i-1, 0)], "-") != "o" && strings.Trim(jobs, "0123456789") == "" {
 			args[i] = "-j=" + jobs // as make takes it
 		}
 	}

@@ -215,9 +215,19 @@ func (g *graph) cellFor(c cell, i int) cellID {
 		if f.Intrinsic(v) != ssa.NotIntrinsic {
 			return g.intrinsicCell(c, i)
 		}
+		if returnsArgument(&f.Call(v).Prototype, f.CalledFunction(v)) {
+			g.forwards[v] = false
+			return g.add(c.as(foreign))
+		}
 	}
 	g.forwards[v] = false
 	return g.entering(c)
+}
+
+// returnsArgument reports whether a call hands back a pointer that it was given, which need not be a base.
+func returnsArgument(call *ssa.Prototype, callee *ssa.Global) bool {
+	isReturned := func(attrs *ssa.Attrs) bool { return attrs.Has(ssa.Returned) }
+	return slices.ContainsFunc(call.ParamAttrs, isReturned) || callee != nil && slices.ContainsFunc(callee.ParamAttrs, isReturned)
 }
 
 func (g *graph) entering(c cell) cellID {

@@ -110,6 +110,9 @@ func (g *graph) intrinsicCell(c cell, i int) cellID {
 		if !f.Op(args[0]).IsInstruction() {
 			return undefinedCell
 		}
+		if call := f.StatepointOf(args[0]); call != 0 && returnsArgument(&f.Call(call).Prototype, f.GlobalOf(f.Arg(call, ssa.StatepointTarget))) {
+			return g.add(g.leftBy(args[0], c).as(foreign))
+		}
 		return g.entering(g.leftBy(args[0], c))
 	case ssa.InvariantGroup:
 		return g.lane(args[0], i)

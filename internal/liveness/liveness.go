@@ -32,6 +32,8 @@ type Query struct {
 	Held Sets
 	// AfterOnly leaves out a site's own operands, unless they are used later too.
 	AfterOnly bool
+	// Ignores, if not nil, picks instructions whose operands do not count as used.
+	Ignores func(ssa.Value) bool
 	// EveryBlock makes LiveIn and LiveOut answer for any block, at a cost that follows the size of all those sets.
 	EveryBlock bool
 }
@@ -203,7 +205,7 @@ func (a *Analysis) addTracked(values []ssa.Value) {
 }
 
 func (a *Analysis) addOperands(v ssa.Value) {
-	if a.f.Op(v) != ssa.OpDebugRecord {
+	if a.f.Op(v) != ssa.OpDebugRecord && (a.query.Ignores == nil || !a.query.Ignores(v)) {
 		a.addTracked(a.f.Args(v))
 	}
 }

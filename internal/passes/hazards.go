@@ -25,11 +25,23 @@ func (r *Rewriter) checkHazards() error {
 }
 
 // eachCrossing calls report once for each tracked value that is still needed after one of the calls.
+// A test for null does not need it, since a stale pointer gives the same answer.
 func (r *Rewriter) eachCrossing(calls []ssa.Value, tracks func(ssa.Value) bool, report func(v, call ssa.Value)) {
+	r.eachLiveAfter(liveness.Query{Sites: calls, Tracks: tracks, Ignores: r.isNullTest}, report)
+}
+
+func (r *Rewriter) isNullTest(v ssa.Value) bool {
+	f := r.f
+	return f.Op(v) == ssa.OpICmp && f.Predicate(v) <= ssa.NE && (f.IsZero(f.Arg(v, 0)) || f.IsZero(f.Arg(v, 1)))
+}
+
+func (r *Rewriter) eachLiveAfter(query liveness.Query, report func(v, call ssa.Value)) {
+	calls := query.Sites
 	if len(calls) == 0 {
 		return
 	}
-	live := r.liveness.At(r.f, liveness.Query{Sites: calls, Tracks: tracks, AfterOnly: true})
+	query.AfterOnly = true
+	live := r.liveness.At(r.f, query)
 	var reported dense.Set[ssa.Value]
 	reported.Reset(r.f.NumValues())
 	for i, set := range live {

@@ -1,6 +1,10 @@
 package passes
 
-import "github.com/rs4gc/rs4gc/internal/ssa"
+import (
+	"strconv"
+
+	"github.com/rs4gc/rs4gc/internal/ssa"
+)
 
 // An intrinsicCache spares each statepoint the work of naming and finding the intrinsics that it calls.
 type intrinsicCache struct {
@@ -31,16 +35,26 @@ func (c *intrinsicCache) declare(m *ssa.Module, key intrinsicKey) *ssa.Global {
 	}
 	switch typ := key.overload; key.intrinsic {
 	case ssa.GCStatepoint:
-		g = m.Declare("llvm.experimental.gc.statepoint."+typ.Mangled(), m.Types.Function(ssa.Token, true, ssa.I64, ssa.I32, typ, ssa.I32, ssa.I32))
+		g = declareAs(m, "llvm.experimental.gc.statepoint."+typ.Mangled(), m.Types.Function(ssa.Token, true, ssa.I64, ssa.I32, typ, ssa.I32, ssa.I32))
 	case ssa.GCResult:
-		g = m.Declare("llvm.experimental.gc.result."+typ.Mangled(), m.Types.Function(typ, false, ssa.Token))
+		g = declareAs(m, "llvm.experimental.gc.result."+typ.Mangled(), m.Types.Function(typ, false, ssa.Token))
 	default:
-		g = m.Declare("llvm.experimental.gc.relocate."+typ.Mangled(), m.Types.Function(typ, false, ssa.Token, ssa.I32, ssa.I32))
+		g = declareAs(m, "llvm.experimental.gc.relocate."+typ.Mangled(), m.Types.Function(typ, false, ssa.Token, ssa.I32, ssa.I32))
 	}
 	if c.declared == nil {
 		c.declared = map[intrinsicKey]*ssa.Global{}
 	}
 	c.declared[key] = g
+	return g
+}
+
+// declareAs passes over a declaration that has this name and another type. LLVM
+// goes by an intrinsic's type, and mends the end of its name when it reads it.
+func declareAs(m *ssa.Module, name string, signature *ssa.Type) *ssa.Global {
+	g := m.Declare(name, signature)
+	for n := 1; g.Kind != ssa.Function || g.ValueType != signature; n++ {
+		g = m.Declare(name+"."+strconv.Itoa(n), signature)
+	}
 	return g
 }
 

@@ -22,7 +22,8 @@ import (
 
 type offsetCarrier struct {
 	crosses, isWanted dense.Set[ssa.Value]
-	wanted            []ssa.Value // the pointers that need an offset
+	isPlain           dense.Set[ssa.Value] // made of bases alone, so its offset is zero
+	wanted            []ssa.Value          // the pointers that need an offset
 	offsets           dense.Table[ssa.Value, ssa.Value]
 	// atHand has a valid copy of a crossing pointer, if it is of the current stretch.
 	atHand    dense.Table[ssa.Value, stretchCopy]
@@ -149,7 +150,12 @@ func (r *Rewriter) computeOffsets() error {
 	f, o := r.f, &r.offsets
 	o.offsets.Reset(f.NumValues())
 	var seen dense.Table[ssa.Value, bool]
+	o.isPlain.Reset(f.NumValues())
+	r.provenance.forget()
 	for _, v := range o.wanted {
+		if !r.may(v, interior|fixed) {
+			o.isPlain.Add(v)
+		}
 		if err := r.checkOffsetFits(v, &seen); err != nil {
 			return err
 		}
@@ -172,7 +178,7 @@ func (r *Rewriter) computeOffsets() error {
 			if o.offsets.Set(v, offset); offset >= firstNew && f.Op(offset).IsInstruction() {
 				f.NameAfter(offset, v, ".offset", "")
 			}
-			if f.Op(v) == ssa.OpPhi {
+			if f.Op(offset) == ssa.OpPhi && f.Op(v) == ssa.OpPhi {
 				phis = append(phis, v)
 			}
 		}
@@ -254,7 +260,7 @@ func (r *Rewriter) equalsItsBase(v ssa.Value) bool {
 }
 
 func (r *Rewriter) computeOffset(v, after ssa.Value) ssa.Value {
-	if r.equalsItsBase(v) {
+	if r.offsets.isPlain.Has(v) || r.equalsItsBase(v) {
 		return r.f.Zero(r.offsetType(v))
 	}
 	f, typ, inputs := r.f, r.offsetType(v), r.offsetInputs(v)

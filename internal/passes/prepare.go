@@ -21,7 +21,10 @@ func (r *Rewriter) prepare() ([]ssa.Value, error) {
 	// What has been rewritten before must stay exactly as it is.
 	if isDone := len(found.statepoints) > 0 && len(found.sites)+len(found.baseQueries) == 0; !isDone && r.removeDeadCode() {
 		r.result.Changed = true
-		r.survey()
+		if r.survey(); len(found.sites)+len(found.statepoints) == 0 {
+			r.finishDeadCode()
+			r.survey()
+		}
 	}
 	if len(found.sites)+len(found.baseQueries) == 0 {
 		r.warnOfUnpromotedSlots()
@@ -44,8 +47,19 @@ func (r *Rewriter) prepare() ([]ssa.Value, error) {
 	if err := r.lowerBaseQueries(); err != nil {
 		return nil, err
 	}
+	if len(found.sites)+len(found.statepoints) == 0 {
+		r.finishDeadCode()
+	}
 	r.isolateInvokes(found.sites)
 	return found.sites, nil
+}
+
+// finishDeadCode leaves nothing for a second run to fold. That run would know a
+// function with statepoints to be done, but not one without.
+func (r *Rewriter) finishDeadCode() {
+	const mostSweeps = 32 // each is linear, and a long chain of conditions could need one for each link
+	for sweep := 0; sweep < mostSweeps && r.removeDeadCode(); sweep++ {
+	}
 }
 
 // foldSingleEntryPhis spares the live sets a second name for one pointer.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/dense"
+	"github.com/rs4gc/rs4gc/internal/liveness"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 )
 
@@ -139,6 +140,8 @@ const (
 	movable trait = 1 << iota
 	// interior: it may lie at an offset from its base.
 	interior
+	// fixed: it may come from a constant other than null, whose base is null all the same.
+	fixed
 )
 
 // provenance spreads traits forward from origins. Unlike the search for bases
@@ -207,21 +210,28 @@ func (r *Rewriter) ownTraits(v ssa.Value) trait {
 		}
 	}
 	kind, sources := flowOf(f, v)
-	if kind == retypes && !r.isGCPointer(sources[0]) { // native memory, unless it is a constant's
-		if _, root := f.AppendChain(nil, sources[0], f.NumValues()); !f.Op(root).IsConstant() {
-			return movable
+	var traits trait
+	for _, source := range sources {
+		if op := f.Op(source); op.IsConstant() && !op.IsUndefined() && !f.IsZero(source) && len(f.Type(source).PointerSpaces()) > 0 {
+			traits = fixed
 		}
 	}
-	if kind == origin || kind == blends {
-		return movable
+	if kind == retypes && !r.isGCPointer(sources[0]) { // native memory, unless it is a constant's
+		if _, root := f.AppendChain(nil, sources[0], f.NumValues()); !f.Op(root).IsConstant() {
+			return movable | fixed // a raw merge may take a constant too
+		}
+		return fixed
 	}
-	return 0
+	if kind == origin || kind == blends {
+		traits |= movable
+	}
+	return traits
 }
 
 // crossingValues returns the values that hold GC pointers and are needed after some safepoint.
 func (r *Rewriter) crossingValues() (crossing []ssa.Value) {
 	holdsPointer := func(v ssa.Value) bool { return r.gc.Holds(r.f.Type(v)) }
-	r.eachCrossing(r.found.sites, holdsPointer, func(v, _ ssa.Value) { crossing = append(crossing, v) })
+	r.eachLiveAfter(liveness.Query{Sites: r.found.sites, Tracks: holdsPointer}, func(v, _ ssa.Value) { crossing = append(crossing, v) })
 	return crossing
 }
 

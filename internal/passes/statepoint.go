@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/rs4gc/rs4gc/internal/dense"
@@ -80,7 +81,7 @@ func (r *Rewriter) insertStatepoint(site ssa.Value, live []ssa.Value, isUsed boo
 	for i, v := range live {
 		s.position.Set(v, int32(i))
 	}
-	after := f.Next(site)
+	after, located := f.Next(site), site
 	name := "statepoint_token"
 	if f.Intrinsic(site) == ssa.Deoptimize {
 		name = "safepoint_token"
@@ -88,18 +89,25 @@ func (r *Rewriter) insertStatepoint(site ssa.Value, live []ssa.Value, isUsed boo
 	if f.SetName(statepoint, name); f.Op(site) == ssa.OpInvoke {
 		f.SetTargets(statepoint, f.Targets(site)...)
 		if pad := r.tokenPad(site); pad != 0 {
-			r.insertRelocates(pad, live, site, f.Next(pad))
+			r.insertRelocates(pad, live, site, located, f.Next(pad))
 		}
 		after = f.InsertionPoint(f.Targets(site)[0])
 		f.SetName(statepoint, name) // LLVM names it twice, which spends a number
+	} else {
+		// As in LLVM, what follows a call has the debug location of the next instruction.
+		for located = after; f.Op(located) == ssa.OpDebugRecord; {
+			located = f.Next(located)
+		}
 	}
 	var result ssa.Value
 	if isUsed && f.Intrinsic(site) != ssa.Deoptimize {
 		result = r.newResult(statepoint, site)
+		f.CopyLocation(result, located)
+		f.SetPos(result, f.Pos(site))
 		f.InsertBefore(result, after)
 	}
 	s.results = append(s.results, redefinition{site, result})
-	r.insertRelocates(statepoint, live, site, after)
+	r.insertRelocates(statepoint, live, site, located, after)
 	r.result.Stats.LargestLiveSet = max(r.result.Stats.LargestLiveSet, len(live))
 	return nil
 }
@@ -163,11 +171,27 @@ func (r *Rewriter) argumentAttrs(site ssa.Value, i int) *ssa.Attrs {
 				declared = sets.Union(declared, sets.Of(align))
 			}
 		}
-		if !attrs.Has(ssa.ArgumentABI) {
+		if !contradicts(attrs, declared) {
 			attrs = sets.Union(declared, attrs)
 		}
 	}
 	return sets.Without(attrs, ssa.Returned|ssa.Allocator|ssa.ImmArg)
+}
+
+// contradicts reports whether a call and a declaration ask for different extensions, or different ways of passing.
+func contradicts(call, declared *ssa.Attrs) bool {
+	for _, rivals := range [...][]string{{"signext", "zeroext", "noext"}, {"byval", "byref", "sret", "nest", "inreg"}} {
+		choice := func(attrs *ssa.Attrs) int {
+			return slices.IndexFunc(rivals, func(key string) bool {
+				_, found := attrs.Find(key)
+				return found
+			})
+		}
+		if ours, theirs := choice(call), choice(declared); ours >= 0 && theirs >= 0 && ours != theirs {
+			return true
+		}
+	}
+	return false
 }
 
 // OwnStatepointID returns the id that a call asks for, or else the default and false.
@@ -210,12 +234,11 @@ func (r *Rewriter) newResult(statepoint, site ssa.Value) ssa.Value {
 	callee := r.statepoints.intrinsics.result(f, f.Type(site))
 	result := f.NewValue(ssa.OpCall, f.Type(site), statepoint, f.Address(callee))
 	f.SetCall(result, f.StoreCall(&ssa.Call{Signature: callee.ValueType, Prototype: ssa.Prototype{ResultAttrs: f.Call(site).ResultAttrs}}))
-	f.CopyLocation(result, site)
 	f.NameLike(result, site)
 	return result
 }
 
-func (r *Rewriter) insertRelocates(token ssa.Value, live []ssa.Value, site, before ssa.Value) {
+func (r *Rewriter) insertRelocates(token ssa.Value, live []ssa.Value, site, located, before ssa.Value) {
 	f, s := r.f, &r.statepoints
 	for i, v := range live {
 		base := r.bases.Of(v)
@@ -225,7 +248,8 @@ func (r *Rewriter) insertRelocates(token ssa.Value, live []ssa.Value, site, befo
 			panic("the base of " + f.Describe(v) + " is not relocated as a base")
 		}
 		relocate := r.newRelocate(token, f.Index(baseIndex), f.Index(i), v)
-		f.CopyLocation(relocate, site)
+		f.CopyLocation(relocate, located)
+		f.SetPos(relocate, f.Pos(site))
 		f.InsertBefore(relocate, before)
 		s.relocates = append(dense.Reserve(s.relocates, 1), redefinition{v, relocate})
 		if base != v {

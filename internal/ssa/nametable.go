@@ -94,10 +94,10 @@ func (f *Func) findName(name []byte) (owner nameOwner, free *nameEntry, hash uin
 		case entry.owner == 0:
 			return f.findCounted(name), cmp.Or(free, entry), hash
 		case entry.hash != hash:
-		case f.nameOf(entry.owner).len == 0:
-			free = entry // reused, or a name that is freed again and again would fill its probe run
-		case bytes.Equal(t.text(*f.nameOf(entry.owner)), name):
+		case bytes.Equal(t.text(*f.nameOf(entry.owner)), name) && len(name) > 0:
 			return entry.owner, nil, hash
+		case uint32(maphash.Bytes(t.seed, t.text(*f.nameOf(entry.owner)))) != hash:
+			free = entry // reused, or a name that is freed again and again would fill its probe run
 		}
 	}
 }
