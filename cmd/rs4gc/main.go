@@ -35,7 +35,11 @@ func run(args []string) int {
 	if name := strings.TrimSuffix(filepath.Base(args[0]), ".exe"); name == "opt" {
 		args = slices.Insert(slices.Clone(args), 1, "opt")
 	}
-	err := rootCommand().Run(context.Background(), respell(args))
+	root := rootCommand
+	if len(args) > 1 && args[1] == "opt" { // setting up the flags of the others would be a tenth of a small run
+		root = func() *cli.Command { return rootWith(optCommand()) }
+	}
+	err := root().Run(context.Background(), respell(args))
 	var usage usageError
 	var unknownTopic cli.ExitCoder
 	switch {
@@ -54,12 +58,16 @@ func run(args []string) int {
 const cliUnknownTopic = 3
 
 func rootCommand() *cli.Command {
+	return rootWith(optCommand(), checkCommand(), explainCommand(), diffCommand(), benchCommand(), offloadCommand(), completionCommand())
+}
+
+func rootWith(commands ...*cli.Command) *cli.Command {
 	root := &cli.Command{
 		Name:           "rs4gc",
 		Usage:          "make LLVM IR safe for a moving garbage collector",
 		Description:    "Flags take one dash or two, before or after files.\nExit 0 is success, 1 is bad input or a finding, 2 is bad usage.",
 		Version:        version(),
-		Commands:       []*cli.Command{optCommand(), checkCommand(), explainCommand(), diffCommand(), benchCommand(), offloadCommand(), completionCommand()},
+		Commands:       commands,
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.NArg() == 0 {

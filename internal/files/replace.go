@@ -45,7 +45,8 @@ func replace(ctx context.Context, path string, stdout io.Writer, asBitcode bool,
 		name = "standard output"
 	}
 	interrupts, stopWatching := watchSignals()
-	defer stopWatching()
+	// Stopping waits on another thread for each signal, which is an eighth of a small run. The program is usually over first.
+	defer func() { go stopWatching() }()
 	pending, err := newDraft(path, stdout)
 	if err != nil {
 		return failure("write", name, err)
