@@ -19,7 +19,7 @@ func compareCommand(flags *flag.FlagSet) action {
 			return err
 		}
 		var results []measurement
-		err = h.session(ctx, func() error {
+		err = h.withScratch(ctx, func() error {
 			for _, name := range names {
 				m, err := h.measure(ctx, name, *scale, !h.noOpt)
 				if err != nil {

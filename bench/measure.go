@@ -53,8 +53,8 @@ func (h *harness) declareFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&h.markdown, "markdown", false, "print a Markdown table")
 }
 
-// session runs body with the scratch folder and rs4gc in place.
-func (h *harness) session(ctx context.Context, body func() error) (err error) {
+// withScratch runs body with the scratch folder and rs4gc in place.
+func (h *harness) withScratch(ctx context.Context, body func() error) (err error) {
 	if h.runs < 1 || h.timeout <= 0 {
 		return usagef("-runs and -timeout must be positive")
 	}

@@ -38,7 +38,7 @@ func scaleCommand(flags *flag.FlagSet) action {
 			return usagef("%s has one size only: choose synthetic workloads", names[i])
 		}
 		var results []series
-		err = h.session(ctx, func() error {
+		err = h.withScratch(ctx, func() error {
 			for _, name := range names {
 				s, err := h.measureSeries(ctx, name, scales)
 				if err != nil {

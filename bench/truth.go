@@ -60,7 +60,7 @@ func truthCommand(flags *flag.FlagSet) action {
 			}
 		}
 		variants := lab.Variants(names, []bool{false, true}, []int{remat.DefaultThreshold})
-		return t.session(ctx, func() error { return t.compare(ctx, programs, variants) })
+		return t.withScratch(ctx, func() error { return t.compare(ctx, programs, variants) })
 	}
 }
 
