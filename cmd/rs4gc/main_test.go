@@ -32,6 +32,7 @@ func TestScripts(t *testing.T) {
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
+			env.Setenv("GORACE", "atexit_sleep_ms=0") // under -race, each command would wait a second to exit
 			return nil
 		},
 	})
