@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -30,12 +32,30 @@ func TestScripts(t *testing.T) {
 		Dir:           "testdata",
 		UpdateScripts: *update,
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Condition:     hasPrograms,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("GORACE", "atexit_sleep_ms=0") // under -race, each command would wait a second to exit
 			return nil
 		},
 	})
+}
+
+// hasPrograms is the condition [has:NAME,NAME...]. In CI, where nothing may be skipped, a missing program is an error.
+func hasPrograms(condition string) (bool, error) {
+	names, ok := strings.CutPrefix(condition, "has:")
+	if !ok {
+		return false, fmt.Errorf("unknown condition %q", condition)
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		if _, err := exec.LookPath(name); err != nil {
+			if os.Getenv("CI") != "" {
+				return false, err
+			}
+			return false, nil
+		}
+	}
+	return true, nil
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {
