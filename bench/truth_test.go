@@ -23,7 +23,7 @@ ob=/lib/libc.so.6
 fn=main
 0 1000
 
-ob=/work/program
+ob=/build/program
 fl=???
 fn=main
 0 3
