@@ -55,13 +55,9 @@ func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
 }
 
 func (o *checkOptions) checkFile(ctx context.Context, path string) error {
-	src, err := readSource(ctx, path)
+	src, input, err := loadSource(ctx, path, &o.config)
 	if err != nil {
 		return err
-	}
-	input, err := pipeline.Load(src.text, &o.config)
-	if err != nil {
-		return src.reported(err)
 	}
 	report, err := pipeline.Check(ctx, input, &o.config)
 	if err == nil && report.Functions == 0 && !o.warnings.silent {

@@ -74,13 +74,9 @@ func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
 }
 
 func (o *explainOptions) explain(ctx context.Context, path string) (*explain.Module, error) {
-	src, err := readSource(ctx, path)
+	src, input, err := loadSource(ctx, path, &o.config)
 	if err != nil {
 		return nil, err
-	}
-	input, err := pipeline.Load(src.text, &o.config)
-	if err != nil {
-		return nil, src.reported(err)
 	}
 	explained, report, err := explain.Explain(ctx, input, &o.config, explain.Options{
 		File: src.name, Func: restoreDash(o.function), Value: restoreDash(o.value), ForHTML: o.format == "html",

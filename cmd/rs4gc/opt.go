@@ -84,13 +84,9 @@ func (o *optOptions) run(ctx context.Context, cmd *cli.Command) error {
 
 func (o *optOptions) transform(ctx context.Context, path string) error {
 	start := time.Now()
-	src, err := readSource(ctx, path)
+	src, input, err := loadSource(ctx, path, &o.config)
 	if err != nil {
 		return err
-	}
-	input, err := pipeline.Load(src.text, &o.config)
-	if err != nil {
-		return src.reported(err)
 	}
 	loading := time.Since(start)
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/files"
+	"github.com/rs4gc/rs4gc/internal/pipeline"
 )
 
 // A source is an input file, and the means to report on it.
@@ -25,6 +26,16 @@ func readSource(ctx context.Context, path string) (*source, error) {
 		s.name = "<stdin>"
 	}
 	return s, s.reported(err)
+}
+
+// loadSource is readSource, and then reads the module's top level.
+func loadSource(ctx context.Context, path string, config *pipeline.Config) (*source, *pipeline.Input, error) {
+	src, err := readSource(ctx, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	input, err := pipeline.Load(src.text, config)
+	return src, input, src.reported(err)
 }
 
 // report prints a diagnostic, with its line and a caret, to standard error.

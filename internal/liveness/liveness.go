@@ -34,8 +34,6 @@ type Query struct {
 	AfterOnly bool
 	// Ignores, if not nil, picks instructions whose operands do not count as used.
 	Ignores func(ssa.Value) bool
-	// EveryBlock makes LiveIn and LiveOut answer for any block, at a cost that follows the size of all those sets.
-	EveryBlock bool
 }
 
 // An Analysis holds the working memory for queries. The zero Analysis is ready for use.
@@ -81,21 +79,16 @@ func (a *Analysis) At(f *ssa.Func, query Query) Sets {
 }
 
 // LiveIn returns the values that the last query found live at the top of b, below its phis and not counting them.
-// Without Query.EveryBlock, b must hold a site or follow one that is an invoke.
-func (a *Analysis) LiveIn(b ssa.Block) []ssa.Value { return a.setsOf(b).in }
-
-// LiveOut is LiveIn for the end of b. It includes the inputs of successors' phis.
-func (a *Analysis) LiveOut(b ssa.Block) []ssa.Value { return a.setsOf(b).out }
-
-func (a *Analysis) setsOf(b ssa.Block) *blockSets {
+// The block must hold a site or follow one that is an invoke.
+func (a *Analysis) LiveIn(b ssa.Block) []ssa.Value {
 	if !a.isAskedFor(b) {
-		panic("liveness: the sets of this block need Query.EveryBlock")
+		panic("liveness: the sets of this block are not kept")
 	}
-	return &a.blocks[b]
+	return a.blocks[b].in
 }
 
 func (a *Analysis) isAskedFor(b ssa.Block) bool {
-	return a.query.EveryBlock || a.blocks[b].sites > 0 || a.blocks[b].followsSite
+	return a.blocks[b].sites > 0 || a.blocks[b].followsSite
 }
 
 func (a *Analysis) setUp(f *ssa.Func, query Query) {

@@ -94,7 +94,7 @@ func (a *Analysis) keepIfLarger(b ssa.Block, set *[]ssa.Value) bool {
 }
 
 func (a *Analysis) countGrowth(b ssa.Block, added int) {
-	if a.query.EveryBlock || a.blocks[b].sites > 0 {
+	if a.blocks[b].sites > 0 {
 		a.size += added
 	}
 }

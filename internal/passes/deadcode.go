@@ -26,6 +26,14 @@ type deadCode struct {
 	stockAttrs map[*ssa.Global]*ssa.Attrs
 }
 
+// RemoveDeadCode is the first step of Rewrite alone, for a pass that must see
+// the control flow that the rewrite will. It reports whether f changed.
+func (r *Rewriter) RemoveDeadCode(f *ssa.Func) bool {
+	r.f = f
+	r.replace.Reset()
+	return r.removeDeadCode()
+}
+
 // removeDeadCode reports whether it changed anything.
 func (r *Rewriter) removeDeadCode() bool {
 	f, d := r.f, &r.dead

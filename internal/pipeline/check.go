@@ -2,10 +2,8 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 
 	"github.com/rs4gc/rs4gc/internal/check"
-	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/gc"
 	"github.com/rs4gc/rs4gc/internal/ssa"
 	"github.com/rs4gc/rs4gc/internal/verify"
@@ -17,12 +15,7 @@ import (
 func Check(ctx context.Context, input *Input, config *Config) (*Report, error) {
 	report := &Report{}
 	if err := verify.Module(input.Module); err != nil {
-		var located *diag.Diagnostic
-		if !errors.As(err, &located) {
-			return report, err
-		}
-		report.add(located)
-		return report, ErrFailed
+		return report, report.absorb(err)
 	}
 	functions, leaves := input.Functions(), gc.NewLeaves(input.Module, config.DisabledBuiltins)
 	err := inOrder(ctx, len(functions), config.jobs(), func(int) func(int) *checked {

@@ -39,6 +39,16 @@ func (r *Report) add(d *diag.Diagnostic) {
 	}
 }
 
+// absorb adds err to the report if it is a diagnostic, and then returns ErrFailed. Other errors pass through.
+func (r *Report) absorb(err error) error {
+	located, ok := errors.AsType[*diag.Diagnostic](err)
+	if !ok {
+		return err
+	}
+	r.add(located)
+	return ErrFailed
+}
+
 // Times holds the time spent in each phase, summed over all workers.
 type Times struct {
 	Read, Verify, Print, Write time.Duration

@@ -49,12 +49,7 @@ func Run(ctx context.Context, input *Input, out io.Writer, config *Config) (*Rep
 	if out != nil {
 		r.writer = printer.NewWriter(out, input.Module, printer.Options{DefaultAlign: config.Upgrade, Prototype: r.printedPrototype})
 	}
-	err := r.execute(ctx)
-	var located *diag.Diagnostic
-	if errors.As(err, &located) {
-		r.report.add(located)
-		err = ErrFailed
-	}
+	err := r.report.absorb(r.execute(ctx))
 	for _, w := range r.workers {
 		if w != nil {
 			r.report.Times.add(&w.times)

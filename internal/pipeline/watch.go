@@ -2,10 +2,8 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
 	"github.com/rs4gc/rs4gc/internal/gc"
 	"github.com/rs4gc/rs4gc/internal/passes"
 	"github.com/rs4gc/rs4gc/internal/ssa"
@@ -29,11 +27,7 @@ type Watcher interface {
 func Watch(ctx context.Context, input *Input, config *Config, functions []*ssa.Global, newWatcher func(*gc.Leaves) Watcher) (*Report, error) {
 	report := &Report{}
 	if err := verify.Module(input.Module); err != nil {
-		if located, ok := errors.AsType[*diag.Diagnostic](err); ok {
-			report.add(located)
-			err = ErrFailed
-		}
-		return report, err
+		return report, report.absorb(err)
 	}
 	ids, err := allotIDs(ctx, input.Module.Source, *config)
 	if err != nil {
