@@ -10,13 +10,13 @@ import (
 	"testing"
 
 	"github.com/rs4gc/rs4gc"
-	"github.com/rs4gc/rs4gc/internal/progen"
+	"github.com/rs4gc/rs4gc/internal/test/progen"
 )
 
 func addSeeds(f *testing.F) {
 	f.Add([]byte(managed))
 	f.Add([]byte(progen.Module([]uint64{1}, progen.Options{})))
-	for _, pattern := range []string{"testdata/seeds/*.ll", "internal/llirconv/testdata/*.ll", "examples/programs/*.ll"} {
+	for _, pattern := range []string{"testdata/seeds/*.ll", "internal/ir/llirconv/testdata/*.ll", "examples/programs/*.ll"} {
 		paths, err := filepath.Glob(pattern)
 		if err != nil || len(paths) == 0 {
 			f.Fatalf("no seeds in %s: %v", pattern, err)

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rs4gc/rs4gc/internal/passes"
-	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
 // A Heuristic is a built-in way to decide which derived pointers are recomputed
@@ -41,7 +41,7 @@ type Costs struct {
 // DefaultCosts returns the costs that apply when Options.Costs is nil.
 func DefaultCosts() Costs { return Costs(remat.DefaultCosts()) }
 
-func (o *Options) configureRemat(rewrite *passes.Options) (err error) {
+func (o *Options) configureRemat(rewrite *rewrite.Options) (err error) {
 	rewrite.Prune, rewrite.ForbidDerived = o.Prune, o.ForbidDerived
 	if o.Costs != nil {
 		rewrite.Costs = remat.Costs(*o.Costs)

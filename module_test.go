@@ -131,7 +131,7 @@ func TestVectorLaneIsAddressedQuietly(t *testing.T) {
 }
 
 func TestParsedModuleIsRewrittenAsItsText(t *testing.T) {
-	for _, path := range []string{"internal/llirconv/testdata/managed.ll", "internal/llirconv/testdata/instructions.ll"} {
+	for _, path := range []string{"internal/ir/llirconv/testdata/managed.ll", "internal/ir/llirconv/testdata/instructions.ll"} {
 		module, err := asm.ParseFile(path)
 		if err != nil {
 			t.Fatal(err)

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rs4gc/rs4gc/internal/gc"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/remat"
 )

@@ -15,10 +15,10 @@ import (
 
 	"github.com/llir/llvm/ir"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/files"
-	"github.com/rs4gc/rs4gc/internal/llirconv"
+	"github.com/rs4gc/rs4gc/internal/ir/llirconv"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/support/files"
 )
 
 // A Result is a rewritten module.

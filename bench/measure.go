@@ -115,7 +115,7 @@ func (h *harness) measure(ctx context.Context, name string, scale float64, withO
 	for range h.runs {
 		if withOpt {
 			limited, cancel := context.WithTimeout(ctx, h.timeout)
-			c, err := rewrite(limited, input, output, h.tools.Opt)
+			c, err := rewriteOnce(limited, input, output, h.tools.Opt)
 			cancel()
 			switch {
 			case ctx.Err() != nil:
@@ -129,7 +129,7 @@ func (h *harness) measure(ctx context.Context, name string, scale float64, withO
 				opt = append(opt, c)
 			}
 		}
-		c, err := rewrite(ctx, input, output, h.rs4gc, "opt")
+		c, err := rewriteOnce(ctx, input, output, h.rs4gc, "opt")
 		if err != nil {
 			return m, err
 		}
@@ -143,7 +143,7 @@ func (h *harness) measure(ctx context.Context, name string, scale float64, withO
 	return m, nil
 }
 
-func rewrite(ctx context.Context, input, output, program string, args ...string) (cost, error) {
+func rewriteOnce(ctx context.Context, input, output, program string, args ...string) (cost, error) {
 	// An earlier run's file must neither pass for this one's nor cost it time.
 	if err := os.RemoveAll(output); err != nil {
 		return cost{}, err

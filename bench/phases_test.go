@@ -4,14 +4,14 @@ import (
 	"io"
 	"testing"
 
-	"github.com/rs4gc/rs4gc/internal/gc"
-	"github.com/rs4gc/rs4gc/internal/liveness"
-	"github.com/rs4gc/rs4gc/internal/passes"
+	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/ir/printer"
+	"github.com/rs4gc/rs4gc/internal/ir/verify"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
-	"github.com/rs4gc/rs4gc/internal/printer"
-	"github.com/rs4gc/rs4gc/internal/ssa"
-	"github.com/rs4gc/rs4gc/internal/verify"
-	"github.com/rs4gc/rs4gc/internal/workload"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/test/workload"
 )
 
 // These time each phase on each synthetic workload, on one core, for benchstat:
@@ -53,17 +53,17 @@ func (s *subject) load() {
 	s.must(err)
 }
 
-func (s *subject) readAll() (functions []*ssa.Func) {
+func (s *subject) readAll() (functions []*ir.Func) {
 	bodies := s.input.NewBodyReader()
 	for _, g := range s.input.Functions() {
-		functions = append(functions, &ssa.Func{})
+		functions = append(functions, &ir.Func{})
 		s.must(bodies.Read(g, functions[len(functions)-1]))
 	}
 	return functions
 }
 
-func (s *subject) rewrite(functions []*ssa.Func) []*ssa.Func {
-	rewriter := passes.NewRewriter(s.input.Module, gc.NewLeaves(s.input.Module, nil), s.config.Rewrite)
+func (s *subject) rewrite(functions []*ir.Func) []*ir.Func {
+	rewriter := rewrite.NewRewriter(s.input.Module, gc.NewLeaves(s.input.Module, nil), s.config.Rewrite)
 	for _, f := range functions {
 		_, err := rewriter.Rewrite(f, gc.Default)
 		s.must(err)
@@ -81,7 +81,7 @@ func BenchmarkReadTopLevel(b *testing.B) {
 
 func BenchmarkReadBodies(b *testing.B) {
 	forEachWorkload(b, func(s *subject) {
-		var f ssa.Func
+		var f ir.Func
 		bodies, functions := s.input.NewBodyReader(), s.input.Functions()
 		for s.Loop() {
 			for _, g := range functions {
@@ -97,7 +97,7 @@ func BenchmarkLiveness(b *testing.B) {
 		functions := s.readAll()
 		for s.Loop() {
 			for _, f := range functions {
-				query := liveness.Query{Tracks: func(v ssa.Value) bool { return gc.Default.IsPointer(f.Type(v)) }}
+				query := liveness.Query{Tracks: func(v ir.Value) bool { return gc.Default.IsPointer(f.Type(v)) }}
 				for v := range f.AllInstrs() {
 					if f.Op(v).IsCall() {
 						query.Sites = append(query.Sites, v)

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/workload"
+	"github.com/rs4gc/rs4gc/internal/test/workload"
 )
 
 // series is one workload's measurements, by rising scale.

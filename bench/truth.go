@@ -21,8 +21,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rs4gc/rs4gc/internal/lab"
-	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/internal/tool/bench"
+	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
 // executed counts the instructions of one executable. Those of shared libraries are in neither count.
@@ -59,7 +59,7 @@ func truthCommand(flags *flag.FlagSet) action {
 				return fmt.Errorf("%w: install it, or name it with -llc, -cc or -valgrind", err)
 			}
 		}
-		variants := lab.Variants(names, []bool{false, true}, []int{remat.DefaultThreshold})
+		variants := bench.Variants(names, []bool{false, true}, []int{remat.DefaultThreshold})
 		return t.withScratch(ctx, func() error { return t.compare(ctx, programs, variants) })
 	}
 }
@@ -78,7 +78,7 @@ func (t *truth) filesIn(folder, suffix string) (paths []string, err error) {
 	return paths, nil
 }
 
-func (t *truth) compare(ctx context.Context, programs []string, variants []lab.Variant) error {
+func (t *truth) compare(ctx context.Context, programs []string, variants []bench.Variant) error {
 	sources, err := t.filesIn("collector", ".c")
 	if err == nil && len(programs) == 0 {
 		programs, err = t.filesIn("programs", ".ll")
@@ -110,7 +110,7 @@ func (t *truth) compare(ctx context.Context, programs []string, variants []lab.V
 	return nil
 }
 
-func (t *truth) runVariants(ctx context.Context, program string, variants []lab.Variant) ([]executed, error) {
+func (t *truth) runVariants(ctx context.Context, program string, variants []bench.Variant) ([]executed, error) {
 	text, err := os.ReadFile(program)
 	if err != nil {
 		return nil, err
@@ -246,14 +246,14 @@ func readProfile(profile, executable string, own []string) (counts executed, err
 }
 
 // truthRows has a row for each variant and a column for each program. The first variant is the baseline.
-func truthRows(programs []string, variants []lab.Variant, counts [][]executed, of func(executed) uint64) [][]string {
+func truthRows(programs []string, variants []bench.Variant, counts [][]executed, of func(executed) uint64) [][]string {
 	rows := [][]string{slices.Concat([]string{"heuristic"}, programs, []string{"geometric mean"})}
 	for v, variant := range variants {
 		row, logSum := []string{variant.String()}, 0.0
 		for _, column := range counts {
 			count, base := of(column[v]), of(column[0])
 			cell := strconv.FormatUint(count, 10)
-			if change := lab.FormatChange(float64(count), float64(base)); change != "" {
+			if change := bench.FormatChange(float64(count), float64(base)); change != "" {
 				cell += " (" + change + ")"
 			}
 			row, logSum = append(row, cell), logSum+math.Log(float64(count)/float64(base))

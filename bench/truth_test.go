@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rs4gc/rs4gc/internal/lab"
-	"github.com/rs4gc/rs4gc/internal/testtools"
+	"github.com/rs4gc/rs4gc/internal/test/testtools"
+	"github.com/rs4gc/rs4gc/internal/tool/bench"
 )
 
 func TestProfileIsSplitBetweenProgramAndCollector(t *testing.T) {
@@ -49,7 +49,7 @@ totals: 11127
 }
 
 func TestTruthTableShowsLosses(t *testing.T) {
-	got := truthRows([]string{"a", "b"}, []lab.Variant{{Heuristic: "none"}, {Heuristic: "always", Prune: true}},
+	got := truthRows([]string{"a", "b"}, []bench.Variant{{Heuristic: "none"}, {Heuristic: "always", Prune: true}},
 		[][]executed{{{program: 100}, {program: 50}}, {{program: 10}, {program: 80}}}, func(e executed) uint64 { return e.program })
 	want := [][]string{
 		{"heuristic", "a", "b", "geometric mean"},

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/workload"
+	"github.com/rs4gc/rs4gc/internal/test/workload"
 )
 
 func allWorkloads() []string { return slices.Concat(workload.RealNames(), workload.SyntheticNames()) }

@@ -16,34 +16,29 @@ import (
 
 const module = "github.com/rs4gc/rs4gc"
 
-// A part is a package with those below it: its first folder, not counting internal/.
-func partOf(dir string) string {
-	if dir == "." {
-		return "root"
-	}
-	part, _, _ := strings.Cut(strings.TrimPrefix(dir, "internal/"), "/")
-	return part
+// layers lists the folders from the top down. None depends on one above it.
+var layers = []string{"cmd", ".", "internal/pipeline", "internal/rewrite", "internal/transform", "internal/analysis", "internal/ir", "internal/support/dense", "internal/support/diag"}
+
+func within(dir string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return dir == folder || strings.HasPrefix(dir, folder+"/") })
 }
 
-// layers lists the parts from the top down. None depends on one above it.
-var layers = [][]string{{"cmd"}, {"root"}, {"pipeline"}, {"passes"}, {"remat", "liveness"}, {"ssa"}}
-
-var analyses = []string{"ssa", "gc", "liveness", "remat", "passes", "polls", "verify", "check"}
-
-// forbidden says why one part may not depend on another, or "" if it may.
+// forbidden says why one package may not depend on another, or "" if it may.
 func forbidden(from, to string, isDirect bool) string {
-	layerOf := func(part string) int {
-		return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, part) })
+	layerOf := func(dir string) int {
+		return slices.IndexFunc(layers, func(layer string) bool { return within(dir, layer) })
 	}
+	algorithm := []string{"internal/rewrite", "internal/transform", "internal/analysis"}
 	switch {
-	case from == to:
 	case layerOf(to) >= 0 && layerOf(from) > layerOf(to):
 		return "imports run one way"
-	case slices.Contains(analyses, from) && slices.Contains([]string{"reader", "printer", "llirconv"}, to):
+	case within(from, append(algorithm, "internal/tool/check")...) && within(to, "internal/ir/reader", "internal/ir/printer", "internal/ir/llirconv"):
 		return "an analysis knows the graph alone"
-	case from == "check" && slices.Contains([]string{"passes", "liveness", "remat"}, to):
+	case within(from, "internal/tool/check") && within(to, algorithm...):
 		return "the checker must not share the rewrite's mistakes"
-	case to == "offload" && from != "cmd" && isDirect:
+	case within(to, "internal/test") && !within(from, "internal/test", "bench"):
+		return "the product needs no test helper"
+	case within(to, "internal/tool/offload") && !within(from, "cmd") && isDirect:
 		return "only the command uses offload"
 	}
 	return ""
@@ -59,7 +54,7 @@ func violations(imports map[string][]string) (found []string) {
 					continue
 				}
 				routes[next] = routes[queue[0]] + " -> " + next
-				if reason := forbidden(partOf(start), partOf(next), queue[0] == start); reason != "" {
+				if reason := forbidden(start, next, queue[0] == start); reason != "" {
 					found = append(found, routes[next]+": "+reason)
 				} else {
 					queue = append(queue, next)
@@ -104,7 +99,7 @@ func readImports(t *testing.T) map[string][]string {
 
 func TestImportsRunOneWay(t *testing.T) {
 	imports := readImports(t)
-	if !slices.Contains(imports["internal/pipeline"], "internal/passes") {
+	if !slices.Contains(imports["internal/pipeline"], "internal/rewrite") {
 		t.Fatalf("the imports were not found: %v", imports)
 	}
 	for _, violation := range violations(imports) {
@@ -114,18 +109,18 @@ func TestImportsRunOneWay(t *testing.T) {
 
 func TestWrongImportsAreFound(t *testing.T) {
 	got := violations(map[string][]string{
-		".":                 {"internal/offload", "internal/pipeline"},
-		"cmd/rs4gc":         {".", "internal/offload"},
-		"internal/check":    {"internal/helper"},
-		"internal/helper":   {"internal/liveness"},
-		"internal/pipeline": {"internal/reader"},
-		"internal/remat":    {"internal/passes", "internal/printer", "internal/ssa"},
+		".":                        {"internal/tool/offload", "internal/pipeline"},
+		"cmd/rs4gc":                {".", "internal/tool/offload"},
+		"internal/tool/check":      {"internal/helper"},
+		"internal/helper":          {"internal/analysis/liveness"},
+		"internal/pipeline":        {"internal/ir/reader"},
+		"internal/transform/remat": {"internal/rewrite", "internal/ir/printer", "internal/ir"},
 	})
 	want := []string{
-		". -> internal/offload: only the command uses offload",
-		"internal/check -> internal/helper -> internal/liveness: the checker must not share the rewrite's mistakes",
-		"internal/remat -> internal/passes: imports run one way",
-		"internal/remat -> internal/printer: an analysis knows the graph alone",
+		". -> internal/tool/offload: only the command uses offload",
+		"internal/tool/check -> internal/helper -> internal/analysis/liveness: the checker must not share the rewrite's mistakes",
+		"internal/transform/remat -> internal/rewrite: imports run one way",
+		"internal/transform/remat -> internal/ir/printer: an analysis knows the graph alone",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

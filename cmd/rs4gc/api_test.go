@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/rs4gc/rs4gc/internal/tools/apirecord"
+	"github.com/rs4gc/rs4gc/internal/dev/apirecord"
 )
 
 // TestAPI holds every subcommand and flag against the record.

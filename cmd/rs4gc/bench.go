@@ -16,27 +16,27 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/files"
-	"github.com/rs4gc/rs4gc/internal/lab"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
-	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/support/files"
+	"github.com/rs4gc/rs4gc/internal/tool/bench"
+	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
 type benchOptions struct {
-	experiment             lab.Experiment
+	experiment             bench.Experiment
 	heuristics, thresholds []string
 	top                    int
 	format, output         string
 	llcProgram             optionalValue
-	llc                    lab.LLC
-	status                 *lab.StatusLine
+	llc                    bench.LLC
+	status                 *bench.StatusLine
 	// measuring is held while llc may be running.
 	measuring sync.Mutex
 }
 
 func benchCommand() *cli.Command {
-	o := &benchOptions{experiment: lab.Experiment{Config: pipeline.DefaultConfig()}}
+	o := &benchOptions{experiment: bench.Experiment{Config: pipeline.DefaultConfig()}}
 	config := &o.experiment.Config
 	return &cli.Command{
 		Name:      "bench",
@@ -54,7 +54,7 @@ Examples:
 			&cli.BoolFlag{Name: "prune", Usage: "measure only with pruning; --prune=false measures only without", DefaultText: "both"},
 			&cli.StringSliceFlag{
 				Name: "thresholds", Usage: "run llvm with each threshold in `LIST`", Destination: &o.thresholds,
-				DefaultText: strings.ReplaceAll(strings.Trim(fmt.Sprint(lab.DefaultThresholds()), "[]"), " ", ","),
+				DefaultText: strings.ReplaceAll(strings.Trim(fmt.Sprint(bench.DefaultThresholds()), "[]"), " ", ","),
 			},
 			&cli.IntFlag{Name: "top", Value: 5, Usage: "list the `N` functions that differ most; 0 lists every function", Destination: &o.top, Validator: notNegative},
 			&cli.StringFlag{Name: "format", Usage: "write a `FORMAT`: table, csv, json or html", DefaultText: "as the output's name ends, else table", Destination: &o.format},
@@ -107,12 +107,12 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 		return usageErrorf("the report would replace the input %s; give -o another name", o.output)
 	}
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-		o.status = lab.NewStatusLine(os.Stderr, 500*time.Millisecond)
+		o.status = bench.NewStatusLine(os.Stderr, 500*time.Millisecond)
 	}
 
 	// Measuring within Replace finds an output that cannot be written before the long part.
 	work, stop := context.WithCancel(ctx)
-	var report *lab.Report
+	var report *bench.Report
 	err = files.Replace(ctx, restoreDash(o.output), os.Stdout, func(out io.Writer) (err error) {
 		if report, err = o.measureAll(work, paths); err != nil {
 			return err
@@ -129,9 +129,9 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	return err
 }
 
-func (o *benchOptions) chooseFormat() (func(*lab.Report, io.Writer) error, error) {
-	formats := map[string]func(*lab.Report, io.Writer) error{
-		"table": (*lab.Report).WriteTable, "csv": (*lab.Report).WriteCSV, "json": (*lab.Report).WriteJSON, "html": (*lab.Report).WriteHTML,
+func (o *benchOptions) chooseFormat() (func(*bench.Report, io.Writer) error, error) {
+	formats := map[string]func(*bench.Report, io.Writer) error{
+		"table": (*bench.Report).WriteTable, "csv": (*bench.Report).WriteCSV, "json": (*bench.Report).WriteJSON, "html": (*bench.Report).WriteHTML,
 	}
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.output), "."))
 	switch {
@@ -156,7 +156,7 @@ func splitLists(lists []string) (items []string) {
 }
 
 func (o *benchOptions) chooseVariants(cmd *cli.Command) error {
-	heuristics, prune, thresholds := remat.Names(), []bool{false, true}, lab.DefaultThresholds()
+	heuristics, prune, thresholds := remat.Names(), []bool{false, true}, bench.DefaultThresholds()
 	if cmd.IsSet("remat") {
 		heuristics = splitLists(o.heuristics)
 	}
@@ -169,8 +169,8 @@ func (o *benchOptions) chooseVariants(cmd *cli.Command) error {
 		prune = []bool{cmd.Bool("prune")}
 	}
 	if cmd.IsSet("thresholds") {
-		if !slices.Contains(heuristics, lab.Swept) {
-			return usageErrorf("only %s has a threshold; add it to --remat, or leave out --thresholds", lab.Swept)
+		if !slices.Contains(heuristics, bench.Swept) {
+			return usageErrorf("only %s has a threshold; add it to --remat, or leave out --thresholds", bench.Swept)
 		}
 		thresholds = nil
 		for _, item := range splitLists(o.thresholds) {
@@ -181,7 +181,7 @@ func (o *benchOptions) chooseVariants(cmd *cli.Command) error {
 			thresholds = append(thresholds, threshold)
 		}
 	}
-	o.experiment.Variants = lab.Variants(heuristics, prune, thresholds)
+	o.experiment.Variants = bench.Variants(heuristics, prune, thresholds)
 	return nil
 }
 
@@ -215,15 +215,15 @@ func (o *benchOptions) chooseLLC(ctx context.Context, cmd *cli.Command) (err err
 }
 
 // measureAll fails only if no file could be measured.
-func (o *benchOptions) measureAll(ctx context.Context, paths []string) (*lab.Report, error) {
-	var measured []*lab.File
+func (o *benchOptions) measureAll(ctx context.Context, paths []string) (*bench.Report, error) {
+	var measured []*bench.File
 	var failed []string
 	for i, path := range paths {
 		o.experiment.Progress = func(step string) {
 			o.status.Show(fmt.Sprintf("[%d/%d] %s: %s", i+1, len(paths), step, filepath.Base(path)))
 		}
 		src, err := readSource(ctx, path)
-		var file *lab.File
+		var file *bench.File
 		if err == nil {
 			o.measuring.Lock()
 			file, err = o.experiment.Measure(ctx, src.name, src.text)
@@ -247,7 +247,7 @@ func (o *benchOptions) measureAll(ctx context.Context, paths []string) (*lab.Rep
 }
 
 func (o *benchOptions) reportFailure(src *source, err error) {
-	if rewrite, ok := errors.AsType[*lab.RewriteError](err); ok {
+	if rewrite, ok := errors.AsType[*bench.RewriteError](err); ok {
 		err = (&warningOptions{silent: true}).conclude(src, rewrite.Report, rewrite.Cause)
 		if rewrite.Variant != o.experiment.Variants[0] {
 			fmt.Fprintf(os.Stderr, "%s: note: that was with %s; choose other heuristics with --remat\n", diag.Printable(src.name), rewrite.Variant)

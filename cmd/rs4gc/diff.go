@@ -13,10 +13,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/files"
-	"github.com/rs4gc/rs4gc/internal/irdiff"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/support/files"
+	"github.com/rs4gc/rs4gc/internal/tool/irdiff"
 )
 
 type diffOptions struct {

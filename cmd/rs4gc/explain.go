@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/rs4gc/rs4gc/internal/explain"
-	"github.com/rs4gc/rs4gc/internal/files"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/files"
+	"github.com/rs4gc/rs4gc/internal/tool/explain"
 )
 
 type explainOptions struct {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/rs4gc/rs4gc/internal/files"
-	"github.com/rs4gc/rs4gc/internal/offload"
-	"github.com/rs4gc/rs4gc/internal/reader"
+	"github.com/rs4gc/rs4gc/internal/ir/reader"
+	"github.com/rs4gc/rs4gc/internal/support/files"
+	"github.com/rs4gc/rs4gc/internal/tool/offload"
 )
 
 const emitOffloadCalls = "clang -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu --offload-host-only -S -emit-llvm -g prog.c -o host.ll"

@@ -11,9 +11,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/files"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/support/files"
 )
 
 type optOptions struct {

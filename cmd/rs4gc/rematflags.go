@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
-	"github.com/rs4gc/rs4gc/internal/remat"
+	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
 // rematFlags returns the flags that choose and tune one heuristic.

@@ -3,10 +3,10 @@ package pipeline
 import (
 	"context"
 
-	"github.com/rs4gc/rs4gc/internal/check"
-	"github.com/rs4gc/rs4gc/internal/gc"
-	"github.com/rs4gc/rs4gc/internal/ssa"
-	"github.com/rs4gc/rs4gc/internal/verify"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/ir/verify"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 )
 
 // Check verifies a rewritten module, and looks for stale pointers and wrong
@@ -58,7 +58,7 @@ type checked struct {
 
 type checkWorker struct {
 	bodies   BodyReader
-	f        ssa.Func
+	f        ir.Func
 	verifier verify.Verifier
 	checker  check.Checker
 }
@@ -67,7 +67,7 @@ func newCheckWorker(input *Input, leaves *gc.Leaves) *checkWorker {
 	return &checkWorker{bodies: input.NewBodyReader(), checker: check.Checker{Leaves: leaves, Limit: MaxErrors}}
 }
 
-func (w *checkWorker) check(g *ssa.Global, strategies gc.Strategies, out *checked) error {
+func (w *checkWorker) check(g *ir.Global, strategies gc.Strategies, out *checked) error {
 	if err := w.bodies.Read(g, &w.f); err != nil {
 		return err
 	}

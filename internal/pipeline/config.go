@@ -8,10 +8,10 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/rs4gc/rs4gc/internal/gc"
-	"github.com/rs4gc/rs4gc/internal/passes"
-	"github.com/rs4gc/rs4gc/internal/polls"
-	"github.com/rs4gc/rs4gc/internal/reader"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/ir/reader"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/transform/polls"
 )
 
 // Config says what a Run does.
@@ -31,7 +31,7 @@ type Config struct {
 
 	Strategies       gc.Strategies
 	DisabledBuiltins []string
-	Rewrite          passes.Options
+	Rewrite          rewrite.Options
 	// UniqueIDs numbers the statepoints that have no id of their own.
 	UniqueIDs bool
 	Print     Printing
@@ -45,7 +45,7 @@ type Config struct {
 
 // DefaultConfig returns the configuration of a plain rewrite.
 func DefaultConfig() Config {
-	return Config{Passes: []Pass{RewriteStatepoints}, Rewrite: passes.DefaultOptions(), Polls: polls.DefaultOptions()}
+	return Config{Passes: []Pass{RewriteStatepoints}, Rewrite: rewrite.DefaultOptions(), Polls: polls.DefaultOptions()}
 }
 
 func (c *Config) jobs() int {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/gc"
-	"github.com/rs4gc/rs4gc/internal/passes"
-	"github.com/rs4gc/rs4gc/internal/ssa"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // Unique ids count up from 1 in source order, passing over those that the module
@@ -32,7 +32,7 @@ func allotIDs(ctx context.Context, source string, config Config) (map[diag.Pos][
 	if err != nil && !errors.Is(err, ErrFailed) {
 		return nil, err
 	}
-	taken := map[uint64]bool{passes.DefaultStatepointID: true}
+	taken := map[uint64]bool{rewrite.DefaultStatepointID: true}
 	for _, demand := range demands {
 		for _, id := range demand.taken {
 			taken[id] = true
@@ -62,13 +62,13 @@ type idCounter struct {
 	current *idDemand
 }
 
-func (c *idCounter) Read(index int, f *ssa.Func) {
+func (c *idCounter) Read(index int, f *ir.Func) {
 	c.current = &c.demands[index]
 	for v := range f.AllInstrs() {
 		if !f.Op(v).IsCall() {
 			continue
 		}
-		if id, isOwn := passes.OwnStatepointID(f, v); isOwn {
+		if id, isOwn := rewrite.OwnStatepointID(f, v); isOwn {
 			c.current.taken = append(c.current.taken, id)
 		}
 		if makesRecord(f, v) && len(f.CallArgs(v)) > 0 {
@@ -79,22 +79,22 @@ func (c *idCounter) Read(index int, f *ssa.Func) {
 }
 
 // makesRecord reports whether a call puts a record in the stack map, under the id that is its first argument.
-func makesRecord(f *ssa.Func, call ssa.Value) bool {
+func makesRecord(f *ir.Func, call ir.Value) bool {
 	intrinsic := f.Intrinsic(call)
-	return intrinsic == ssa.GCStatepoint || intrinsic == ssa.Patchpoint ||
-		intrinsic == ssa.OtherIntrinsic && f.CalledFunction(call).Name == "llvm.experimental.stackmap"
+	return intrinsic == ir.GCStatepoint || intrinsic == ir.Patchpoint ||
+		intrinsic == ir.OtherIntrinsic && f.CalledFunction(call).Name == "llvm.experimental.stackmap"
 }
 
-func (c *idCounter) Trace(point passes.TracePoint, analysis *passes.Analysis) {
-	if point != passes.LiveSetsFound {
+func (c *idCounter) Trace(point rewrite.TracePoint, analysis *rewrite.Analysis) {
+	if point != rewrite.LiveSetsFound {
 		return
 	}
 	for _, site := range analysis.Sites {
-		if _, isOwn := passes.OwnStatepointID(analysis.Func, site); !isOwn {
+		if _, isOwn := rewrite.OwnStatepointID(analysis.Func, site); !isOwn {
 			c.current.wanted++
 		}
 	}
 }
 
-func (*idCounter) Rewriting(*ssa.Func) {}
-func (*idCounter) Done(*ssa.Func)      {}
+func (*idCounter) Rewriting(*ir.Func) {}
+func (*idCounter) Done(*ir.Func)      {}

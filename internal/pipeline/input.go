@@ -4,12 +4,12 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/llir/llvm/ir"
+	llir "github.com/llir/llvm/ir"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/llirconv"
-	"github.com/rs4gc/rs4gc/internal/reader"
-	"github.com/rs4gc/rs4gc/internal/ssa"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/llirconv"
+	"github.com/rs4gc/rs4gc/internal/ir/reader"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // Reader picks the front end.
@@ -26,7 +26,7 @@ func (r Reader) String() string { return [...]string{"auto", "llir", "native"}[r
 
 // An Input is a module whose top level has been read. It serves for one Run.
 type Input struct {
-	Module *ssa.Module
+	Module *ir.Module
 	// Reader is the front end that read it. It is final only once the bodies have
 	// been read: it turns to NativeReader if llir would have altered one.
 	Reader Reader
@@ -36,12 +36,12 @@ type Input struct {
 
 // A BodyReader reads the body of a defined function into f.
 type BodyReader interface {
-	Read(g *ssa.Global, f *ssa.Func) error
+	Read(g *ir.Global, f *ir.Func) error
 }
 
 // Functions returns the defined functions in source order.
-func (in *Input) Functions() []*ssa.Global {
-	var functions []*ssa.Global
+func (in *Input) Functions() []*ir.Global {
+	var functions []*ir.Global
 	for _, item := range in.Module.Items {
 		if item.Global != nil && item.Global.IsDefinedFunction() {
 			functions = append(functions, item.Global)
@@ -78,7 +78,7 @@ func Load(source string, config *Config) (*Input, error) {
 
 // LoadModule is Load for what llirconv.Copy.Print returns. It never falls back on the
 // text, in which a value of another function can pass for one of this.
-func LoadModule(module *ir.Module, text string, config *Config) (*Input, error) {
+func LoadModule(module *llir.Module, text string, config *Config) (*Input, error) {
 	const advice = "; check that each operand belongs to its function, and is one of llir's own values"
 	file, err := reader.Read(text, config.readerOptions())
 	if err != nil {
@@ -91,15 +91,15 @@ func LoadModule(module *ir.Module, text string, config *Config) (*Input, error) 
 	return llirInput(file, paired, advice), nil
 }
 
-type readFunc func(g *ssa.Global, f *ssa.Func) error
+type readFunc func(g *ir.Global, f *ir.Func) error
 
-func (read readFunc) Read(g *ssa.Global, f *ssa.Func) error { return read(g, f) }
+func (read readFunc) Read(g *ir.Global, f *ir.Func) error { return read(g, f) }
 
 // llirInput reports what llir would alter as an error.
 func llirInput(file *reader.File, module *llirconv.Module, advice string) *Input {
 	return &Input{file.Module, LlirReader, func() BodyReader {
 		bodies := module.NewBodyReader()
-		return readFunc(func(g *ssa.Global, f *ssa.Func) error { return asDiagnostic(bodies.Read(g, f), advice) })
+		return readFunc(func(g *ir.Global, f *ir.Func) error { return asDiagnostic(bodies.Read(g, f), advice) })
 	}}
 }
 
@@ -109,7 +109,7 @@ func autoInput(file *reader.File, module *llirconv.Module) *Input {
 	noteFallback := sync.OnceFunc(func() { input.Reader = NativeReader })
 	input.NewBodyReader = func() BodyReader {
 		bodies, native := module.NewBodyReader(), file.NewBodyReader()
-		return readFunc(func(g *ssa.Global, f *ssa.Func) error {
+		return readFunc(func(g *ir.Global, f *ir.Func) error {
 			if bodies.Read(g, f) == nil {
 				return nil
 			}

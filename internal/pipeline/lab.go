@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/rs4gc/rs4gc/internal/gc"
-	"github.com/rs4gc/rs4gc/internal/ssa"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
 type timing struct {
-	function *ssa.Global
+	function *ir.Global
 	spent    time.Duration
 }
 
@@ -17,7 +17,7 @@ func (timing) size() int { return 0 }
 
 // TimeRewrites gives each managed function, in source order, with the time that the
 // rewrite alone spends on it. The input must be one that Run accepts with this configuration.
-func TimeRewrites(ctx context.Context, input *Input, config Config, each func(*ssa.Global, time.Duration)) error {
+func TimeRewrites(ctx context.Context, input *Input, config Config, each func(*ir.Global, time.Duration)) error {
 	config.Passes, config.Timed, config.SkipVerify = []Pass{RewriteStatepoints}, true, true
 	r := &run{input: input, config: &config, leaves: gc.NewLeaves(input.Module, config.DisabledBuiltins), strips: true}
 	for _, g := range input.Functions() {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/ssa"
+	"github.com/rs4gc/rs4gc/internal/ir"
 )
 
 // A Pass is one step of a pipeline.
@@ -31,7 +31,7 @@ func (p Pass) edits() bool { return p <= StripRelocates }
 
 // A stage is one worker's instance of a pass. It gets functions that have been
 // verified, and adds its warnings and printed text to the outcome.
-type stage func(f *ssa.Func, out *outcome) (changed bool, err error)
+type stage func(f *ir.Func, out *outcome) (changed bool, err error)
 
 func (w *worker) newStage(pass Pass) stage {
 	switch pass {
@@ -44,7 +44,7 @@ func (w *worker) newStage(pass Pass) stage {
 	case VerifySafepoints:
 		return w.safepointVerifierStage()
 	}
-	return func(f *ssa.Func, out *outcome) (bool, error) { return false, w.verifyIfEdited(f, out) }
+	return func(f *ir.Func, out *outcome) (bool, error) { return false, w.verifyIfEdited(f, out) }
 }
 
 // ParsePasses reads a pipeline as opt spells it. The wrappers module(...) and function(...) change nothing.

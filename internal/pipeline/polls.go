@@ -3,23 +3,23 @@ package pipeline
 import (
 	"slices"
 
-	"github.com/rs4gc/rs4gc/internal/gc"
-	"github.com/rs4gc/rs4gc/internal/passes"
-	"github.com/rs4gc/rs4gc/internal/polls"
-	"github.com/rs4gc/rs4gc/internal/ssa"
-	"github.com/rs4gc/rs4gc/internal/unrelocate"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/transform/polls"
+	"github.com/rs4gc/rs4gc/internal/transform/unrelocate"
 )
 
 func (w *worker) pollStage() stage {
 	// Every managed function needs the poll function, but only the first reports what is wrong with it.
-	first := slices.IndexFunc(w.functions, func(g *ssa.Global) bool {
+	first := slices.IndexFunc(w.functions, func(g *ir.Global) bool {
 		strategy, _ := w.pollStrategy(g)
 		return strategy != nil
 	})
-	rewriter := passes.NewRewriter(w.input.Module, w.leaves, w.config.Rewrite)
+	rewriter := rewrite.NewRewriter(w.input.Module, w.leaves, w.config.Rewrite)
 	var placer *polls.Placer
 	var broken error
-	return func(f *ssa.Func, _ *outcome) (bool, error) {
+	return func(f *ir.Func, _ *outcome) (bool, error) {
 		strategy, err := w.pollStrategy(f.Global)
 		if strategy == nil {
 			return false, err
@@ -34,25 +34,25 @@ func (w *worker) pollStage() stage {
 			return false, broken
 		}
 		pruned := rewriter.RemoveDeadCode(f)
-		count, err := placer.Place(f, func(call ssa.Value) bool { return rewriter.LeafReason(f, strategy, call) == gc.NotLeaf })
+		count, err := placer.Place(f, func(call ir.Value) bool { return rewriter.LeafReason(f, strategy, call) == gc.NotLeaf })
 		return pruned || count > 0, err
 	}
 }
 
 // pollStrategy returns the collector of a function that gets polls, or nil.
-func (w *worker) pollStrategy(g *ssa.Global) (*gc.Strategy, error) {
+func (w *worker) pollStrategy(g *ir.Global) (*gc.Strategy, error) {
 	if g.Name == polls.FunctionName {
 		return nil, nil
 	}
 	return w.config.Strategies.For(g)
 }
 
-func (w *worker) newPlacer(user *ssa.Global) (*polls.Placer, error) {
+func (w *worker) newPlacer(user *ir.Global) (*polls.Placer, error) {
 	g, err := polls.Find(w.input.Module, user)
 	if err != nil {
 		return nil, err
 	}
-	f := &ssa.Func{}
+	f := &ir.Func{}
 	if err := w.input.NewBodyReader().Read(g, f); err != nil {
 		return nil, err
 	}
@@ -68,5 +68,5 @@ func (w *worker) newPlacer(user *ssa.Global) (*polls.Placer, error) {
 
 func (w *worker) stripRelocatesStage() stage {
 	var stripper unrelocate.Stripper
-	return func(f *ssa.Func, _ *outcome) (bool, error) { return stripper.Strip(f), nil }
+	return func(f *ir.Func, _ *outcome) (bool, error) { return stripper.Strip(f), nil }
 }

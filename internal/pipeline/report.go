@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/passes"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // The most diagnostics that a Report holds. More would bury the first, which matter most.
@@ -24,7 +24,7 @@ type Report struct {
 	// Errors and Warnings count all that were found, kept or not.
 	Errors, Warnings int
 	Functions        int
-	Stats            passes.Stats
+	Stats            rewrite.Stats
 	// Times is filled if the run was timed.
 	Times Times
 }

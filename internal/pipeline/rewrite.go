@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/facts"
-	"github.com/rs4gc/rs4gc/internal/passes"
-	"github.com/rs4gc/rs4gc/internal/printer"
-	"github.com/rs4gc/rs4gc/internal/ssa"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/facts"
+	"github.com/rs4gc/rs4gc/internal/ir/printer"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
 )
 
 // Printing says which steps of the rewrite to print to the log, as opt's -spp-print flags do.
@@ -17,24 +17,24 @@ func (w *worker) rewriteStage() stage {
 	var current *outcome
 	options := w.config.Rewrite
 	if printing := w.config.Print; printing != (Printing{}) {
-		options.Trace = func(point passes.TracePoint, analysis *passes.Analysis) {
+		options.Trace = func(point rewrite.TracePoint, analysis *rewrite.Analysis) {
 			current.log = printing.appendTrace(current.log, point, analysis)
 		}
 	}
 	if w.ids != nil {
-		options.StatepointID = func(g *ssa.Global) uint64 {
+		options.StatepointID = func(g *ir.Global) uint64 {
 			current.idsSpent++
 			return w.ids[g.Pos][current.idsSpent-1]
 		}
 	}
-	rewriter := passes.NewRewriter(w.input.Module, w.leaves, options)
-	return func(f *ssa.Func, out *outcome) (bool, error) {
+	rewriter := rewrite.NewRewriter(w.input.Module, w.leaves, options)
+	return func(f *ir.Func, out *outcome) (bool, error) {
 		current = out
 		strategy, err := w.config.Strategies.For(f.Global)
 		if err != nil {
 			return false, err
 		}
-		var result passes.Result
+		var result rewrite.Result
 		if strategy != nil {
 			result, err = rewriter.Rewrite(f, strategy)
 			out.diagnostics, out.rewritten = append(out.diagnostics, result.Warnings...), out.rewritten || result.Changed
@@ -47,18 +47,18 @@ func (w *worker) rewriteStage() stage {
 	}
 }
 
-func (p Printing) appendTrace(log []byte, point passes.TracePoint, a *passes.Analysis) []byte {
+func (p Printing) appendTrace(log []byte, point rewrite.TracePoint, a *rewrite.Analysis) []byte {
 	var text printer.Printer
 	text.Number(a.Func)
 	switch {
-	case point == passes.LiveSetsFound:
+	case point == rewrite.LiveSetsFound:
 		for i, set := range a.Live {
 			log = p.appendLiveSet(log, &text, a.Func, a.Sites[i], set)
 		}
 		return log
-	case point == passes.BasesFound && p.Bases:
+	case point == rewrite.BasesFound && p.Bases:
 		log = append(log, "Base Pairs (w/o Relocation):\n"...)
-	case point == passes.BasesKeptLive && p.Bases:
+	case point == rewrite.BasesKeptLive && p.Bases:
 		log = append(log, "Base Pairs: (w/Relocation)\n"...)
 	default:
 		return log
@@ -69,7 +69,7 @@ func (p Printing) appendTrace(log []byte, point passes.TracePoint, a *passes.Ana
 	return log
 }
 
-func (p Printing) appendLiveSet(log []byte, text *printer.Printer, f *ssa.Func, site ssa.Value, set []ssa.Value) []byte {
+func (p Printing) appendLiveSet(log []byte, text *printer.Printer, f *ir.Func, site ir.Value, set []ir.Value) []byte {
 	if p.LiveSets {
 		log = append(log, "Live Variables:\n"...)
 		for _, v := range set {
@@ -91,23 +91,23 @@ func (p Printing) appendLiveSet(log []byte, text *printer.Printer, f *ssa.Func, 
 }
 
 // printedPrototype returns the prototype of a function as the output has it.
-func (r *run) printedPrototype(g *ssa.Global) ssa.Prototype {
+func (r *run) printedPrototype(g *ir.Global) ir.Prototype {
 	m := r.input.Module
-	if g.Intrinsic != ssa.NotIntrinsic && r.config.Upgrade {
+	if g.Intrinsic != ir.NotIntrinsic && r.config.Upgrade {
 		if stock, known := facts.LookupIntrinsic(g.Name); known {
 			return stockPrototype(m, g, stock)
 		}
 	}
 	if r.strips {
-		return passes.StripPrototype(m, g)
+		return rewrite.StripPrototype(m, g)
 	}
 	return g.Prototype
 }
 
 // stockPrototype gives an intrinsic the attributes that LLVM 22 gives it.
 // Its parameters keep theirs if it is declared in an older form, which LLVM upgrades by itself.
-func stockPrototype(m *ssa.Module, g *ssa.Global, stock facts.Intrinsic) ssa.Prototype {
-	set := func(text string) *ssa.Attrs { return m.Attrs.Of(ssa.SplitAttrs(text)...) }
+func stockPrototype(m *ir.Module, g *ir.Global, stock facts.Intrinsic) ir.Prototype {
+	set := func(text string) *ir.Attrs { return m.Attrs.Of(ir.SplitAttrs(text)...) }
 	prototype := g.Prototype
 	prototype.FnAttrs = set(stock.FnAttrs)
 	if !strings.Contains(stock.ResultAttrs, "range(") { // whose type depends on the overload
@@ -117,7 +117,7 @@ func stockPrototype(m *ssa.Module, g *ssa.Global, stock facts.Intrinsic) ssa.Pro
 	if len(stock.ParamAttrs) > len(params) {
 		return prototype
 	}
-	var attrs []*ssa.Attrs
+	var attrs []*ir.Attrs
 	for i, text := range stock.ParamAttrs {
 		needsPointer := strings.Contains(text, "captures") || strings.Contains(text, "only") || strings.Contains(text, "noalias")
 		if needsPointer && !params[i].HasPointerLanes() || strings.Contains(text, "range(") {

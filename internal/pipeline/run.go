@@ -7,18 +7,18 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/gc"
-	"github.com/rs4gc/rs4gc/internal/printer"
-	"github.com/rs4gc/rs4gc/internal/ssa"
-	"github.com/rs4gc/rs4gc/internal/verify"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/ir/printer"
+	"github.com/rs4gc/rs4gc/internal/ir/verify"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // A run is the state that the workers share.
 type run struct {
 	input       *Input
 	config      *Config
-	functions   []*ssa.Global
+	functions   []*ir.Global
 	leaves      *gc.Leaves
 	writer      *printer.Writer // nil if there is no output
 	verifiesAll bool

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rs4gc/rs4gc/internal/passes"
-	"github.com/rs4gc/rs4gc/internal/progen"
-	"github.com/rs4gc/rs4gc/internal/ssa"
-	"github.com/rs4gc/rs4gc/internal/workload"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/test/progen"
+	"github.com/rs4gc/rs4gc/internal/test/workload"
 )
 
 func runOn(ctx context.Context, t *testing.T, source string, out io.Writer, config Config) (*Report, error) {
@@ -95,14 +95,14 @@ func TestStrippingWaitsToSeeIfAnyFunctionChanges(t *testing.T) {
 }
 
 func TestOurOwnFaultsAreInternalErrors(t *testing.T) {
-	for name, fault := range map[string]func(*passes.Analysis){
-		"panic": func(*passes.Analysis) { panic("planted") },
-		"invalid output": func(a *passes.Analysis) {
-			a.Func.SetArg(a.Func.Last(a.Func.Entry()), 0, a.Func.Int(ssa.I8, 1))
+	for name, fault := range map[string]func(*rewrite.Analysis){
+		"panic": func(*rewrite.Analysis) { panic("planted") },
+		"invalid output": func(a *rewrite.Analysis) {
+			a.Func.SetArg(a.Func.Last(a.Func.Entry()), 0, a.Func.Int(ir.I8, 1))
 		},
 	} {
 		config := DefaultConfig()
-		config.Rewrite.Trace = func(_ passes.TracePoint, a *passes.Analysis) { fault(a) }
+		config.Rewrite.Trace = func(_ rewrite.TracePoint, a *rewrite.Analysis) { fault(a) }
 		report, err := runOn(t.Context(), t, unmanagedThenManaged, io.Discard, config)
 		if !errors.Is(err, ErrFailed) || len(report.Diagnostics) != 1 || !strings.HasPrefix(report.Diagnostics[0].Message, "internal error in function @last") {
 			t.Errorf("%s: got %v and %v", name, err, report.Diagnostics)
@@ -123,7 +123,7 @@ func TestRunStopsOnWriteErrorOrCancellation(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	config := DefaultConfig()
-	config.Rewrite.Trace = func(passes.TracePoint, *passes.Analysis) { cancel() }
+	config.Rewrite.Trace = func(rewrite.TracePoint, *rewrite.Analysis) { cancel() }
 	if report, err := runOn(ctx, t, source, io.Discard, config); !errors.Is(err, context.Canceled) || report.Functions > 1000 {
 		t.Errorf("got %v after %d functions", err, report.Functions)
 	}

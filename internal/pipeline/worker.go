@@ -3,11 +3,11 @@ package pipeline
 import (
 	"errors"
 
-	"github.com/rs4gc/rs4gc/internal/diag"
-	"github.com/rs4gc/rs4gc/internal/passes"
-	"github.com/rs4gc/rs4gc/internal/printer"
-	"github.com/rs4gc/rs4gc/internal/ssa"
-	"github.com/rs4gc/rs4gc/internal/verify"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/printer"
+	"github.com/rs4gc/rs4gc/internal/ir/verify"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // An outcome is everything that comes of one function.
@@ -15,7 +15,7 @@ type outcome struct {
 	chunk       printer.Chunk
 	diagnostics []*diag.Diagnostic
 	log         []byte
-	stats       passes.Stats
+	stats       rewrite.Stats
 	idsSpent    int
 	failed      bool
 	// rewritten says that rewrite-statepoints-for-gc changed the function.
@@ -26,7 +26,7 @@ type outcome struct {
 
 func (o *outcome) size() int { return o.chunk.Len() + len(o.log) }
 
-func (o *outcome) fail(g *ssa.Global, err error) {
+func (o *outcome) fail(g *ir.Global, err error) {
 	var located *diag.Diagnostic
 	if !errors.As(err, &located) {
 		located = diag.Errorf(g.Pos, "in function %s: %v", g.Ref, err)
@@ -38,7 +38,7 @@ func (o *outcome) fail(g *ssa.Global, err error) {
 type worker struct {
 	*run
 	bodies   BodyReader
-	f        ssa.Func
+	f        ir.Func
 	verifier verify.Verifier
 	stages   []stage
 	printer  *printer.Printer
@@ -75,7 +75,7 @@ func (w *worker) process(i int, probing bool) (out *outcome) {
 	return out
 }
 
-func (w *worker) transform(g *ssa.Global, out *outcome, clock *stopwatch) error {
+func (w *worker) transform(g *ir.Global, out *outcome, clock *stopwatch) error {
 	f := &w.f
 	if err := w.bodies.Read(g, f); err != nil {
 		return err
@@ -108,7 +108,7 @@ func (w *worker) transform(g *ssa.Global, out *outcome, clock *stopwatch) error 
 }
 
 // verifyIfEdited verifies our own output.
-func (w *worker) verifyIfEdited(f *ssa.Func, out *outcome) error {
+func (w *worker) verifyIfEdited(f *ir.Func, out *outcome) error {
 	if !out.edited {
 		return nil
 	}
@@ -120,6 +120,6 @@ func (w *worker) verifyIfEdited(f *ssa.Func, out *outcome) error {
 }
 
 // internalError takes an error or the value of a panic.
-func internalError(g *ssa.Global, cause any) error {
+func internalError(g *ir.Global, cause any) error {
 	return diag.Errorf(g.Pos, "internal error in function %s: %v; nothing was written. This is a bug in rs4gc: please report it with this function", g.Ref, cause)
 }

@@ -1,0 +1,161 @@
+package ir
+
+import (
+	"bytes"
+	"cmp"
+	"hash/maphash"
+	"strconv"
+
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
+
+// A nameTable is the one namespace of a function's values and blocks: an
+// open-addressed hash table. An entry is never deleted. It just stops matching
+// once its owner has another name.
+//
+// Most names in a rewritten function are a word and the counter, as in
+// x.relocated7. In a large function, hashing those is the costliest step of the
+// rewrite. So they are listed by their number, which no two of them share.
+type nameTable struct {
+	bytes   []byte
+	entries []nameEntry
+	used    int
+	seed    maphash.Seed
+	// counted has the owner of the name that each value of the counter went into, if it is not in entries.
+	// The counter makes names unique; as in LLVM there is one for the whole function.
+	counted []nameOwner
+	// beforeNumber marks the bytes that a final number follows in some name in entries.
+	beforeNumber [256]bool
+}
+
+// A nameOwner is a value if positive, and a negated block if negative.
+type nameOwner int32
+
+type nameEntry struct {
+	hash  uint32
+	owner nameOwner
+}
+
+func (t *nameTable) reset() {
+	if t.entries == nil {
+		t.seed = maphash.MakeSeed()
+	}
+	t.bytes, t.entries, t.used, t.counted = t.bytes[:0], dense.Zeroed(t.entries, 64), 0, append(t.counted[:0], 0)
+	clear(t.beforeNumber[:])
+}
+
+func (t *nameTable) text(ref nameRef) []byte {
+	if ref.len == 0 {
+		return nil
+	}
+	return t.bytes[ref.start : ref.start+uint32(ref.len)]
+}
+
+func (t *nameTable) grow() {
+	old := append([]nameEntry(nil), t.entries...)
+	t.entries = dense.Zeroed(t.entries, 4*len(old))
+	mask := uint32(len(t.entries) - 1)
+	for _, entry := range old {
+		if entry.owner != 0 {
+			i := entry.hash & mask
+			for t.entries[i].owner != 0 {
+				i = (i + 1) & mask
+			}
+			t.entries[i] = entry
+		}
+	}
+}
+
+func (f *Func) nameOf(owner nameOwner) *nameRef {
+	if owner > 0 {
+		return &f.values[owner].name
+	}
+	return &f.blocks[-owner].name
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// numberStart returns where the digits at the end of name start.
+func numberStart(name []byte) int {
+	start := len(name)
+	for start > 0 && isDigit(name[start-1]) {
+		start--
+	}
+	return start
+}
+
+// findName returns whoever has the name, or else 0 and a free entry for it.
+func (f *Func) findName(name []byte) (owner nameOwner, free *nameEntry, hash uint32) {
+	t := &f.names
+	hash = uint32(maphash.Bytes(t.seed, name))
+	mask := uint32(len(t.entries) - 1)
+	for i := hash & mask; ; i = (i + 1) & mask {
+		switch entry := &t.entries[i]; {
+		case entry.owner == 0:
+			return f.findCounted(name), cmp.Or(free, entry), hash
+		case entry.hash != hash:
+		case bytes.Equal(t.text(*f.nameOf(entry.owner)), name) && len(name) > 0:
+			return entry.owner, nil, hash
+		case uint32(maphash.Bytes(t.seed, t.text(*f.nameOf(entry.owner)))) != hash:
+			free = entry // reused, or a name that is freed again and again would fill its probe run
+		}
+	}
+}
+
+func (f *Func) findCounted(name []byte) nameOwner {
+	t, number := &f.names, 0
+	if len(t.counted) == 1 {
+		return 0
+	}
+	for _, digit := range name[numberStart(name):] {
+		if number = number*10 + int(digit-'0'); number >= len(t.counted) {
+			return 0
+		}
+	}
+	if owner := t.counted[number]; owner != 0 && bytes.Equal(t.text(*f.nameOf(owner)), name) {
+		return owner
+	}
+	return 0
+}
+
+// claimName gives owner the name that the table's bytes hold from start on,
+// with the counter appended if it is taken.
+func (f *Func) claimName(owner nameOwner, start int) {
+	t := &f.names
+	*f.nameOf(owner) = nameRef{}
+	if start == len(t.bytes) {
+		return
+	}
+	stem := min(len(t.bytes), start+MaxNameLen)
+	t.bytes = t.bytes[:stem]
+	for !f.enterName(owner, t.bytes[start:]) {
+		counter := len(t.counted)
+		t.counted = append(dense.Reserve(t.counted, 1), 0)
+		if t.bytes = strconv.AppendInt(t.bytes[:stem], int64(counter), 10); len(t.bytes)-start > MaxNameLen {
+			stem -= len(t.bytes) - start - MaxNameLen
+		} else if last := t.bytes[stem-1]; !isDigit(last) && !t.beforeNumber[last] {
+			t.counted[counter] = owner
+			break
+		}
+	}
+	name := t.bytes[start:]
+	*f.nameOf(owner) = nameRef{uint32(start), uint16(len(name)), needsQuotes(name)}
+}
+
+// enterName puts a name in the hash table, unless it is taken or too long.
+func (f *Func) enterName(owner nameOwner, name []byte) bool {
+	t := &f.names
+	if 2*t.used >= len(t.entries) {
+		t.grow()
+	}
+	holder, free, hash := f.findName(name)
+	if holder != 0 || len(name) > MaxNameLen {
+		return false
+	}
+	*free = nameEntry{hash, owner}
+	t.used++
+	if start := numberStart(name); start > 0 && start < len(name) {
+		t.beforeNumber[name[start-1]] = true
+	}
+	return true
+}

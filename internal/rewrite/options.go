@@ -1,0 +1,64 @@
+package rewrite
+
+import (
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/transform/remat"
+)
+
+// Options control the rewrite.
+type Options struct {
+	// Heuristic plans rematerialization.
+	Heuristic remat.Heuristic
+	// Costs guide the heuristics that weigh, and price Stats.WeightedCost.
+	Costs remat.Costs
+	// Prune leaves out the relocates, clones and base merges that nothing needs after a call.
+	Prune bool
+	// ForbidDerived makes each relocate of a derived pointer in the output an error.
+	ForbidDerived bool
+	// RequireDeopt leaves calls without a deopt bundle alone.
+	RequireDeopt bool
+	// ClobberNonLive sets to null each relocated variable that a statepoint does not list, to flush out stale uses.
+	ClobberNonLive bool
+	// Trace, if set, is shown the live sets and bases as they are found.
+	Trace func(TracePoint, *Analysis)
+	// Observe, if set, is given the counts of each function that got a statepoint,
+	// with their WeightedCost. Workers call it at the same time, in no fixed order.
+	Observe func(function *ir.Global, stats Stats)
+	// StatepointID, if set, numbers the statepoints that have no id of their own.
+	StatepointID func(function *ir.Global) uint64
+}
+
+// DefaultOptions returns LLVM's defaults.
+func DefaultOptions() Options {
+	return Options{Heuristic: remat.DefaultSettings(), Costs: remat.DefaultCosts()}
+}
+
+// Stats counts what the rewrite did.
+type Stats struct {
+	Functions        int // that got a statepoint
+	Statepoints      int
+	Relocates        int
+	DerivedRelocates int
+	LargestLiveSet   int
+	BaseMerges       int // phis, selects and vector operations made to merge bases
+	Clones           int // instructions made to recompute pointers
+	PromotedSlots    int
+	SplitAggregates  int
+	// WeightedCost prices the relocates and clones, each by how often its block
+	// runs in one call of its function. It is 0 unless Options.Observe is set.
+	WeightedCost float64
+}
+
+// Add adds other to s.
+func (s *Stats) Add(other *Stats) {
+	s.Functions += other.Functions
+	s.Statepoints += other.Statepoints
+	s.Relocates += other.Relocates
+	s.DerivedRelocates += other.DerivedRelocates
+	s.LargestLiveSet = max(s.LargestLiveSet, other.LargestLiveSet)
+	s.BaseMerges += other.BaseMerges
+	s.Clones += other.Clones
+	s.PromotedSlots += other.PromotedSlots
+	s.SplitAggregates += other.SplitAggregates
+	s.WeightedCost += other.WeightedCost
+}

@@ -1,0 +1,137 @@
+// Package files reads modules and replaces output files.
+//
+// Input is read in chunks, of which a regular file needs one, and that chunk
+// becomes the module's text without a copy. Bitcode goes through LLVM's tools.
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/rs4gc/rs4gc/internal/ir/reader"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// The sizes of the chunks that hold a stream of unknown length.
+const (
+	firstChunk   = 32 << 10
+	largestChunk = 8 << 20
+)
+
+var errFolder = errors.New("it is a folder; name a file")
+
+// Read returns the text of the module at path, or on stdin if path is "-".
+// A fault in the content, as opposed to the file, is a *diag.Diagnostic.
+func Read(ctx context.Context, path string, stdin io.Reader) (string, error) {
+	name, in := "standard input", stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", failure("read", path, err)
+		}
+		defer file.Close()
+		name, in = path, file
+	}
+	text, err := readAll(ctx, in, reader.MaxSourceSize)
+	if err == nil && isBitcode(text) {
+		text, err = disassemble(ctx, text)
+	}
+	if err != nil {
+		return "", failure("read", name, err)
+	}
+	return Decode(text)
+}
+
+// readAll reads to the end of in, unless that is more than limit bytes away.
+func readAll(ctx context.Context, in io.Reader, limit int) (string, error) {
+	size := firstChunk
+	if file, ok := in.(fs.File); ok {
+		switch info, err := file.Stat(); {
+		case err != nil: // reading will say what is wrong
+		case info.IsDir():
+			return "", errFolder
+		case info.Mode().IsRegular() && info.Size() > int64(limit):
+			return "", tooLong(limit)
+		case info.Mode().IsRegular() && info.Size() > 0:
+			size = int(info.Size()) + 1 // room to meet the end
+		}
+	}
+	var chunks [][]byte
+	for total := 0; ctx.Err() == nil; size = min(2*size, largestChunk) {
+		chunk := make([]byte, size)
+		n, err := fill(in, chunk)
+		if total += n; total > limit {
+			return "", tooLong(limit)
+		}
+		chunks = append(chunks, chunk[:n])
+		if errors.Is(err, io.EOF) {
+			return join(chunks), nil
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return "", ctx.Err()
+}
+
+// fill is io.ReadFull, but does not confuse the end of a stream with one that was cut short.
+func fill(in io.Reader, chunk []byte) (filled int, err error) {
+	for n := 0; filled < len(chunk) && err == nil; filled += n {
+		n, err = in.Read(chunk[filled:])
+	}
+	return filled, err
+}
+
+// join takes over chunks, which nothing may change afterwards.
+func join(chunks [][]byte) string {
+	data := chunks[0]
+	if len(chunks) > 1 {
+		data = bytes.Join(chunks, nil)
+	}
+	return unsafe.String(unsafe.SliceData(data), len(data))
+}
+
+func tooLong(limit int) error {
+	return diag.Errorf(0, "the module is longer than %d bytes, which is the limit; split it", limit)
+}
+
+// Decode turns the content of a text file into what the readers take: it drops
+// a byte-order mark and converts UTF-16. The error is a *diag.Diagnostic.
+func Decode(text string) (string, error) {
+	switch {
+	case isBitcode(text):
+		return "", diag.Errorf(0, "this is LLVM bitcode, not text; convert it with llvm-dis")
+	case strings.HasPrefix(text, "\xff\xfe\x00\x00"), strings.HasPrefix(text, "\x00\x00\xfe\xff"):
+		return "", diag.Errorf(0, "this text is in UTF-32; save it as UTF-8")
+	case strings.HasPrefix(text, "\xff\xfe"), strings.HasPrefix(text, "\xfe\xff"):
+		decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(text)
+		if err != nil || len(text)%2 != 0 {
+			return "", diag.Errorf(0, "this UTF-16 text is damaged or cut short; save it again, as UTF-8")
+		}
+		text = decoded
+	case len(text) >= 4 && (text[0] == 0) != (text[1] == 0) && (text[0] == 0) == (text[2] == 0) && (text[1] == 0) == (text[3] == 0):
+		return "", diag.Errorf(0, "this looks like UTF-16 without a byte-order mark; save it as UTF-8")
+	}
+	return strings.TrimPrefix(text, "\uFEFF"), nil
+}
+
+// failure words an error of the system for the user, who knows the file as name.
+func failure(verb, name string, err error) error {
+	var pathError *fs.PathError
+	var linkError *os.LinkError
+	if errors.As(err, &pathError) {
+		err = pathError.Err
+	} else if errors.As(err, &linkError) {
+		err = linkError.Err
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, diag.Printable(name), err)
+}

@@ -1,0 +1,151 @@
+package rewritetest
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/transform/remat"
+)
+
+const testdata = "../../../testdata"
+
+// A sample is one module, with a header of comments that says how to treat it.
+type sample struct{ name, source string }
+
+// readSamples reads the files that match a pattern. An archive gives a sample for each file in it.
+func readSamples(t *testing.T, pattern string) (samples []sample) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(testdata, pattern))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no files match %s: %v", pattern, err)
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		name, extension, _ := strings.Cut(filepath.Base(path), ".")
+		if extension == "ll" {
+			samples = append(samples, sample{name, string(text)})
+			continue
+		}
+		archive := txtar.Parse(text)
+		for _, file := range archive.Files {
+			samples = append(samples, sample{name + "/" + file.Name, string(file.Data) + string(archive.Comment)})
+		}
+	}
+	return samples
+}
+
+// header returns the values of the lines "; key: value".
+func (s sample) header(key string) (values []string) {
+	for _, match := range regexp.MustCompile(`(?m)^; `+key+`: (.*?) *$`).FindAllStringSubmatch(s.source, -1) {
+		values = append(values, match[1])
+	}
+	return values
+}
+
+func (s sample) config(t *testing.T) pipeline.Config {
+	t.Helper()
+	config, heuristic := pipeline.DefaultConfig(), remat.DefaultSettings()
+	config.CheckGraph, config.Jobs, config.Strategies = true, 1, gc.Strategies{}
+	flags := flag.NewFlagSet(s.name, flag.ContinueOnError)
+	flags.BoolVar(&config.Upgrade, "upgrade", false, "")
+	flags.BoolVar(&config.Rewrite.ClobberNonLive, "rs4gc-clobber-non-live", false, "")
+	flags.BoolVar(&heuristic.AtUses, "rs4gc-remat-derived-at-uses", heuristic.AtUses, "")
+	flags.IntVar(&heuristic.Threshold, "spp-rematerialization-threshold", heuristic.Threshold, "")
+	allowsNoDeopt := flags.Bool("rs4gc-allow-statepoint-with-no-deopt-info", true, "")
+	flags.Func("gc", "", func(text string) error {
+		name, strategy, err := gc.ParseDeclaration(text)
+		config.Strategies[name] = strategy
+		return err
+	})
+	if err := flags.Parse(strings.Fields(strings.Join(s.header("flags"), " "))); err != nil {
+		t.Fatal(err)
+	}
+	config.Rewrite.Heuristic, config.Rewrite.RequireDeopt = heuristic, !*allowsNoDeopt
+	return config
+}
+
+// An outcome has no output if the rewrite failed. Messages has a line for each diagnostic.
+type outcome struct{ Output, Messages string }
+
+func load(t *testing.T, source string, config *pipeline.Config) *pipeline.Input {
+	t.Helper()
+	input, err := pipeline.Load(source, config)
+	if located := (*diag.Diagnostic)(nil); errors.As(err, &located) {
+		t.Fatal(describe(source, located))
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	return input
+}
+
+func describe(source string, diagnostics ...*diag.Diagnostic) string {
+	var text strings.Builder
+	locator := diag.Locator{Source: source}
+	for _, d := range diagnostics {
+		at := locator.Locate(d.Pos)
+		fmt.Fprintf(&text, "%d:%d: %s: %s\n", at.Line, at.Column, d.Severity, d.Message)
+	}
+	return text.String()
+}
+
+func rewrite(t *testing.T, source string, config pipeline.Config) outcome {
+	t.Helper()
+	var output strings.Builder
+	report, err := pipeline.Run(t.Context(), load(t, source, &config), &output, &config)
+	if errors.Is(err, pipeline.ErrFailed) {
+		output.Reset()
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	return outcome{output.String(), describe(source, report.Diagnostics...)}
+}
+
+// rewriteAndExamine also tests what must hold of every rewrite.
+func (s sample) rewriteAndExamine(t *testing.T) outcome {
+	t.Helper()
+	config := s.config(t)
+	got := rewrite(t, s.source, config)
+	if strings.Contains(got.Messages, "internal error") {
+		t.Fatal(got.Messages)
+	}
+	config.Jobs = 16
+	if diff := cmp.Diff(got, rewrite(t, s.source, config)); diff != "" {
+		t.Errorf("16 workers give another result than 1:\n%s", diff)
+	}
+	if got.Output == "" {
+		return got
+	}
+	again := rewrite(t, got.Output, config)
+	if diff := cmp.Diff(got.Output, again.Output); diff != "" {
+		t.Errorf("a second run changes the output:\n%s", diff)
+	}
+	// Calls that are left alone on request are faults to the checker.
+	if got.Messages != "" || config.Rewrite.RequireDeopt {
+		return got
+	}
+	if again.Messages != "" {
+		t.Errorf("a second run complains:\n%s", again.Messages)
+	}
+	if s.header("unchecked") != nil {
+		return got
+	}
+	if report, err := pipeline.Check(t.Context(), load(t, got.Output, &config), &config); err != nil || report.Warnings > 0 {
+		t.Errorf("the checker finds:\n%s\n%s", describe(got.Output, report.Diagnostics...), got.Output)
+	}
+	return got
+}

@@ -1,0 +1,117 @@
+package bench
+
+// Sizes from llc. It reads the module from a pipe and writes the object to another,
+// so no file is left behind. Frames come from its remarks, which every target makes:
+// the stack map has no size for a frame that is realigned or has a dynamic alloca.
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// LLC says how to run LLVM's code generator.
+type LLC struct {
+	Path    string
+	Args    []string
+	Timeout time.Duration
+}
+
+// machineCode has the sizes in one object file.
+type machineCode struct {
+	total  Sizes
+	object *object
+	frames map[string]uint64
+	maps   map[place]uint64
+}
+
+func (l *LLC) compile(ctx context.Context, module io.Reader) (*machineCode, error) {
+	limited, cancel := context.WithTimeout(ctx, l.Timeout)
+	defer cancel()
+	var output bytes.Buffer
+	var messages strings.Builder
+	cmd := exec.CommandContext(limited, l.Path, append([]string{"-filetype=obj", "-pass-remarks-analysis=prolog.?epilog", "-o", "-"}, l.Args...)...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = module, &output, &messages
+	cmd.WaitDelay = time.Second                                    // a child of a wrapper script may hold the pipes open
+	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1") // naming the frames of a crash is slow
+	err, name := cmd.Run(), filepath.Base(l.Path)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && limited.Err() != nil:
+		return nil, fmt.Errorf("%s took longer than %s; see --timeout", name, l.Timeout)
+	case err != nil:
+		return nil, fmt.Errorf("%s failed (%w): %s", name, err, complaint(messages.String()))
+	}
+	code := &machineCode{}
+	if code.object, err = readObject(output.Bytes()); err == nil {
+		code.maps, err = code.object.stackMapShares()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot measure the output of %s: %w", name, err)
+	}
+	code.total = Sizes{StackMap: uint64(len(code.object.stackMap)), Code: code.object.codeSize}
+	code.frames, code.total.Frame = readFrames(messages.String())
+	return code, nil
+}
+
+const frameRemark = " stack bytes in function"
+
+// complaint picks the line of llc's messages that best says why it failed.
+func complaint(messages string) string {
+	var first, pass string
+	for line := range strings.Lines(messages) {
+		line = strings.TrimSpace(line)
+		_, running, inPass := strings.Cut(line, "Running pass ")
+		switch {
+		case strings.Contains(line, frameRemark):
+		case strings.Contains(line, "error:") || strings.HasPrefix(line, "LLVM ERROR"):
+			return line
+		case inPass:
+			pass = "it crashed in the pass " + running + "; check that the target supports statepoints"
+		case first == "":
+			first = line
+		}
+	}
+	return cmp.Or(pass, first, "it gave no reason")
+}
+
+// readFrames reads lines like "remark: f.c:1:2: 24 stack bytes in function 'f'". Older versions leave out the name.
+func readFrames(messages string) (byName map[string]uint64, total uint64) {
+	byName = map[string]uint64{}
+	for line := range strings.Lines(messages) {
+		before, name, found := strings.Cut(strings.TrimRight(line, "\r\n"), frameRemark)
+		size, err := strconv.ParseUint(before[strings.LastIndexByte(before, ' ')+1:], 10, 64)
+		if found && err == nil {
+			byName[strings.TrimSuffix(strings.TrimPrefix(name, " '"), "'")] = size
+			total += size
+		}
+	}
+	return byName, total
+}
+
+// sizesOf returns nil for a function that has no symbol or no remark, as when it is private or unnamed.
+func (c *machineCode) sizesOf(name string) *Sizes {
+	symbolName, isVerbatim := strings.CutPrefix(name, "\x01")
+	frame, hasFrame := c.frames[name]
+	if isVerbatim && !hasFrame {
+		frame, hasFrame = c.frames[symbolName]
+	}
+	if !isVerbatim {
+		symbolName = c.object.symbolPrefix + name
+	}
+	symbol, hasSymbol := c.object.symbols[symbolName]
+	stackMap, hasMap := c.maps[symbol.place]
+	if !hasFrame || !hasSymbol || !hasMap {
+		return nil
+	}
+	return &Sizes{Frame: frame, StackMap: stackMap, Code: symbol.size}
+}

@@ -1,0 +1,60 @@
+package check_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// expand spells out the shorthand of these tests, and keeps the numbers of lines:
+//
+//	P, V                    a GC pointer, a vector of two
+//	SAFEPOINT(operands)     a statepoint with this gc-live; INVOKEPOINT is its invoke
+//	RELOCATE(%t, 0, 1)      a gc.relocate; VRELOCATE gives a V
+func expand(text string) string {
+	const statepoint = `token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0) [ "gc-live"($1) ]`
+	for _, macro := range [][2]string{
+		{`SAFEPOINT\(([^;\n]*)\)`, "call " + statepoint},
+		{`INVOKEPOINT\((.*)\)`, "invoke " + statepoint},
+		{`VRELOCATE\((\S+), (\d+), (\d+)\)`, "call V @llvm.experimental.gc.relocate.v2p1(token $1, i32 $2, i32 $3)"},
+		{`RELOCATE\((\S+), (\d+), (\d+)\)`, "call P @llvm.experimental.gc.relocate.p1(token $1, i32 $2, i32 $3)"},
+	} {
+		text = regexp.MustCompile(macro[0]).ReplaceAllString(text, macro[1])
+	}
+	text += `
+declare void @collect()
+declare i32 @personality(...)
+declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
+declare P @llvm.experimental.gc.relocate.p1(token, i32, i32)
+declare V @llvm.experimental.gc.relocate.v2p1(token, i32, i32)
+`
+	return strings.NewReplacer("P ", "ptr addrspace(1) ", "P,", "ptr addrspace(1),", "P)", "ptr addrspace(1))", "P]", "ptr addrspace(1)]",
+		"P>", "ptr addrspace(1)>", "P\n", "ptr addrspace(1)\n", "V ", "<2 x ptr addrspace(1)> ", "V)", "<2 x ptr addrspace(1)>)").Replace(text)
+}
+
+func load(t testing.TB, source string, config *pipeline.Config) *pipeline.Input {
+	t.Helper()
+	input, err := pipeline.Load(source, config)
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, source)
+	}
+	return input
+}
+
+// findings returns what the check command says of source, by line.
+func findings(t testing.TB, source string) map[int]string {
+	t.Helper()
+	config := &pipeline.Config{}
+	report, err := pipeline.Check(t.Context(), load(t, source, config), config)
+	if (err != nil) != (report.Errors > 0) {
+		t.Fatalf("error %v with %d findings", err, report.Errors)
+	}
+	byLine, locator := map[int]string{}, diag.Locator{Source: source}
+	for _, d := range report.Diagnostics {
+		byLine[locator.Locate(d.Pos).Line] += d.Severity.String() + ": " + d.Message
+	}
+	return byLine
+}

@@ -1,0 +1,177 @@
+// Package explain says why each pointer is in a stack map. It decides nothing
+// itself: it watches the real rewrite, and reads what came of each pointer off the result.
+//
+//   - input.go notes how the file spells each value, before any pass runs;
+//   - watcher.go takes the live sets and bases as the rewrite finds them;
+//   - outcome.go matches the finished statepoints with those sets;
+//   - values.go traces pointers to their bases, and made values to their sources.
+package explain
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+)
+
+// The exported fields of Module and of all that it holds are the JSON format, which docs/explain.md promises.
+
+// A Module is the explanation of a file.
+type Module struct {
+	File      string      `json:"file"`
+	Functions []*Function `json:"functions"`
+}
+
+// A Function is the explanation of one managed function.
+type Function struct {
+	Name       string      `json:"name"`
+	Line       int         `json:"line"`
+	Safepoints []Safepoint `json:"safepoints"`
+	Leaves     []Leaf      `json:"leaves"`
+	// Values has the live pointers and all that lies between them and their bases.
+	Values []*Value `json:"values"`
+
+	before, after pane
+	// search is what came of looking for Options.Value.
+	search search
+}
+
+// A Call is a call of the input.
+type Call struct {
+	Line   int    `json:"line"`
+	Callee string `json:"callee"`
+	// Source is its debug location, followed by the calls that it was inlined at.
+	Source []Location `json:"source,omitempty"`
+}
+
+// A Location is a place in the program that the IR was compiled from.
+type Location struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+// A Leaf is a call that gets no statepoint.
+type Leaf struct {
+	Call
+	Reason string `json:"reason"`
+}
+
+// A Safepoint is a call that becomes a statepoint.
+type Safepoint struct {
+	ID uint64 `json:"id"`
+	Call
+	// Poll says that place-safepoints put the call before the instruction on Line.
+	Poll bool   `json:"poll,omitempty"`
+	Live []Live `json:"live"`
+
+	afterLine int
+}
+
+// A Live is a pointer that is live at a safepoint.
+type Live struct {
+	Name string `json:"name"`
+	Base string `json:"base"`
+	// UsedOn is the line of a use that can follow the safepoint.
+	UsedOn   int      `json:"usedOn,omitempty"`
+	Argument bool     `json:"argument,omitempty"`
+	Deopt    bool     `json:"deopt,omitempty"`
+	BaseOf   []string `json:"baseOf,omitempty"`
+	Action   Action   `json:"action"`
+	// Cost is that of recomputing it, if it can be recomputed.
+	Cost *int `json:"cost,omitempty"`
+
+	value *Value
+	use   *use
+	// isClonedHere says that it is recomputed just after the safepoint, and
+	// hasOffset that the heuristic carries offsets in place of cloning chains.
+	isClonedHere, hasOffset bool
+}
+
+// An Action is what the rewrite does about a live pointer.
+type Action string
+
+// The actions.
+const (
+	Relocated  Action = "relocated"
+	Recomputed Action = "recomputed"
+	// Constant is for a pointer that derives from constants alone, and so cannot move.
+	Constant Action = "constant"
+	// Dropped is for a pointer that is left out because nothing needs it afterwards.
+	Dropped Action = "dropped"
+)
+
+// A Value is a pointer of the input, or one that a pass made.
+type Value struct {
+	Name string `json:"name"`
+	Line int    `json:"line"`
+	// From has the pointers that it is computed from, one step nearer to its base.
+	From []string `json:"from,omitempty"`
+	// MadeFor names the value of the input that a pass made it for, and Why says why.
+	MadeFor string `json:"madeFor,omitempty"`
+	Why     string `json:"why,omitempty"`
+
+	index   int // in Function.Values
+	op      ir.Op
+	from    []*Value // From, less the constants
+	base    *Value   // nil if it cannot move
+	isMerge bool
+	isDeopt bool // at any safepoint
+}
+
+// Options say what to explain.
+type Options struct {
+	// File is the name to give the input.
+	File string
+	// Func and Value, if set, pick a function and a pointer. The sigil and the quotes are optional.
+	Func, Value string
+	// ForHTML also gathers what only WriteHTML needs.
+	ForHTML bool
+}
+
+// CheckPasses says whether the output of a pipeline is what Explain describes.
+func CheckPasses(list []pipeline.Pass) error {
+	rewrite := slices.Index(list, pipeline.RewriteStatepoints)
+	if rewrite < 0 || slices.ContainsFunc(list[rewrite+1:], func(pass pipeline.Pass) bool {
+		return pass != pipeline.Verify && pass != pipeline.VerifySafepoints
+	}) {
+		return errors.New("to be explained, a pipeline must have rewrite-statepoints-for-gc once, and no pass but verifiers after it")
+	}
+	return nil
+}
+
+// Explain rewrites a module as pipeline.Run would under config, whose passes CheckPasses
+// must accept. The error is one of Run's, or says that a name in the options picks nothing.
+// The report is never nil.
+func Explain(ctx context.Context, input *pipeline.Input, config *pipeline.Config, options Options) (*Module, *pipeline.Report, error) {
+	functions, err := pickFunctions(input, config.Strategies, options.Func)
+	if err != nil {
+		return nil, &pipeline.Report{}, err
+	}
+	m := &Module{File: options.File, Functions: make([]*Function, len(functions))}
+	text := newText(input.Module.Source)
+	report, err := pipeline.Watch(ctx, input, config, functions, func(leaves *gc.Leaves) pipeline.Watcher {
+		return &watcher{
+			options: options, results: m.Functions, text: text, config: config,
+			rewriter: rewrite.NewRewriter(input.Module, leaves, config.Rewrite), debug: debugInfo{nodes: &input.Module.Nodes},
+		}
+	})
+	if err == nil && options.Value != "" {
+		err = m.keepPicked(options)
+	}
+	return m, report, err
+}
+
+// WriteJSON writes the explanation as one JSON object.
+func (m *Module) WriteJSON(out io.Writer) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(m)
+}
