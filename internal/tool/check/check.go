@@ -89,10 +89,10 @@ func (c *Checker) checkUses() {
 	c.reported.Reset(len(c.graph.cells))
 	var acrossPlainCall StaleUse
 	found := func(use StaleUse, stale cellID) {
-		switch {
-		case f.Intrinsic(use.Safepoint) != ir.GCStatepoint:
+		if f.Intrinsic(use.Safepoint) != ir.GCStatepoint {
 			acrossPlainCall = cmp.Or(acrossPlainCall, use)
-		case c.reported.Add(stale) && !c.isFull(diag.Error):
+		} else if !c.reported.Has(stale) && !c.isFull(diag.Error) {
+			c.reported.Add(stale)
 			c.report(diag.Error, use.User, c.words.staleUse(f, use, c.graph.cells[stale].value))
 		}
 	}
@@ -156,12 +156,16 @@ func (c *Checker) checkBase(relocate ir.Value) {
 	var fault string
 	for i, id := range g.of(derived) {
 		distance := c.distances.of[g.lane(base, i)]
-		switch {
-		case !distance.isInterior():
-			if p, found := c.pairs.mismatch(g.lane(base, i), id); found && fault == "" {
+		if !distance.isInterior() {
+			p, found := c.pairs.mismatch(g.lane(base, i), id)
+			if found && fault == "" {
 				fault = c.describeMismatch(p)
 			}
-		case !c.reported.Add(distance.cause):
+			continue
+		}
+		isNew := c.reported.Add(distance.cause)
+		switch {
+		case !isNew:
 		case base == derived && c.isDeoptOperand(safepoint, base):
 			// The stack map format demands this, and only the runtime knows whether it copes.
 			if !c.isFull(diag.Warning) {

@@ -2,16 +2,16 @@ package check
 
 // This file tests that a base and a derived pointer belong to one object. It
 // computes no bases: it walks back from the two at once. Merges that are decided
-// alike are compared input by input; a merge that has no twin is compared, input
+// alike are compared input by input; a merge that has no counterpart is compared, input
 // by input, with the other cell as it is. The walk ends where the two meet, or
 // where they reach sources that differ.
 //
-// Merges without twins on both sides may be correlated in ways that the graph
+// Merges without counterparts on both sides may be correlated in ways that the graph
 // does not show, as a phi and a select on one condition are. Those prove nothing.
 
 import "github.com/rs4gc/rs4gc/internal/support/dense"
 
-// sides says which of a pair's cells have been through a merge without a twin.
+// sides says which of a pair's cells have been through a merge without a counterpart.
 type sides uint8
 
 const (

@@ -67,7 +67,8 @@ func (s *staleness) findMobile() {
 	g := s.g
 	for id := range cellID(len(g.cells)) {
 		if c := &g.cells[id]; c.kind == object || c.kind == foreign {
-			if s.ages[id].mobility = native; c.managed {
+			s.ages[id].mobility = native
+			if c.managed {
 				s.ages[id].mobility = mobile
 			}
 			s.stack = append(s.stack, id)

@@ -110,7 +110,7 @@ func (c *comparison) checkPair(x, y ir.Value) {
 	if first, second := a.values[x].label, b.values[y].label; first != second {
 		kind, labelA, labelB := a.kindOf(x), c.symbols.labels[first], c.symbols.labels[second]
 		contrast := c.contrast(labelA.aspects(), labelB.aspects())
-		if labelA.debug = labelB.debug; labelA == labelB {
+		if labelA.withoutDebug() == labelB.withoutDebug() {
 			kind = DebugInfo
 		}
 		differ(kind, "%s differs in %s", a.subject(x), contrast)
@@ -213,7 +213,8 @@ func (c *comparison) checkLiveSets(x, y ir.Value) {
 			c.report(LiveSet, a, a.f.Pos(x), b.f.Pos(y), "%s is live at %s only in %s", a.pointer(live), a.subject(x), a.name)
 			continue
 		}
-		if explained[other] = true; a.id(live) != 0 || b.id(other) != 0 {
+		explained[other] = true
+		if a.id(live) != 0 || b.id(other) != 0 {
 			kind, note := c.contrastCopies(live, other)
 			c.report(kind, a, a.f.Pos(x), b.f.Pos(y), "%s keeps %s in %s and %s in %s%s",
 				a.subject(x), a.f.Describe(live), a.name, b.f.Describe(other), b.name, note)

@@ -86,14 +86,13 @@ type comparison struct {
 
 // Compare returns the differences between two modules. The error is a *ReadError.
 func Compare(a, b Input) (*Result, error) {
-	c := &comparison{symbols: newSymbols()}
-	var err error
-	if c.a, err = newSide(0, a, c.symbols); err != nil {
+	symbols := newSymbols()
+	first, errA := newSide(0, a, symbols)
+	second, errB := newSide(1, b, symbols)
+	if err := cmp.Or(errA, errB); err != nil {
 		return nil, err
 	}
-	if c.b, err = newSide(1, b, c.symbols); err != nil {
-		return nil, err
-	}
+	c := &comparison{a: first, b: second, symbols: symbols}
 	result := &Result{}
 	for _, s := range [...]*side{c.a, c.b} {
 		for _, item := range s.file.Module.Items {

@@ -39,7 +39,12 @@ type label struct {
 	metadata, debug            string
 }
 
-func (l *label) aspects() []aspect {
+func (l label) withoutDebug() label {
+	l.debug = ""
+	return l
+}
+
+func (l label) aspects() []aspect {
 	var flags []string
 	for bit, name := range ir.FlagNames {
 		if l.flags&(1<<bit) != 0 {

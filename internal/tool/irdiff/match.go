@@ -337,7 +337,8 @@ func (c *comparison) pairByKey(keyOf func(*side, ir.Value) uint64) {
 		for len(ys) > 0 && !c.b.isFree(ys[0]) {
 			ys = ys[1:]
 		}
-		if candidates[x.key] = ys; len(ys) > 0 && c.a.isFree(x.value) {
+		candidates[x.key] = ys
+		if len(ys) > 0 && c.a.isFree(x.value) {
 			if y := c.choose(x.value, ys); c.a.values[x.value].place == c.b.values[y].place {
 				c.pair(x.value, y)
 				c.followOperands()
