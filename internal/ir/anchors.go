@@ -24,7 +24,8 @@ func (a *Anchors) Compute(f *Func, isInteresting func(Block) bool) {
 				shared = 0
 			}
 		}
-		if a.anchor[b] = shared; shared == 0 || isInteresting(b) {
+		a.anchor[b] = shared
+		if shared == 0 || isInteresting(b) {
 			a.anchor[b] = b
 		}
 	}

@@ -9,13 +9,14 @@ import (
 
 // cfg caches what follows from the layout and the terminators.
 type cfg struct {
-	layoutValid, predsValid, orderValid bool
+	layoutValid, predsValid, orderValid, joinsValid bool
 
 	layout     []Block
 	predStarts []int32
 	preds      []Block
 	predSlots  []int32 // beside preds: the edge's index among its source's targets
 	edges      []agedEdge
+	joins      dense.Set[Block]
 
 	postorder, reversePostorder []Block
 	// The depth-first spanning tree. Preorder numbers start at 1; 0 is unreachable.
@@ -37,7 +38,7 @@ type visit struct {
 }
 
 func (f *Func) invalidateEdges() {
-	f.cfg.predsValid, f.cfg.orderValid, f.dom.valid = false, false, false
+	f.cfg.predsValid, f.cfg.orderValid, f.cfg.joinsValid, f.dom.valid = false, false, false, false
 }
 
 func (f *Func) invalidateLayout() {

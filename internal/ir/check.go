@@ -22,6 +22,23 @@ func (f *Func) Check() error {
 	if prev != f.exit {
 		return fmt.Errorf("the layout does not end at its last block")
 	}
+	return f.checkCaches()
+}
+
+// checkCaches holds what is remembered of the CFG against a fresh computation.
+func (f *Func) checkCaches() error {
+	describe := func() string {
+		var text []byte
+		for _, b := range f.Blocks() {
+			text = fmt.Append(text, b, f.Preds(b), f.IsJoin(b), f.Dominators().Parent(b))
+		}
+		return fmt.Sprint(string(text), f.Postorder())
+	}
+	remembered := describe()
+	f.invalidateLayout()
+	if remembered != describe() {
+		return fmt.Errorf("an edit has left the cached CFG out of date")
+	}
 	return nil
 }
 

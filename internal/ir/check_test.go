@@ -93,12 +93,11 @@ func TestReplacementsFollowChains(t *testing.T) {
 	if uses.Compute(s.Func, nil); !slices.Equal(uses.Of(s.a), []Use{{s.b, 0}, {s.b, 1}}) {
 		t.Errorf("the uses of %%a are %v", uses.Of(s.a))
 	}
-	var replacements Replacements
 	seven := s.Index(7)
-	replacements.Add(s.b, s.a)
-	replacements.Add(s.a, seven)
-	replacements.Apply(s.Func)
-	if s.Incoming(s.phi, s.first) != seven || s.Arg(s.b, 1) != seven || replacements.Resolve(s.a) != s.a {
-		t.Errorf("the phi takes %s, and %%b takes %s", s.Describe(s.Arg(s.phi, 0)), s.Describe(s.Arg(s.b, 1)))
+	s.Replace(s.b, s.a)
+	s.Replace(s.a, seven)
+	s.ApplyReplacements()
+	if s.Incoming(s.phi, s.first) != seven || s.Resolve(s.a) != s.a {
+		t.Errorf("the phi takes %s", s.Describe(s.Arg(s.phi, 0)))
 	}
 }

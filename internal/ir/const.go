@@ -193,7 +193,8 @@ func wideIntValue(literal string, width uint) (int64, bool) {
 	}
 	if width <= 2048 { // wider types hold any literal that gets here
 		modulus := new(big.Int).Lsh(big.NewInt(1), width)
-		if n.Mod(n, modulus); n.Bit(int(width)-1) == 1 {
+		n.Mod(n, modulus)
+		if n.Bit(int(width)-1) == 1 {
 			n.Sub(n, modulus)
 		}
 	}

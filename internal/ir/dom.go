@@ -67,7 +67,8 @@ func (d *Dominators) findParents(f *Func) {
 		work[w].inBucket, work[semi].bucket = work[semi].bucket, w
 		work[w].ancestor = parent
 		for v := work[parent].bucket; v != 0; v = work[v].inBucket {
-			if work[v].idom = d.eval(v); work[work[v].idom].semi >= work[v].semi {
+			work[v].idom = d.eval(v)
+			if work[work[v].idom].semi >= work[v].semi {
 				work[v].idom = parent
 			}
 		}

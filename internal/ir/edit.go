@@ -151,81 +151,8 @@ func (f *Func) SwapIncoming(phi Value, i, j int) {
 
 // TruncateEntries keeps the first n pairs of operand and target of a phi or a switch.
 func (f *Func) TruncateEntries(v Value, n int) {
-	if f.values[v].args.len, f.values[v].targets.len = uint32(n), uint32(n); f.Op(v) != OpPhi {
+	f.values[v].args.len, f.values[v].targets.len = uint32(n), uint32(n)
+	if f.Op(v) != OpPhi {
 		f.invalidateEdges()
 	}
 }
-
-// Replacements collects values whose uses are to go to other values.
-type Replacements struct {
-	to      dense.Table[Value, Value]
-	pending bool
-}
-
-// Add notes that uses of old are to become uses of replacement.
-func (r *Replacements) Add(old, replacement Value) {
-	r.to.Set(old, replacement)
-	r.pending = true
-}
-
-// Resolve returns the value that stands for v, which is v if it was not replaced.
-func (r *Replacements) Resolve(v Value) Value {
-	final := v
-	for next := r.to.Get(final); next != 0; next = r.to.Get(final) {
-		final = next
-	}
-	for v != final { // shorten the chain
-		next := r.to.Get(v)
-		r.to.Set(v, final)
-		v = next
-	}
-	return final
-}
-
-// Apply rewrites every operand in f, debug information included, and forgets the replacements.
-func (r *Replacements) Apply(f *Func) {
-	if !r.pending {
-		return
-	}
-	for i, arg := range f.args {
-		if r.to.Get(arg) != 0 {
-			f.args[i] = r.Resolve(arg)
-		}
-	}
-	r.Reset()
-}
-
-// Reset forgets the replacements.
-func (r *Replacements) Reset() {
-	r.to.Reset(0)
-	r.pending = false
-}
-
-// A Use is one operand of an instruction.
-type Use struct {
-	User  Value
-	Index int32
-}
-
-// Uses lists the uses of a function's parameters and instructions, as they were
-// when Compute was called. Debug information is not a use.
-type Uses struct{ groups dense.Groups[Value, Use] }
-
-// Compute finds the uses of the values that wanted accepts, or of all if it is nil.
-func (u *Uses) Compute(f *Func, wanted func(Value) bool) {
-	u.groups.Reset()
-	for v := range f.AllInstrs() {
-		if f.Op(v) == OpDebugRecord {
-			continue
-		}
-		for i, arg := range f.Args(v) {
-			if f.Op(arg).IsLocal() && (wanted == nil || wanted(arg)) {
-				u.groups.Add(arg, Use{v, int32(i)})
-			}
-		}
-	}
-	u.groups.Finish(f.NumValues())
-}
-
-// Of returns the uses of v in layout order.
-func (u *Uses) Of(v Value) []Use { return u.groups.Of(v) }

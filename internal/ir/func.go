@@ -2,8 +2,8 @@
 //
 // Values and blocks are small integers that index a Func's slices, so analyses
 // keep their facts in slices too. Zero means "none". There are no use lists:
-// a pass that needs them builds a Uses, and one that replaces values collects
-// them in a Replacements and applies it in one sweep. Predecessors, block
+// a pass that needs them builds a Uses, and one that replaces values ends with
+// ApplyReplacements, which mends all uses in one sweep. Predecessors, block
 // order and dominators are computed on demand and dropped by edits.
 //
 // Slices that methods return are views: they must not be changed, and they do
@@ -92,8 +92,13 @@ type Func struct {
 	constants   constantCache
 	names       nameTable
 
-	cfg cfg
-	dom Dominators
+	replacements    dense.Table[Value, Value]
+	hasReplacements bool
+
+	cfg       cfg
+	dom       Dominators
+	useCounts []int32
+	scratch   []any // one pointer of each type that Scratch was asked for
 }
 
 // A UseListOrder is a directive that orders the uses of a value or of a block.
@@ -116,6 +121,8 @@ func (f *Func) Reset(m *Module, g *Global) {
 	f.types.reset(m)
 	f.constants.reset()
 	f.names.reset()
+	f.replacements.Reset(0)
+	f.hasReplacements = false
 	f.invalidateLayout()
 }
 

@@ -180,7 +180,8 @@ func (l *Loops) number(f *Func) {
 	for w := 1; w < len(l.work); w++ {
 		node := &l.work[w]
 		outer := &l.work[node.within]
-		if node.id = outer.id; node.size > 0 {
+		node.id = outer.id
+		if node.size > 0 {
 			node.id, node.nextID = outer.nextID, outer.nextID+1
 			outer.nextID += Loop(node.size)
 			l.loops = dense.Extend(l.loops, int(outer.nextID))

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +20,8 @@ type Nodes struct {
 func (n *Nodes) Define(number uint32, text string) {
 	n.end = max(n.end, int64(number)+1)
 	// Numbers need not be consecutive, and a huge one must not size the slice.
-	if n.count++; int64(number) > 4*n.count+1<<16 {
+	n.count++
+	if int64(number) > 4*n.count+1<<16 {
 		if n.high == nil {
 			n.high = map[uint32]string{}
 		}
@@ -154,4 +156,14 @@ func (f *Func) Template(v Value) Template {
 // SetTemplate gives a debug record or metadata argument its text.
 func (f *Func) SetTemplate(v Value, pieces Template) {
 	f.values[v].detail = store(&f.texts, pieces).start
+}
+
+// KeepAttachments drops the metadata of v whose kind keep refuses.
+func (f *Func) KeepAttachments(v Value, keep func(kind string) bool) {
+	all := f.Attachments(v)
+	isDropped := func(a Attachment) bool { return !keep(a.Kind) }
+	if slices.ContainsFunc(all, isDropped) {
+		var room [8]Attachment
+		f.SetAttachments(v, slices.DeleteFunc(append(room[:0], all...), isDropped)...)
+	}
 }

@@ -144,7 +144,8 @@ func (m *Module) Declare(name string, signature *Type, paramAttrs ...*Attrs) *Gl
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if g = m.added[ref+signature.text]; g == nil {
+	g = m.added[ref+signature.text]
+	if g == nil {
 		g = m.Undeclared(ref, signature)
 		g.Origin, g.ParamAttrs = Added, paramAttrs
 		m.added[ref+signature.text] = g

@@ -108,7 +108,8 @@ func (f *Func) findCounted(name []byte) nameOwner {
 		return 0
 	}
 	for _, digit := range name[numberStart(name):] {
-		if number = number*10 + int(digit-'0'); number >= len(t.counted) {
+		number = number*10 + int(digit-'0')
+		if number >= len(t.counted) {
 			return 0
 		}
 	}
@@ -131,7 +132,8 @@ func (f *Func) claimName(owner nameOwner, start int) {
 	for !f.enterName(owner, t.bytes[start:]) {
 		counter := len(t.counted)
 		t.counted = append(dense.Reserve(t.counted, 1), 0)
-		if t.bytes = strconv.AppendInt(t.bytes[:stem], int64(counter), 10); len(t.bytes)-start > MaxNameLen {
+		t.bytes = strconv.AppendInt(t.bytes[:stem], int64(counter), 10)
+		if len(t.bytes)-start > MaxNameLen {
 			stem -= len(t.bytes) - start - MaxNameLen
 		} else if last := t.bytes[stem-1]; !isDigit(last) && !t.beforeNumber[last] {
 			t.counted[counter] = owner

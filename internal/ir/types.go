@@ -143,7 +143,8 @@ func (ts *Types) intern(text []byte, shape Type) *Type {
 	}
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if t = ts.byText[string(text)]; t != nil {
+	t = ts.byText[string(text)]
+	if t != nil {
 		return t
 	}
 	t = &Type{
@@ -155,7 +156,8 @@ func (ts *Types) intern(text []byte, shape Type) *Type {
 		ts.byText = map[string]*Type{}
 	}
 	ts.byText[t.text] = t
-	if ts.bytes.Add(int64(len(text))); ts.sealed {
+	ts.bytes.Add(int64(len(text)))
+	if ts.sealed {
 		ts.measure(t, MaxNesting)
 	} else {
 		ts.made = append(ts.made, t)

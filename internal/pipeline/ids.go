@@ -32,7 +32,7 @@ func allotIDs(ctx context.Context, source string, config Config) (map[diag.Pos][
 	if err != nil && !errors.Is(err, ErrFailed) {
 		return nil, err
 	}
-	taken := map[uint64]bool{rewrite.DefaultStatepointID: true}
+	taken := map[uint64]bool{gc.DefaultStatepointID: true}
 	for _, demand := range demands {
 		for _, id := range demand.taken {
 			taken[id] = true
@@ -68,7 +68,7 @@ func (c *idCounter) Read(index int, f *ir.Func) {
 		if !f.Op(v).IsCall() {
 			continue
 		}
-		if id, isOwn := rewrite.OwnStatepointID(f, v); isOwn {
+		if id, isOwn := gc.OwnStatepointID(f, v); isOwn {
 			c.current.taken = append(c.current.taken, id)
 		}
 		if makesRecord(f, v) && len(f.CallArgs(v)) > 0 {
@@ -90,7 +90,7 @@ func (c *idCounter) Trace(point rewrite.TracePoint, analysis *rewrite.Analysis) 
 		return
 	}
 	for _, site := range analysis.Sites {
-		if _, isOwn := rewrite.OwnStatepointID(analysis.Func, site); !isOwn {
+		if _, isOwn := gc.OwnStatepointID(analysis.Func, site); !isOwn {
 			c.current.wanted++
 		}
 	}

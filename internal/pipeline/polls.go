@@ -6,6 +6,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/transform/deadcode"
 	"github.com/rs4gc/rs4gc/internal/transform/polls"
 	"github.com/rs4gc/rs4gc/internal/transform/unrelocate"
 )
@@ -33,8 +34,8 @@ func (w *worker) pollStage() stage {
 			}
 			return false, broken
 		}
-		pruned := rewriter.RemoveDeadCode(f)
-		count, err := placer.Place(f, func(call ir.Value) bool { return rewriter.LeafReason(f, strategy, call) == gc.NotLeaf })
+		pruned := deadcode.Remove(f)
+		count, err := placer.Place(f, func(call ir.Value) bool { return rewriter.Policy.Reason(f, strategy, call) == gc.NotLeaf })
 		return pruned || count > 0, err
 	}
 }
@@ -67,6 +68,5 @@ func (w *worker) newPlacer(user *ir.Global) (*polls.Placer, error) {
 }
 
 func (w *worker) stripRelocatesStage() stage {
-	var stripper unrelocate.Stripper
-	return func(f *ir.Func, _ *outcome) (bool, error) { return stripper.Strip(f), nil }
+	return func(f *ir.Func, _ *outcome) (bool, error) { return unrelocate.Strip(f), nil }
 }

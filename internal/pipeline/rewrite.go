@@ -8,6 +8,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/printer"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/transform/strip"
 )
 
 // Printing says which steps of the rewrite to print to the log, as opt's -spp-print flags do.
@@ -16,6 +17,7 @@ type Printing struct{ LiveSets, LiveSetSizes, Bases bool }
 func (w *worker) rewriteStage() stage {
 	var current *outcome
 	options := w.config.Rewrite
+	options.CheckPhases = w.config.CheckGraph
 	if printing := w.config.Print; printing != (Printing{}) {
 		options.Trace = func(point rewrite.TracePoint, analysis *rewrite.Analysis) {
 			current.log = printing.appendTrace(current.log, point, analysis)
@@ -42,7 +44,7 @@ func (w *worker) rewriteStage() stage {
 				return false, err
 			}
 		}
-		deleted := w.strips && rewriter.Strip(f)
+		deleted := w.strips && strip.Body(f)
 		return result.Changed || deleted, nil
 	}
 }
@@ -99,7 +101,7 @@ func (r *run) printedPrototype(g *ir.Global) ir.Prototype {
 		}
 	}
 	if r.strips {
-		return rewrite.StripPrototype(m, g)
+		return strip.Prototype(m, g)
 	}
 	return g.Prototype
 }

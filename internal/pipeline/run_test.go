@@ -102,7 +102,11 @@ func TestOurOwnFaultsAreInternalErrors(t *testing.T) {
 		},
 	} {
 		config := DefaultConfig()
-		config.Rewrite.Trace = func(_ rewrite.TracePoint, a *rewrite.Analysis) { fault(a) }
+		config.Rewrite.Trace = func(point rewrite.TracePoint, a *rewrite.Analysis) {
+			if point == rewrite.LiveSetsFound {
+				fault(a)
+			}
+		}
 		report, err := runOn(t.Context(), t, unmanagedThenManaged, io.Discard, config)
 		if !errors.Is(err, ErrFailed) || len(report.Diagnostics) != 1 || !strings.HasPrefix(report.Diagnostics[0].Message, "internal error in function @last") {
 			t.Errorf("%s: got %v and %v", name, err, report.Diagnostics)

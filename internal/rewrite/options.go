@@ -19,7 +19,9 @@ type Options struct {
 	RequireDeopt bool
 	// ClobberNonLive sets to null each relocated variable that a statepoint does not list, to flush out stale uses.
 	ClobberNonLive bool
-	// Trace, if set, is shown the live sets and bases as they are found.
+	// CheckPhases tests the graph and its caches after each phase.
+	CheckPhases bool
+	// Trace, if set, is called after each phase.
 	Trace func(TracePoint, *Analysis)
 	// Observe, if set, is given the counts of each function that got a statepoint,
 	// with their WeightedCost. Workers call it at the same time, in no fixed order.

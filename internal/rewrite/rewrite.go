@@ -1,55 +1,26 @@
-// Package rewrite rewrites the safepoints of a function into statepoints.
-// Rewrite, in this file, is the whole algorithm; each of its steps has a file.
-// Functions must have passed the verifier.
+// Package rewrite puts the phases in order. Rewriter.rewrite is the whole algorithm, and each of
+// its steps is a package under analysis or transform. Functions must have passed the verifier.
 package rewrite
 
 import (
-	"fmt"
-
 	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
-	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
-	"github.com/rs4gc/rs4gc/internal/transform/remat"
+	"github.com/rs4gc/rs4gc/internal/transform/bases"
+	"github.com/rs4gc/rs4gc/internal/transform/recompute"
+	"github.com/rs4gc/rs4gc/internal/transform/relocate"
+	"github.com/rs4gc/rs4gc/internal/transform/statepoint"
 )
 
-// A Rewriter rewrites the functions of one module, one at a time, reusing its memory.
+// A Rewriter rewrites the functions of one module. Each goroutine needs its own ir.Func, which holds all working memory.
 type Rewriter struct {
 	options Options
-	leaves  *gc.Leaves
-	target  facts.Target
-
-	// The function at hand, and what has come of it so far.
-	f      *ir.Func
-	gc     *gc.Strategy
-	found  survey
-	result Result
-	// firstAdded is the first value that was made after preparation.
-	firstAdded ir.Value
-
-	// The working memory of the steps.
-	replace     ir.Replacements
-	useCounts   []int32
-	dead        deadCode
-	invokes     invokeSplitter
-	liveness    liveness.Analysis
-	held        liveness.Sets
-	heldPool    dense.Arena[ir.Value]
-	provenance  provenance
-	finder      baseFinder
-	bases       PointerToBase
-	problem     remat.Problem
-	plan        remat.Plan
-	clones      cloner
-	statepoints statepointBuilder
-	repair      repairer
-	offsets     offsetCarrier
-	sweep       sweeper
-	stripper    stripper
-	fields      map[fieldsKey][]field
-	timeline    timeline
+	// Policy says which calls get a statepoint.
+	Policy safepoints.Policy
+	target facts.Target
 }
 
 // A Result is what came of rewriting one function.
@@ -59,106 +30,127 @@ type Result struct {
 	Stats    Stats
 }
 
-// NewRewriter returns a rewriter for use by one goroutine.
+// NewRewriter returns a rewriter for the functions of m.
 func NewRewriter(m *ir.Module, leaves *gc.Leaves, options Options) *Rewriter {
-	return &Rewriter{options: options, leaves: leaves, target: facts.ParseTarget(m.Triple)}
+	return &Rewriter{options, safepoints.Policy{Leaves: leaves, RequireDeopt: options.RequireDeopt}, facts.ParseTarget(m.Triple)}
+}
+
+// A job is the rewrite of one function. Phases do not see it: it only gathers their results.
+type job struct {
+	*Rewriter
+	Result
+	state Analysis
 }
 
 // Rewrite turns every safepoint of f into a statepoint. The error is a
 // *diag.Diagnostic; it means that there is no sound rewrite, and leaves f unusable.
 func (r *Rewriter) Rewrite(f *ir.Func, strategy *gc.Strategy) (Result, error) {
-	r.f, r.gc, r.result = f, strategy, Result{}
-	err := r.rewrite()
+	j := &job{Rewriter: r, state: Analysis{Func: f, inserted: &statepoint.Inserted{}}}
+	err := j.rewrite(gc.Manage(f, strategy))
 	if err == nil && r.options.ForbidDerived {
-		err = r.forbidDerived()
+		err = relocate.ForbidDerived(f, j.state.inserted)
 	}
-	return r.result, err
+	return j.Result, err
 }
 
-func (r *Rewriter) rewrite() error {
-	sites, err := r.prepare()
-	if err != nil || len(sites) == 0 {
+func (j *job) rewrite(f *gc.Func) error {
+	found, finder, err := j.prepare(f)
+	if err != nil || len(found.Sites) == 0 {
 		return err
 	}
-	r.firstAdded = ir.Value(r.f.NumValues())
-	live := r.liveAt(sites, nil)
-	r.trace(LiveSetsFound, sites, live)
-	bases := r.findBasePointers(sites, live)
-	r.trace(BasesFound, sites, live)
-	// A collector moves a derived pointer by way of its base, so the base must outlive it.
-	live = r.liveAt(sites, live)
-	r.trace(BasesKeptLive, sites, live)
-	bases.dropImmovable(r.f, live)
-	if err := r.checkRelocatable(sites, live); err != nil {
+	sites, firstAdded := found.Sites, ir.Value(f.NumValues())
+	live, pointerToBase := j.findBases(f, sites, finder)
+	pointerToBase.DropImmovable(live)
+	if err := relocate.Check(f.Func, sites, live, pointerToBase); err != nil {
 		return err
 	}
-	plan, err := r.planRematerialization(sites, live)
+	settings := recompute.Settings{Heuristic: j.options.Heuristic, Costs: j.options.Costs, Arch: j.target.Arch()}
+	plan, err := recompute.Decide(f.Func, settings, sites, live, pointerToBase)
 	if err != nil {
 		return err
 	}
-	r.trace(Planned, sites, live)
-	if live, err = r.rematerialize(plan, sites, live); err != nil {
+	j.state.Problem, j.state.Plan = &plan.Problem, &plan.Plan
+	j.finish(Planned)
+	live, clones, err := recompute.Apply(f, plan, pointerToBase, firstAdded)
+	if err != nil {
 		return err
 	}
-	r.trace(Rematerialized, sites, live)
-	if r.options.Observe != nil {
-		r.problem.Frequencies() // while the branches are as the heuristic saw them
+	j.state.Live, j.state.clones = live, clones
+	j.finish(Rematerialized)
+	if j.options.Observe != nil {
+		plan.Problem.Frequencies() // while the branches are as the heuristic saw them
 	}
-	if err := r.insertStatepoints(sites, live); err != nil {
+	inserted, err := statepoint.Insert(f, sites, statepoint.Roots{Listed: live, BaseOf: pointerToBase.Of}, j.options.StatepointID)
+	if err != nil {
 		return err
 	}
-	r.repairSSA()
-	r.removeReplacedChains()
-	if r.options.Prune {
-		r.pruneUnused()
+	j.state.inserted, j.state.Live = inserted, nil
+	j.finish(StatepointsInserted)
+	j.state.repair = relocate.Repair(f.Func, inserted, clones, j.options.ClobberNonLive)
+	if found.HasDebugUses {
+		statepoint.DropStaleDebugUses(f, inserted.Statepoints)
 	}
-	r.report()
+	for _, step := range clones.Replaced {
+		f.Discard(step)
+	}
+	f.ApplyReplacements()
+	j.Stats.BaseMerges = finder.Merges
+	if j.options.Prune {
+		j.Stats.BaseMerges -= relocate.Prune(f.Func, inserted, plan.Problem.Candidates, firstAdded)
+	}
+	j.finish(Finished)
+	j.count(inserted, clones)
+	if j.options.Observe != nil {
+		j.Stats.WeightedCost = relocate.WeightedCost(f.Func, inserted, clones, j.options.Costs, plan.Problem.Frequencies())
+		j.options.Observe(f.Global, j.Stats)
+	}
 	return nil
 }
 
-// liveAt finds the GC pointers that are live across each site. Deopt operands
-// count as used after the call, and so do the bases of an earlier round's sets.
-func (r *Rewriter) liveAt(sites []ir.Value, earlier liveness.Sets) liveness.Sets {
-	f := r.f
-	r.heldPool.Reset()
-	r.held = dense.Zeroed(r.held, len(sites))
-	for i, site := range sites {
-		deopt, _ := f.Bundle(site, "deopt")
-		if earlier == nil {
-			r.held[i] = deopt
-			continue
+// findBases returns the pointers that are live across each site, and their bases.
+func (j *job) findBases(f *gc.Func, sites []ir.Value, finder *bases.Finder) (liveness.Sets, *bases.PointerToBase) {
+	s := &j.state
+	s.Sites, s.Live = sites, safepoints.Live(f, sites)
+	j.finish(LiveSetsFound)
+	s.Bases = finder.Find(sites, s.Live)
+	j.finish(BasesFound)
+	// A collector moves a derived pointer by way of its base, so the base must outlive it.
+	s.Live = s.Bases.KeepLive(sites, s.Live)
+	j.finish(BasesKeptLive)
+	return s.Live, s.Bases
+}
+
+// Analyze runs the phases up to BasesKeptLive, which edit f, and returns what they found. It lasts until f is used again.
+func (r *Rewriter) Analyze(f *ir.Func, strategy *gc.Strategy) (*Analysis, error) {
+	j, managed := &job{Rewriter: r, state: Analysis{Func: f}}, gc.Manage(f, strategy)
+	found, finder, err := j.prepare(managed)
+	if err != nil {
+		return nil, err
+	}
+	if len(found.Sites) > 0 {
+		j.findBases(managed, found.Sites, finder)
+	}
+	return &j.state, nil
+}
+
+func (j *job) count(inserted *statepoint.Inserted, clones *recompute.Clones) {
+	stats := &j.Stats
+	stats.Functions, stats.Statepoints = 1, len(inserted.Statepoints)
+	stats.Relocates, stats.DerivedRelocates, stats.LargestLiveSet = inserted.Total, inserted.Derived, inserted.LargestSet
+	for _, clone := range clones.Made {
+		if j.state.Func.Op(clone.Value) != ir.OpInvalid {
+			stats.Clones++
 		}
-		r.held[i] = r.heldPool.Make(len(deopt) + len(earlier[i]))
-		bases := r.held[i][copy(r.held[i], deopt):]
-		for j, v := range earlier[i] {
-			bases[j] = r.bases.Of(v)
+	}
+}
+
+// note keeps the warnings up to the first error, which it returns.
+func (j *job) note(messages []*diag.Diagnostic) error {
+	for _, message := range messages {
+		if message.Severity == diag.Error {
+			return message
 		}
+		j.Warnings = append(j.Warnings, message)
 	}
-	live := r.liveness.At(f, liveness.Query{Sites: sites, Tracks: r.isGCPointer, Held: r.held})
-	if earlier != nil {
-		r.bases.addOwnBases(live)
-	}
-	return live
-}
-
-func (r *Rewriter) isGCPointer(v ir.Value) bool { return r.gc.IsPointer(r.f.Type(v)) }
-
-// errorAt returns an error about v that names the function.
-func (r *Rewriter) errorAt(v ir.Value, format string, args ...any) *diag.Diagnostic {
-	return diag.Errorf(r.f.Pos(v), "in function %s: %s", r.f.Global.Ref, fmt.Sprintf(format, args...))
-}
-
-func (r *Rewriter) warnAt(v ir.Value, format string, args ...any) {
-	warning := r.errorAt(v, format, args...)
-	warning.Severity = diag.Warning
-	r.result.Warnings = append(r.result.Warnings, warning)
-}
-
-// describeCall names a call in a message.
-func (r *Rewriter) describeCall(call ir.Value) string {
-	callee := r.f.Callee(call)
-	if r.f.Intrinsic(call) == ir.GCStatepoint {
-		callee = r.f.Arg(call, ir.StatepointTarget)
-	}
-	return "the call of " + r.f.Describe(callee)
+	return nil
 }

@@ -1,37 +1,91 @@
 package rewrite
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/transform/bases"
+	"github.com/rs4gc/rs4gc/internal/transform/recompute"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
+	"github.com/rs4gc/rs4gc/internal/transform/ssarepair"
+	"github.com/rs4gc/rs4gc/internal/transform/statepoint"
 )
 
-// A TracePoint is a moment in the rewrite of a function that has safepoints.
+// A TracePoint is the end of a phase in the rewrite of a function.
 type TracePoint uint8
 
-// The trace points, in order. At each, the safepoints are still plain calls.
+// The trace points, in order. Only a function with safepoints gets past Normalized.
 const (
-	LiveSetsFound TracePoint = iota
+	DeadCodeRemoved TracePoint = iota
+	SlotsPromoted
+	AggregatesSplit
+	Normalized
+	LiveSetsFound
 	BasesFound
 	BasesKeptLive
 	Planned
 	// Rematerialized has the sets that go into the statepoints. Options.Prune may shrink them yet.
 	Rematerialized
+	// StatepointsInserted is the first point at which the safepoints are no longer plain calls.
+	StatepointsInserted
+	Finished
 )
 
-// An Analysis is a view of the rewrite's state. It is good only during the call of Options.Trace.
+// PhaseNames has the name of the phase that ends at each TracePoint.
+var PhaseNames = [...]string{"deadcode", "promote", "aggregates", "normalize", "liveness", "bases", "keep-bases", "plan", "remat", "statepoints", "roots"}
+
+// An Analysis is what the phases have found so far. It is good only during the call of Options.Trace.
 type Analysis struct {
-	Func  *ir.Func
-	Sites []ir.Value
-	Live  liveness.Sets
-	// Bases is filled from BasesFound on, and Problem and Plan from Planned on.
-	Bases   *PointerToBase
+	Func *ir.Func
+	// Sites and Live are filled from LiveSetsFound on, Bases from BasesFound on, and Problem and Plan from Planned on.
+	Sites   []ir.Value
+	Live    liveness.Sets
+	Bases   *bases.PointerToBase
 	Problem *remat.Problem
 	Plan    *remat.Plan
+
+	clones   *recompute.Clones
+	inserted *statepoint.Inserted
+	repair   *ssarepair.Repair
 }
 
-func (r *Rewriter) trace(point TracePoint, sites []ir.Value, live liveness.Sets) {
-	if r.options.Trace != nil {
-		r.options.Trace(point, &Analysis{r.f, sites, live, &r.bases, &r.problem, &r.plan})
+// Decisions is the record of a finished rewrite.
+type Decisions struct {
+	// Statepoints has the statepoint of each site.
+	Statepoints []ir.Value
+	// Originals has, by value, the pointer that a result, relocate, clone or new phi stands for, or 0.
+	Originals []ir.Value
+}
+
+// Decisions may be asked for at Finished.
+func (a *Analysis) Decisions() Decisions {
+	originals := make([]ir.Value, a.Func.NumValues())
+	for i, result := range a.inserted.Results {
+		originals[result] = a.Sites[i]
+	}
+	originals[0] = 0
+	record := func(v, variable ir.Value) { originals[v] = cmp.Or(originals[variable], variable) }
+	for _, clone := range a.clones.Made {
+		record(clone.Value, clone.Variable)
+	}
+	for v := range a.Func.AllInstrs() {
+		if variable := a.repair.VariableOf(v); variable != 0 && variable != v {
+			record(v, variable)
+		}
+	}
+	return Decisions{a.inserted.Statepoints, originals}
+}
+
+// finish ends a phase.
+func (j *job) finish(point TracePoint) {
+	if j.options.CheckPhases {
+		if err := j.state.Func.Check(); err != nil {
+			panic(fmt.Sprintf("after the phase %s: %v", PhaseNames[point], err))
+		}
+	}
+	if j.options.Trace != nil {
+		j.options.Trace(point, &j.state)
 	}
 }

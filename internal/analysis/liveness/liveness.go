@@ -69,6 +69,9 @@ type blockSets struct {
 	heldFor           int32 // the invoke whose Held values are used at the top, plus one
 }
 
+// Of returns the Analysis that the passes over f share.
+func Of(f *ir.Func) *Analysis { return ir.Scratch[Analysis](f) }
+
 // At answers a query. The sets are the caller's to change, and last until the next call.
 func (a *Analysis) At(f *ir.Func, query Query) Sets {
 	a.setUp(f, query)
@@ -108,7 +111,7 @@ func (a *Analysis) setUp(f *ir.Func, query Query) {
 		if query.Held != nil && f.Op(site) == ir.OpInvoke {
 			normal, unwind := f.Targets(site)[0], f.Targets(site)[1]
 			a.blocks[normal].heldFor = int32(i + 1)
-			if pad := f.FirstNonPhi(unwind); f.Op(pad) == ir.OpLandingPad && f.Type(pad) == ir.Token {
+			if f.TokenPad(site) != 0 {
 				a.blocks[unwind].heldFor = int32(i + 1)
 			}
 		}

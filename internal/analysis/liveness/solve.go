@@ -61,7 +61,8 @@ func (a *Analysis) growOut(b ir.Block) bool {
 		a.add(v)
 	}
 	for _, succ := range succs {
-		if a.work++; a.blocks[succ].grownAt < lastMerged { // it has nothing new, as with most cases of a switch
+		a.work++
+		if a.blocks[succ].grownAt < lastMerged { // it has nothing new, as with most cases of a switch
 			continue
 		}
 		a.work += len(a.blocks[succ].in)
@@ -125,15 +126,18 @@ func (a *Analysis) solveByValue() {
 		home := f.DefiningBlock(v)
 		markIn := func(b ir.Block) {
 			if f.BlockOf(v) != b && a.stacked.Add(b) {
-				if a.stack = append(a.stack, b); a.isAskedFor(b) {
+				a.stack = append(a.stack, b)
+				if a.isAskedFor(b) {
 					a.blocks[b].in = append(a.blocks[b].in, v)
 				}
 			}
 		}
 		markOut := func(b ir.Block) {
 			a.work++
-			if b = anchors.Above(b, home); isOut.Add(b) {
-				if markIn(b); a.isAskedFor(b) {
+			b = anchors.Above(b, home)
+			if isOut.Add(b) {
+				markIn(b)
+				if a.isAskedFor(b) {
 					a.blocks[b].out = append(a.blocks[b].out, v)
 				}
 			}

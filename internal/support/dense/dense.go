@@ -58,9 +58,18 @@ type Set[K ID] struct {
 // Reset empties the set and admits ids below n.
 func (s *Set[K]) Reset(n int) {
 	s.stamps = Extend(s.stamps, n)
-	if s.epoch++; s.epoch == 0 {
+	s.epoch++
+	if s.epoch == 0 {
 		clear(s.stamps)
 		s.epoch = 1
+	}
+}
+
+// Fill is Reset, and then Add for each of the ids.
+func (s *Set[K]) Fill(n int, ids []K) {
+	s.Reset(n)
+	for _, k := range ids {
+		s.Add(k)
 	}
 }
 

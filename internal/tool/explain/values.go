@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/polls"
 )
 
@@ -21,11 +22,11 @@ func (w *watcher) valueOf(v ir.Value) *Value {
 }
 
 // traceValues follows the listed pointers back to their bases, and lists all that it passes.
-func (w *watcher) traceValues(bases *rewrite.PointerToBase) {
+func (w *watcher) traceValues(pointerToBase *bases.PointerToBase) {
 	f := w.f
 	isBase := make([]bool, f.NumValues())
-	for _, v := range bases.Pointers() {
-		isBase[bases.Of(v)] = true
+	for _, v := range pointerToBase.Pointers() {
+		isBase[pointerToBase.Of(v)] = true
 	}
 	twins := map[ir.Value]ir.Value{}
 	for v := range f.AllInstrs() {
@@ -38,7 +39,7 @@ func (w *watcher) traceValues(bases *rewrite.PointerToBase) {
 	}
 	for i := 0; i < len(w.pointers); i++ {
 		v, value := w.pointers[i], w.out.Values[i]
-		if base := bases.Of(v); f.Op(base).IsLocal() {
+		if base := pointerToBase.Of(v); f.Op(base).IsLocal() {
 			value.base = w.valueOf(base)
 		} else if isBase[v] {
 			value.base = value
@@ -52,14 +53,14 @@ func (w *watcher) traceValues(bases *rewrite.PointerToBase) {
 		if isBase[v] && !w.isTwin(v) {
 			continue
 		}
-		_, value.isMerge = rewrite.Sources(f, v)
-		w.traceInputs(v, twins[v], bases)
+		_, value.isMerge = provenance.Sources(f, v)
+		w.traceInputs(v, twins[v], pointerToBase)
 	}
 }
 
 // traceInputs lists the pointers that v comes from. Those that are live nowhere get
 // their bases from v, or from its twin if it has one.
-func (w *watcher) traceInputs(v, twin ir.Value, bases *rewrite.PointerToBase) {
+func (w *watcher) traceInputs(v, twin ir.Value, pointerToBase *bases.PointerToBase) {
 	f, value, seen := w.f, w.valueOf(v), map[string]bool{}
 	var inputBases []ir.Value
 	if twin != 0 {
@@ -75,7 +76,7 @@ func (w *watcher) traceInputs(v, twin ir.Value, bases *rewrite.PointerToBase) {
 		}
 		source := w.valueOf(input)
 		switch value.from = append(value.from, source); {
-		case source.base != nil || bases.Of(input) != 0:
+		case source.base != nil || pointerToBase.Of(input) != 0:
 		case twin == 0:
 			source.base = value.base
 		case i < len(inputBases) && f.Op(inputBases[i]).IsLocal():
@@ -85,7 +86,7 @@ func (w *watcher) traceInputs(v, twin ir.Value, bases *rewrite.PointerToBase) {
 }
 
 func (w *watcher) inputsOf(v ir.Value) []ir.Value {
-	sources, _ := rewrite.Sources(w.f, v)
+	sources, _ := provenance.Sources(w.f, v)
 	return slices.DeleteFunc(slices.Clone(sources), func(source ir.Value) bool { return !w.f.Type(source).HasPointerLanes() })
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
@@ -233,10 +234,10 @@ func (w *watcher) noteCosts(a *rewrite.Analysis) {
 }
 
 // noteBases catches up with a heuristic that has taken some pointers for their own bases.
-func (w *watcher) noteBases(bases *rewrite.PointerToBase) {
+func (w *watcher) noteBases(pointerToBase *bases.PointerToBase) {
 	for i, set := range w.live {
 		for j, v := range set {
-			if live := &w.out.Safepoints[i].Live[j]; bases.Of(v) == v {
+			if live := &w.out.Safepoints[i].Live[j]; pointerToBase.Of(v) == v {
 				live.Base, live.value.base = live.Name, live.value
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
 // The sentences that the text, the page and the graph share. Those that are
@@ -36,7 +36,7 @@ func (s *Safepoint) title() string {
 	if s.Poll {
 		what = "poll that calls "
 	}
-	if s.ID == rewrite.DefaultStatepointID {
+	if s.ID == gc.DefaultStatepointID {
 		return fmt.Sprintf("%s%s, id %d (the default)", what, s.Callee, s.ID)
 	}
 	return fmt.Sprintf("%s%s, id %d", what, s.Callee, s.ID)

@@ -169,17 +169,15 @@ func joinBlocks(f *ir.Func) {
 		}
 		into.Set(b, pred)
 	}
-	var replacements ir.Replacements
 	for _, b := range joined {
 		for phi := range f.Phis(b) {
-			replacements.Add(phi, f.Arg(phi, 0))
-			f.Remove(phi)
+			f.Replace(phi, f.Arg(phi, 0))
 		}
 		f.Remove(f.Last(into.Get(b)))
 		moveTail(f, f.First(b), into.Get(b))
 		f.RemoveBlock(b)
 	}
-	replacements.Apply(f)
+	f.ApplyReplacements()
 	renameIncoming(f, &into)
 }
 

@@ -75,7 +75,8 @@ func (c Custom) ask(function public.Function) (plan []public.Recomputation, err 
 			err = fmt.Errorf("the heuristic %T panicked: %v", c.Heuristic, cause)
 		}
 	}()
-	if plan, err = c.Heuristic.Plan(function); err != nil {
+	plan, err = c.Heuristic.Plan(function)
+	if err != nil {
 		return nil, fmt.Errorf("the heuristic %T failed: %w", c.Heuristic, err)
 	}
 	return plan, nil
@@ -91,12 +92,12 @@ func newFunctionHandle(p *Problem) *functionHandle {
 		c := &p.Candidates[i]
 		candidate := &candidateHandle{owner: function, index: int32(i), name: f.Describe(c.Value), cost: c.Cost}
 		for _, use := range p.Uses(c) {
-			if at := UsePoint(f, use); CanPrecede(f, at) {
+			if at := f.UsePoint(use); f.CanPrecede(at) {
 				candidate.uses = append(candidate.uses, pointBefore(at))
 			}
 		}
 		for _, site := range p.tracer().crossings.Of(int32(i)) {
-			for at := range ResumePoints(f, p.Sites[site]) {
+			for at := range f.ResumePoints(p.Sites[site]) {
 				candidate.safepoints = append(candidate.safepoints, pointBefore(at))
 			}
 		}

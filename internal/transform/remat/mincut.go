@@ -127,7 +127,7 @@ func (c *cutter) placeRival(p *Problem) {
 		}
 	}
 	for _, after := range c.rivalPlan.AfterSites {
-		for at := range ResumePoints(p.Func, p.Sites[after.Site]) {
+		for at := range p.Func.ResumePoints(p.Sites[after.Site]) {
 			c.rival.Add(after.Candidate, at)
 		}
 	}
@@ -155,13 +155,14 @@ func (c *cutter) cut(t *tracer, candidate int32, definitionCost int) []ir.Value 
 	}
 	for _, a := range t.arcs {
 		capacity := uncuttable
-		if to := t.nodes[a.to]; (to.kind == uses || to.kind == blockEnd) && CanPrecede(p.Func, to.at) {
+		if to := t.nodes[a.to]; (to.kind == uses || to.kind == blockEnd) && p.Func.CanPrecede(to.at) {
 			capacity = t.weigh(p.Candidates[candidate].Cost, to.at) + tieBreak
 		}
 		g.add(first+a.from, first+a.to, capacity)
 	}
 	isCut := g.cut(c.budget)
-	if c.budget -= g.work; !isCut {
+	c.budget -= g.work
+	if !isCut {
 		return nil
 	}
 	c.points = c.points[:0]

@@ -110,7 +110,8 @@ func (t *tracer) setUp(p *Problem) {
 	for v := range f.AllInstrs() {
 		ends := t.places.Get(v).position == isSite || f.Op(v).IsTerminator()
 		next.position++
-		if t.places.Set(v, next); ends {
+		t.places.Set(v, next)
+		if ends {
 			next.stretch++
 		}
 	}
@@ -172,11 +173,11 @@ func (t *tracer) listEvents(candidate int32, recomputations []ir.Value) {
 	t.nodes = append(t.nodes[:0], node{kind: defines, at: v})
 	for _, use := range t.uses.Of(v) {
 		if !t.isUnused.Has(use.User) {
-			t.nodes = append(t.nodes, node{kind: uses, at: UsePoint(f, use)})
+			t.nodes = append(t.nodes, node{kind: uses, at: f.UsePoint(use)})
 		}
 	}
 	for _, site := range t.crossings.Of(candidate) {
-		for at := range ResumePoints(f, t.p.Sites[site]) {
+		for at := range f.ResumePoints(t.p.Sites[site]) {
 			t.nodes = append(t.nodes, node{kind: resumes, site: site, at: at})
 		}
 	}

@@ -3,38 +3,11 @@ package remat
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
-
-// ResumePoints yields the instructions before which a safepoint's relocates go:
-// one for a call, and for an invoke one on each edge that can have relocates.
-func ResumePoints(f *ir.Func, site ir.Value) iter.Seq[ir.Value] {
-	return func(yield func(ir.Value) bool) {
-		if f.Op(site) != ir.OpInvoke {
-			yield(f.Next(site))
-			return
-		}
-		pad := f.FirstNonPhi(f.Targets(site)[1])
-		if yield(f.InsertionPoint(f.Targets(site)[0])) && f.Op(pad) == ir.OpLandingPad && f.Type(pad) == ir.Token {
-			yield(f.Next(pad))
-		}
-	}
-}
-
-// UsePoint returns the instruction at which a use reads its operand. A phi reads at the end of a predecessor.
-func UsePoint(f *ir.Func, use ir.Use) ir.Value {
-	if f.Op(use.User) == ir.OpPhi {
-		return f.Last(f.Targets(use.User)[use.Index])
-	}
-	return use.User
-}
-
-// CanPrecede reports whether a clone may stand just before an instruction.
-func CanPrecede(f *ir.Func, v ir.Value) bool { return f.Op(v) != ir.OpPhi && !f.Op(v).IsPad() }
 
 // A Resolution is what follows from the placements of a plan.
 type Resolution struct {
@@ -98,7 +71,7 @@ func (t *tracer) check(placement Placement) error {
 		return fmt.Errorf("the plan names candidate %d of %d", placement.Candidate, len(t.p.Candidates))
 	}
 	v := t.p.Candidates[placement.Candidate].Value
-	if at < 0 || t.places.Get(at).position == 0 || !CanPrecede(f, at) {
+	if at < 0 || t.places.Get(at).position == 0 || !f.CanPrecede(at) {
 		return fmt.Errorf("the plan recomputes %s where no instruction can stand", f.Describe(v))
 	}
 	isDefined := f.Dominators().Dominates(f.BlockOf(v), f.BlockOf(at))

@@ -1,0 +1,159 @@
+package hazards
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/facts"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// Some calls cannot be wrapped in a statepoint, or LLVM's back ends compile the
+// statepoint wrongly. The first kind is an error and the second a warning.
+
+const leafAdvice = `mark it "gc-leaf-function" if it cannot collect`
+
+// OfCalls returns the messages about the safepoints of f.
+func OfCalls(f *gc.Func, found *safepoints.Survey, target facts.Target) []*diag.Diagnostic {
+	if len(found.Sites) == 0 {
+		return nil
+	}
+	if root := found.GCRoot; root != 0 {
+		return []*diag.Diagnostic{f.Errorf(root, "llvm.gcroot marks %s, but a statepoint's stack map does not list such slots; remove the call and let the slot be promoted",
+			f.Describe(f.Arg(root, 0)))}
+	}
+	r := &inspector{f: f, target: target}
+	if !r.targetHasStatepoints() {
+		r.warnAt(found.Sites[0], "LLVM's %s back end cannot compile statepoints; use a shadow stack on this target", r.architecture())
+	}
+	for _, site := range found.Sites {
+		if refusal := cmp.Or(r.checkBundles(site), r.checkAttrs(site), r.checkSignature(site)); refusal != nil {
+			r.messages = append(r.messages, refusal)
+		}
+	}
+	return r.messages
+}
+
+func (r *inspector) architecture() string {
+	arch, _, _ := strings.Cut(r.f.Module.Triple, "-")
+	return arch
+}
+
+func (r *inspector) targetHasStatepoints() bool {
+	switch r.target.Arch() {
+	case facts.NoArch, facts.X86_64, facts.AArch64:
+		return true
+	}
+	return strings.HasPrefix(r.architecture(), "riscv64") || r.architecture() == "loongarch64"
+}
+
+func (r *inspector) checkBundles(site ir.Value) *diag.Diagnostic {
+	f := r.f
+	for _, bundle := range f.Call(site).Bundles {
+		operands, _ := f.Bundle(site, bundle.Tag)
+		switch bundle.Tag {
+		case "funclet":
+			continue
+		case "deopt", "gc-live":
+		case "gc-transition":
+			if arch := r.target.Arch(); arch != facts.NoArch && arch != facts.X86_64 && r.targetHasStatepoints() {
+				r.warnAt(site, "%s has a gc-transition bundle, which LLVM's %s back end cannot compile; make the transition in a wrapper function",
+					f.DescribeCall(site), r.architecture())
+			}
+		default:
+			return f.Errorf(site, "%s has a %q bundle, which a statepoint cannot honour; make the call from a wrapper that has no gc attribute, or %s",
+				f.DescribeCall(site), bundle.Tag, leafAdvice)
+		}
+		for _, v := range operands {
+			if f.Type(v).IsAggregate() && (bundle.Tag == "deopt" && r.hasSeveralParts(f.Type(v)) || f.IsGCAggregate(v)) {
+				return f.Errorf(site, "the %s operand %s is an aggregate, which a stack map location cannot describe; pass its fields one by one",
+					bundle.Tag, f.Describe(v))
+			}
+		}
+	}
+	return nil
+}
+
+func (r *inspector) checkAttrs(site ir.Value) *diag.Diagnostic {
+	f, call, callee := r.f, r.f.Call(site), r.f.CalledFunction(site)
+	if value, found := gc.DeoptLowering(f.Func, site); found && value != "live-in" && value != "live-through" {
+		return f.Errorf(site, `%s has "deopt-lowering"=%q; the values are "live-in" and "live-through"`, f.DescribeCall(site), value)
+	}
+	if call.FnAttrs.Has(ir.StatepointDirective) {
+		r.checkDirective(site, `"statepoint-id"`, 64)
+		r.checkDirective(site, `"statepoint-num-patch-bytes"`, 31)
+	}
+	for i, arg := range f.CallArgs(site) {
+		has := func(trait ir.Traits) bool {
+			return call.Param(i).Has(trait) || callee != nil && callee.Param(i).Has(trait)
+		}
+		if has(ir.SwiftError) {
+			return f.Errorf(site, "%s passes %s as swifterror, which statepoint lowering does not support; return the error as a value, or %s",
+				f.DescribeCall(site), f.Describe(arg), leafAdvice)
+		}
+		if has(ir.InMemoryArgument) {
+			return f.Errorf(site, "%s passes %s as inalloca or preallocated, which statepoint lowering does not support; pass it byval, or %s",
+				f.DescribeCall(site), f.Describe(arg), leafAdvice)
+		}
+	}
+	return nil
+}
+
+func (r *inspector) checkDirective(site ir.Value, key string, bits int) {
+	attrs := r.f.Call(site).FnAttrs
+	if attr, found := attrs.Find(key); found {
+		if _, isValid := gc.Directive(attrs, key, bits); !isValid {
+			r.warnAt(site, "%s has %s, which is ignored; give a decimal number that fits in %d bits", r.f.DescribeCall(site), attr, bits)
+		}
+	}
+}
+
+func (r *inspector) checkSignature(site ir.Value) *diag.Diagnostic {
+	f, signature := r.f, r.f.Call(site).Signature
+	if f.Intrinsic(site) == ir.Deoptimize {
+		return nil
+	}
+	if signature.Variadic && signature.Result != ir.Void {
+		return f.Errorf(site, "%s is a vararg call that returns a value, which a statepoint cannot wrap; call it through a wrapper with fixed parameters, or %s",
+			f.DescribeCall(site), leafAdvice)
+	}
+	extra := f.CallArgs(site)[len(signature.Params):]
+	if i := slices.IndexFunc(extra, r.isMisplacedVararg); i >= 0 {
+		r.warnAt(site, "%s is a vararg call, and LLVM compiles a statepoint as if its parameters were fixed, so the callee will not find %s; call it through a wrapper with fixed parameters, or %s",
+			f.DescribeCall(site), f.Describe(extra[i]), leafAdvice)
+	}
+	if !r.fitsReturnRegisters(signature.Result, f.Call(site).CallConv) && r.targetHasStatepoints() {
+		r.warnAt(site, "%s returns '%s', which does not fit in the integer and vector registers, and LLVM miscompiles such a statepoint; have the callee fill an sret buffer",
+			f.DescribeCall(site), signature.Result)
+	}
+	return nil
+}
+
+// isMisplacedVararg reports whether the target passes v differently as a variable argument than as a fixed one.
+func (r *inspector) isMisplacedVararg(v ir.Value) bool {
+	if r.target.Arch() == facts.AArch64 && !r.target.IsWindows() {
+		return strings.Contains(r.f.Module.Triple, "-apple-") // which puts them all on the stack
+	}
+	return holdsFloat(r.f.Type(v))
+}
+
+// holdsFloat reports whether some part of a type goes in a floating-point or vector register.
+func holdsFloat(typ *ir.Type) bool {
+	if typ.Kind == ir.ArrayKind {
+		return holdsFloat(typ.Elem)
+	}
+	return typ.Kind == ir.FloatKind || typ.IsVector() || slices.ContainsFunc(typ.Fields, holdsFloat)
+}
+
+// hasSeveralParts reports whether a type is an aggregate of more than one number, pointer or vector.
+func (r *inspector) hasSeveralParts(typ *ir.Type) bool {
+	parts := 0
+	return !everyScalar(r.f.Module.Layout, typ, func(*ir.Type) bool {
+		parts++
+		return parts == 1
+	})
+}

@@ -1,0 +1,114 @@
+package provenance
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
+
+// A Trait is something that may be true of a pointer that a value is or holds.
+type Trait uint8
+
+// The traits.
+const (
+	// Movable: it comes from a GC pointer that is not a constant.
+	Movable Trait = 1 << iota
+	// Interior: it may lie at an offset from its base.
+	Interior
+	// Fixed: it may come from a constant other than null, whose base is null all the same.
+	Fixed
+)
+
+// Traits has the traits of each value of a function. Unlike the search for bases it makes no
+// instructions, so the checks can use it. A phase that edits the function asks for new ones.
+type Traits struct {
+	f  *gc.Func
+	of []Trait
+}
+
+// Of returns the traits of f's values. They are computed on first use.
+func Of(f *gc.Func) *Traits { return &Traits{f: f} }
+
+// May reports whether v may have any of the given traits.
+func (t *Traits) May(v ir.Value, traits Trait) bool {
+	if int(v) >= len(t.of) {
+		t.of = Spread(t.f)
+	}
+	return t.of[v]&traits != 0
+}
+
+// HoldsMovable reports whether v is or holds a GC pointer that a collection may move.
+func (t *Traits) HoldsMovable(v ir.Value) bool { return t.f.HoldsGCPointer(v) && t.May(v, Movable) }
+
+type spreader struct {
+	uses  ir.Uses
+	stack []ir.Value
+}
+
+// Spread carries traits forward from origins, and returns them by value. No replacement may be pending.
+func Spread(f *gc.Func) []Trait {
+	p, traits := ir.Scratch[spreader](f.Func), make([]Trait, f.NumValues())
+	holdsPointer := func(v ir.Value) bool { return len(f.Type(v).PointerSpaces()) > 0 }
+	p.uses.Compute(f.Func, holdsPointer)
+	for v := range ir.Value(f.NumValues()) {
+		if f.Op(v).IsLocal() && f.HoldsGCPointer(v) {
+			traits[v] = ownTraits(f, v)
+			if traits[v] != 0 {
+				p.stack = append(p.stack, v)
+			}
+		}
+	}
+	for len(p.stack) > 0 {
+		v := dense.Pop(&p.stack)
+		for _, use := range p.uses.Of(v) {
+			user := use.User
+			// What is not a GC pointer gets traits only as a raw view of one.
+			if !holdsPointer(user) || !f.HoldsGCPointer(user) && f.Op(user) == ir.OpExtractValue {
+				continue
+			}
+			kind, sources := FlowOf(f.Func, user)
+			if f.Op(user) != ir.OpPhi && !slices.Contains(sources, v) {
+				continue
+			}
+			gained := traits[v]
+			if kind == Offsets && !KeepsAddress(f.Func, user) {
+				gained |= Interior
+			}
+			if f.Intrinsic(user) == ir.GCPointerBase {
+				gained &^= Interior
+			}
+			if gained&^traits[user] != 0 {
+				traits[user] |= gained
+				p.stack = append(p.stack, user)
+			}
+		}
+	}
+	return traits
+}
+
+func ownTraits(f *gc.Func, v ir.Value) Trait {
+	if f.Intrinsic(v) == ir.GCRelocate {
+		if base, derived := f.Relocated(v); base != derived {
+			return Movable | Interior
+		}
+	}
+	kind, sources := FlowOf(f.Func, v)
+	var traits Trait
+	for _, source := range sources {
+		if op := f.Op(source); op.IsConstant() && !op.IsUndefined() && !f.IsZero(source) && len(f.Type(source).PointerSpaces()) > 0 {
+			traits = Fixed
+		}
+	}
+	if kind == Retypes && !f.IsGCPointer(sources[0]) { // native memory, unless it is a constant's
+		if _, root := f.AppendChain(nil, sources[0], f.NumValues()); !f.Op(root).IsConstant() {
+			return Movable | Fixed // a raw merge may take a constant too
+		}
+		return Fixed
+	}
+	if kind == Origin || kind == Blends {
+		traits |= Movable
+	}
+	return traits
+}
