@@ -58,7 +58,7 @@ func run(args []string) int {
 const cliUnknownTopic = 3
 
 func rootCommand() *cli.Command {
-	return rootWith(optCommand(), checkCommand(), explainCommand(), diffCommand(), benchCommand(), offloadCommand(), completionCommand())
+	return rootWith(optCommand(), checkCommand(), explainCommand(), diffCommand(), benchCommand(), stackmapCommand(), offloadCommand(), completionCommand())
 }
 
 func rootWith(commands ...*cli.Command) *cli.Command {

@@ -1,0 +1,124 @@
+package assembly
+
+import (
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
+)
+
+// A File is assembly, with its maps read.
+type File struct {
+	text string
+	maps []locatedMap
+}
+
+// A locatedMap is a map and the text that holds it.
+type locatedMap struct {
+	*stackmap.Map
+	// section is the directive before the map. Its fields are from start to end.
+	section    line
+	start, end int
+	spelling   spelling
+}
+
+// Parse reads the maps of an assembly file. Its errors are *diag.Diagnostic.
+func Parse(text string) (*File, error) {
+	if err := checkIsAssembly(text); err != nil {
+		return nil, err
+	}
+	file := &File{text: text}
+	for offset := 0; ; {
+		section, found := nextMapSection(text, offset)
+		if !found {
+			return file, nil
+		}
+		located, err := readSection(text, section)
+		if err != nil {
+			return nil, err
+		}
+		if located.Map != nil {
+			file.maps = append(file.maps, located)
+		}
+		offset = located.end
+	}
+}
+
+// checkIsAssembly refuses the files that are most easily given in its place, which would seem to have no map.
+func checkIsAssembly(text string) error {
+	if i := strings.IndexByte(text, 0); i >= 0 {
+		return diag.Errorf(diag.Pos(i), "this is not assembly, since it has a zero byte; use llc -filetype=asm")
+	}
+	first := lineAt(text, 0)
+	switch first.word {
+	case "source_filename", "target", "define", "declare":
+		return diag.Errorf(diag.Pos(first.start), "this is LLVM IR, not assembly; compile it with llc first")
+	}
+	return nil
+}
+
+// nextMapSection finds the next directive that switches to the section of a map.
+func nextMapSection(text string, offset int) (section line, found bool) {
+	for {
+		i := strings.Index(text[offset:], "_stackmap")
+		if i < 0 {
+			return line{}, false
+		}
+		section = lineAt(text, lineStart(text, offset+i))
+		if section.word == ".section" && isLLVMSection(section.operand) {
+			return section, true
+		}
+		offset = section.next
+	}
+}
+
+func isLLVMSection(operand string) bool {
+	name, rest, _ := cutUnquoted(operand, ',')
+	return strings.Trim(name, `"`) == ".llvm_stackmaps" || name == "__LLVM_STACKMAPS" && strings.HasPrefix(rest, "__llvm_stackmaps")
+}
+
+// readSection reads the map that follows a section's directive, if one does.
+func readSection(text string, section line) (locatedMap, error) {
+	in := newFieldReader(text, section.next)
+	for in.current.isLabel() || isPreamble(in.current.word) {
+		in.advance()
+	}
+	if in.end == section.next && (in.current.word == "" || switchesSection(in.current.word)) {
+		return locatedMap{end: in.end}, nil
+	}
+	start := lineStart(text, in.current.start)
+	m, err := stackmap.ReadLLVM(in)
+	if err != nil {
+		return locatedMap{}, err
+	}
+	if widthOf(in.current.word) != 0 {
+		return locatedMap{}, diag.Errorf(in.Pos(), "the stack map is damaged: this field follows its last record")
+	}
+	return locatedMap{m, section, start, in.end, in.spelling}, nil
+}
+
+// isPreamble reports whether a directive is one that people add before a map, to find it at run time.
+func isPreamble(directive string) bool {
+	switch directive {
+	case ".globl", ".global", ".hidden", ".weak", ".p2align", ".no_dead_strip":
+		return true
+	}
+	return false
+}
+
+func switchesSection(directive string) bool {
+	switch directive {
+	case ".section", ".text", ".data", ".bss", ".previous", ".pushsection", ".popsection":
+		return true
+	}
+	return false
+}
+
+// Maps returns the file's maps, in order.
+func (f *File) Maps() []*stackmap.Map {
+	var maps []*stackmap.Map
+	for _, located := range f.maps {
+		maps = append(maps, located.Map)
+	}
+	return maps
+}

@@ -1,0 +1,115 @@
+// Package stackmap is the model of a stack map, whichever format or file it came from.
+// It reads LLVM's format, and gives the locations of a record their meaning.
+//
+// The packages below it each do one job on that model: assembly filters llc's output,
+// packed is our own format, object finds maps in binary files, and report shows them.
+package stackmap
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// A Format is a way to store a map.
+type Format uint8
+
+// The formats.
+const (
+	LLVM Format = iota
+	Packed
+)
+
+func (f Format) String() string {
+	if f == Packed {
+		return "packed"
+	}
+	return "llvm"
+}
+
+// A Map has the records of one or more functions.
+type Map struct {
+	Format Format
+	// Size is how many bytes the map takes, or 0 if only the assembler can tell.
+	Size      int
+	Functions []Function
+}
+
+// A Number is a value in a binary file. In assembly it may be an expression instead, as written.
+type Number struct {
+	Value      uint64
+	Expression string
+}
+
+// DynamicFrame is the frame size of a function whose frame varies.
+const DynamicFrame = math.MaxUint64
+
+// A Function has the records of one function's calls.
+type Function struct {
+	// Start is the function's address and, where that is known, its symbol.
+	Start     Number
+	FrameSize uint64
+	Records   []Record
+}
+
+// A Record describes one statepoint, patchpoint or call of llvm.experimental.stackmap.
+type Record struct {
+	// Pos is where the record starts in its source.
+	Pos diag.Pos
+	ID  uint64
+	// Offset leads from the function's start to the return address.
+	Offset    Number
+	Locations []Location
+	LiveOuts  []LiveOut
+}
+
+// A Kind says how a location holds its value. The numbers are LLVM's.
+type Kind uint8
+
+// The kinds. LLVM's fifth, an index into a pool of constants, is read as a Constant.
+const (
+	Register Kind = iota + 1 // in the register
+	Direct                   // the register plus the offset
+	Indirect                 // in memory at the register plus the offset
+	Constant
+)
+
+func (k Kind) String() string {
+	return [...]string{Register: "register", Direct: "direct", Indirect: "indirect", Constant: "constant"}[k]
+}
+
+// A Location is where one value is.
+type Location struct {
+	Kind Kind
+	// Size is in bytes, and Register is a DWARF number.
+	Size, Register uint16
+	// Value is the offset, or the constant.
+	Value int64
+}
+
+// NewConstant returns the location that llc gives to a constant.
+func NewConstant(value int64) Location { return Location{Kind: Constant, Size: 8, Value: value} }
+
+func (l Location) String() string {
+	size := ""
+	if l.Size != 8 {
+		size = fmt.Sprintf(":%d", l.Size)
+	}
+	switch l.Kind {
+	case Register:
+		return fmt.Sprintf("r%d%s", l.Register, size)
+	case Direct:
+		return fmt.Sprintf("r%d%+d%s", l.Register, l.Value, size)
+	case Indirect:
+		return fmt.Sprintf("[r%d%+d]%s", l.Register, l.Value, size)
+	default:
+		return fmt.Sprint(l.Value)
+	}
+}
+
+// A LiveOut is a register that is live after a patchpoint.
+type LiveOut struct {
+	Register uint16
+	Size     uint8
+}
