@@ -71,11 +71,6 @@ func TestExamplesUnderStress(t *testing.T) {
 
 func TestPollsMoveObjects(t *testing.T) {
 	const polledExample = "polled-loop"
-	withPolls := "-passes=place-safepoints,rewrite-statepoints-for-gc"
-	if *rewriterFlag != "" {
-		// LLVM's opt needs the wrapper.
-		withPolls = "-passes=function(place-safepoints),rewrite-statepoints-for-gc"
-	}
 	c := newToolchain(t)
 	if s := runExample(t, c, polledExample, rewriteExample(t, polledExample), stress); s.movedAtPolls != 0 {
 		t.Errorf("%d objects moved at polls before any poll was placed", s.movedAtPolls)

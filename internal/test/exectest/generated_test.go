@@ -3,120 +3,96 @@ package exectest
 import (
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/rs4gc/rs4gc/internal/test/progen"
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 )
 
 var (
-	programs    = flag.Uint64("programs", 100, "how many programs to generate")
-	firstSeed   = flag.Uint64("first-seed", 1, "the seed of the first program")
-	allFlagSets = flag.Bool("all-flag-sets", false, "try every program under every heuristic, not under a quarter of them")
-	features    = progen.All
+	programs  = flag.Uint64("programs", 100, "how many programs each campaign generates")
+	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first program")
+	pending   = flag.Bool("pending", false, "also run the campaigns that are known to fail")
+	features  progen.Features
 )
 
 func init() {
-	flag.Var(&features, "features", "`list` of what programs may use, such as all,-vectors or llvm,slots")
+	flag.Var(&features, "features", "`list` of what programs may use in place of their campaign's, such as all,-vectors or llvm,slots")
 }
 
-// batchSize programs share an executable, to spread the cost of starting the tools.
+// batchSize programs in a row share a recipe.
 const batchSize = 25
 
-// Within so many batches, each set of flags has had one.
-const turns = 4
-
-// A batch is a module of generated programs, and what it prints when nothing moves.
-type batch struct {
-	toolchain
-	dir, input string
-	want       string
-}
-
-func newBatch(t *testing.T, c toolchain, dir string, seeds []uint64, features progen.Features) (batch, error) {
-	t.Helper()
-	input := write(t, filepath.Join(dir, "input.ll"), progen.Module(seeds, progen.Options{Features: features}))
-	reference := write(t, filepath.Join(dir, "reference.ll"), progen.Module(seeds, progen.Options{Features: features, Reference: true}))
-	got, err := c.run(reference, still)
-	if lines := strings.Count(got.stdout, "\n"); err == nil && lines != len(seeds) {
-		err = fmt.Errorf("the reference prints %d checksums for %d programs", lines, len(seeds))
-	}
-	return batch{c, dir, input, got.stdout}, err
-}
-
-// check runs a rewritten form of the batch with every object moving at every safepoint.
-func (b batch) check(rewritten string) error {
-	got, err := b.run(rewritten, stress)
-	if err == nil && got.stdout != b.want {
-		err = fmt.Errorf("seeds and checksums are\n%sbut with nothing moving they are\n%s", got.stdout, b.want)
-	}
-	return err
-}
-
-func (b batch) rewriteAndCheck(rewriter []string) error {
-	rewritten := filepath.Join(b.dir, "rewritten.ll")
-	if err := rewrite(rewriter, b.input, rewritten); err != nil {
-		return err
-	}
-	return b.check(rewritten)
-}
-
-// trySeeds checks programs in a folder of their own, and keeps it if they fail.
-func trySeeds(t *testing.T, c toolchain, seeds []uint64, rewriter []string) error {
-	t.Helper()
-	dir, err := os.MkdirTemp("", fmt.Sprintf("rs4gc-seed-%d-", seeds[0]))
-	if err != nil {
-		t.Fatal(err)
-	}
-	b, err := newBatch(t, c, dir, seeds, features)
-	if err == nil {
-		err = b.rewriteAndCheck(rewriter)
-	}
-	if err != nil {
-		return fmt.Errorf("-first-seed=%d -programs=%d fails; its files are in %s\n%w", seeds[0], len(seeds), dir, err)
-	}
-	return os.RemoveAll(dir)
-}
-
-func seedRange(first, count uint64) []uint64 {
-	seeds := make([]uint64, count)
-	for i := range seeds {
-		seeds[i] = first + uint64(i)
+// batches returns the seeds asked for, by the number of their batch.
+func batches() map[uint64][]uint64 {
+	seeds := map[uint64][]uint64{}
+	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+		seeds[seed/batchSize] = append(seeds[seed/batchSize], seed)
 	}
 	return seeds
 }
 
+// A tally counts the verdicts of batches that run in parallel.
+type tally struct {
+	mu       sync.Mutex
+	outcomes [failed + 1]int
+	messages map[string][]uint64 // the seeds that were told, by kind of message
+}
+
+var particulars = regexp.MustCompile(`[%@][\w.]+|\d+`)
+
+func (y *tally) add(seed uint64, v verdict) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	y.outcomes[v.outcome]++
+	if v.outcome == told {
+		kind := fmt.Sprintf("%.110s", particulars.ReplaceAllString(v.detail, "_"))
+		y.messages[kind] = append(y.messages[kind], seed)
+	}
+}
+
+func (y *tally) report(t *testing.T, toldPercent int) {
+	for _, kind := range slices.Sorted(maps.Keys(y.messages)) {
+		seeds := y.messages[kind]
+		t.Logf("%d, such as %v: %s", len(seeds), seeds[:min(3, len(seeds))], kind)
+	}
+	total := y.outcomes[right] + y.outcomes[told] + y.outcomes[failed]
+	t.Logf("%d programs: %d right, %d told, %d failed", total, y.outcomes[right], y.outcomes[told], y.outcomes[failed])
+	if 100*y.outcomes[told] > toldPercent*total {
+		t.Errorf("more than %d%% of the programs end in a message", toldPercent)
+	}
+}
+
 func TestGeneratedPrograms(t *testing.T) {
-	c := newToolchain(t)
-	for seeds := range slices.Chunk(seedRange(*firstSeed, *programs), batchSize) {
-		t.Run(fmt.Sprintf("seeds %d-%d", seeds[0], seeds[len(seeds)-1]), func(t *testing.T) {
+	tools := newToolchain(t)
+	for _, c := range campaigns {
+		if c.pending && !*pending {
+			continue
+		}
+		if features != 0 {
+			c.features = features
+		}
+		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			b, referenceErr := newBatch(t, c, t.TempDir(), seeds, features)
-			for i, set := range flagSets {
-				// The default gets every batch, and the others take turns.
-				if i > 0 && !*allFlagSets && i%turns != int(seeds[0]-*firstSeed)/batchSize%turns {
-					continue
-				}
-				t.Run(set.name, func(t *testing.T) {
-					rewriter := rewriter(t, set.flags...)
-					err := referenceErr
-					if err == nil {
-						err = b.rewriteAndCheck(rewriter)
-					}
-					if err == nil {
-						return
-					}
-					// Name one program if one fails alone, or else keep the whole batch.
-					for _, suspects := range append(slices.Collect(slices.Chunk(seeds, 1)), seeds) {
-						if err := trySeeds(t, c, suspects, rewriter); err != nil {
-							t.Fatal(err)
+			counts := tally{messages: map[string][]uint64{}}
+			t.Cleanup(func() { counts.report(t, c.toldPercent) })
+			for number, seeds := range batches() {
+				t.Run(fmt.Sprint(seeds[0]), func(t *testing.T) {
+					t.Parallel()
+					b := newBatch(t, tools, c.recipe(number), seeds)
+					for seed, v := range b.judge() {
+						counts.add(seed, v)
+						if v.outcome == failed {
+							t.Errorf("-first-seed=%d -programs=1 fails with %s; see %s\n%s", seed, b.recipe, b.save(seed), v.detail)
 						}
 					}
-					t.Fatalf("a failure did not recur: %v", err)
 				})
 			}
 		})
@@ -126,21 +102,22 @@ func TestGeneratedPrograms(t *testing.T) {
 // TestProgramsAreWellDefined guards the generator: a program that relied on an undefined
 // value would be likely to change its checksum under LLVM's optimizer.
 func TestProgramsAreWellDefined(t *testing.T) {
-	c := newToolchain(t)
-	opt := testtools.LLVM(t, "opt")
-	b, err := newBatch(t, c, t.TempDir(), seedRange(*firstSeed, 1+*programs/10), features)
+	options := progen.Options{Features: ^progen.Features(0), Swarm: true, Target: progen.ImpliedLayout, Reference: true}
+	seeds := make([]uint64, 1+*programs/10)
+	for i := range seeds {
+		seeds[i] = *firstSeed + uint64(i)
+	}
+	b := newBatch(t, newToolchain(t), recipe{Options: options}, seeds)
+	want := b.reference(seeds)
+	_, err := command(nil, testtools.LLVM(t, "opt"), "-S", "-O2", b.path("reference.ll"), "-o", b.path("optimized.ll"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	optimized := filepath.Join(b.dir, "optimized.ll")
-	if _, err := command(nil, opt, "-S", "-O1", filepath.Join(b.dir, "reference.ll"), "-o", optimized); err != nil {
-		t.Fatal(err)
-	}
-	got, err := c.run(optimized, still)
+	got, err := b.run(b.path("optimized.ll"), still)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got.stdout != b.want {
-		t.Errorf("optimized, the programs print\n%sand not\n%s", got.stdout, b.want)
+	if diff := cmp.Diff(strings.Join(want, ""), got.stdout); diff != "" {
+		t.Errorf("seeds and checksums, -plain +optimized:\n%s", diff)
 	}
 }

@@ -2,7 +2,6 @@ package exectest
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,7 +62,7 @@ func TestPlantedFaults(t *testing.T) {
 				return "", false
 			}
 			return r.withBase(all[i].base), true
-		}, "with nothing moving they are"},
+		}, "but with nothing moving"},
 	}
 	c := newToolchain(t)
 	for _, fault := range faults {
@@ -72,14 +71,12 @@ func TestPlantedFaults(t *testing.T) {
 			const attempts = 20
 			tried := 0
 			for seed := uint64(1); seed <= attempts && tried < attempts; seed++ {
-				b, err := newBatch(t, c, t.TempDir(), []uint64{seed}, progen.Unwinding)
-				if err == nil {
-					err = b.rewriteAndCheck(rewriter(t))
+				seeds := []uint64{seed}
+				b := newBatch(t, c, recipe{Options: progen.Options{Features: progen.Unwinding}, level: "-O2"}, seeds)
+				if v := b.judge()[seed]; v.outcome != right {
+					t.Fatalf("seed %d fails with nothing planted: %s", seed, v.detail)
 				}
-				if err != nil {
-					t.Fatalf("seed %d fails with nothing planted: %v", seed, err)
-				}
-				lines := strings.Split(read(t, filepath.Join(b.dir, "rewritten.ll")), "\n")
+				lines := strings.Split(read(t, b.path("rewritten.ll")), "\n")
 				used, all := usedRelocates(lines, ".f0(")
 				for _, r := range used {
 					line, applies := fault.plant(r, all)
@@ -89,9 +86,10 @@ func TestPlantedFaults(t *testing.T) {
 					tried++
 					spoiled := slices.Clone(lines)
 					spoiled[r.line] = line
-					err := b.check(write(t, filepath.Join(b.dir, "spoiled.ll"), strings.Join(spoiled, "\n")))
-					if err != nil && strings.Contains(err.Error(), fault.symptom) {
-						t.Logf("caught at attempt %d: %v", tried, err)
+					b.write("rewritten.ll", strings.Join(spoiled, "\n"))
+					b.runQuiet(seeds)
+					if v := b.verdicts[seed]; v.outcome == failed && strings.Contains(v.detail, fault.symptom) {
+						t.Logf("caught at attempt %d: %s", tried, v.detail)
 						return
 					}
 				}

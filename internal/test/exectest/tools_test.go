@@ -57,13 +57,10 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var buildRewriter = sync.OnceValues(func() ([]string, error) {
-	if *rewriterFlag != "" {
-		return strings.Fields(*rewriterFlag), nil
-	}
+var buildCommand = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(buildDir, "rs4gc")
 	_, err := command(nil, "go", "build", "-C", root, "-o", path, "./cmd/rs4gc")
-	return []string{path, "opt"}, err
+	return path, err
 })
 
 var buildCollector = sync.OnceValues(func() ([]string, error) {
@@ -110,6 +107,7 @@ func newToolchain(t *testing.T) toolchain {
 	}
 	llc := testtools.LLVM(t, "llc")
 	testtools.Program(t, "cc")
+	testtools.Program(t, "c++")
 	collector, err := buildCollector()
 	if err != nil {
 		t.Fatal(err)
@@ -117,14 +115,23 @@ func newToolchain(t *testing.T) toolchain {
 	return toolchain{llc, collector}
 }
 
-// rewriter returns the command that rewrites with some flags.
-func rewriter(t *testing.T, flags ...string) []string {
+// rs4gc returns the path of the command.
+func rs4gc(t *testing.T) string {
 	t.Helper()
-	args, err := buildRewriter()
+	path, err := buildCommand()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.Concat(args, flags)
+	return path
+}
+
+// rewriter returns the command that rewrites with some flags.
+func rewriter(t *testing.T, flags ...string) []string {
+	t.Helper()
+	if *rewriterFlag != "" {
+		return slices.Concat(strings.Fields(*rewriterFlag), flags)
+	}
+	return slices.Concat([]string{rs4gc(t), "opt"}, flags)
 }
 
 // rewrite writes the rewritten form of one file to another. Sound code draws no warning.
@@ -147,15 +154,26 @@ var (
 
 // run compiles a file of IR, beside itself, and runs it.
 func (c toolchain) run(path string, m mode) (output, error) {
-	executable := strings.TrimSuffix(path, ".ll")
+	executable, err := c.link(path, c.llc, m.optimization, "-filetype=obj")
+	if err != nil {
+		return output{}, err
+	}
+	return execute(executable, m)
+}
+
+// link makes an executable beside a file, from which a compiler makes an object file.
+func (c toolchain) link(path string, compiler ...string) (executable string, err error) {
+	executable = strings.TrimSuffix(path, filepath.Ext(path))
 	object := executable + ".o"
-	if _, err := command(nil, c.llc, m.optimization, "-filetype=obj", path, "-o", object); err != nil {
-		return output{}, err
+	if _, err := command(nil, slices.Concat(compiler, []string{path, "-o", object})...); err != nil {
+		return "", err
 	}
-	if _, err := command(nil, slices.Concat([]string{"cc", "-no-pie", "-o", executable, object}, c.collector)...); err != nil {
-		return output{}, err
-	}
-	return command([]string{"GC_MODE=" + m.collector, "GC_STATS=1"}, executable)
+	_, err = command(nil, slices.Concat([]string{"c++", "-no-pie", "-o", executable, object}, c.collector)...)
+	return executable, err
+}
+
+func execute(executable string, m mode, args ...string) (output, error) {
+	return command([]string{"GC_MODE=" + m.collector, "GC_STATS=1"}, append([]string{executable}, args...)...)
 }
 
 type statistics struct{ collections, moved, movedAtPolls int }

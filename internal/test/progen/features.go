@@ -2,6 +2,7 @@ package progen
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -34,16 +35,57 @@ const (
 	// Deopt is deopt bundles that hold bases.
 	Deopt
 
-	// All is every feature.
-	All Features = 1<<iota - 1
+	// Lifetimes are the markers of a slot's lifetime.
+	Lifetimes
+	// Relays pass an interior pointer through a chain of aggregates, vectors and slots.
+	Relays
+	// VectorCalls are the masked accesses, and the intrinsics that move lanes.
+	VectorCalls
+	// Records are structs and arrays on the stack that are used in promotable ways.
+	Records
+	// BriefEscapes are records that escape, but hold nothing at any safepoint.
+	BriefEscapes
+	// BriefAddresses are raw views and integer addresses that cross no safepoint, and
+	// hashes and differences that do.
+	BriefAddresses
+	// NonObjects are poison lanes, stack addresses and plain data that look like roots.
+	NonObjects
+
+	// Escapes are records that hold pointers at safepoints and cannot be promoted.
+	Escapes
+	// CxxExceptions make unwinding that of C++, with catch, cleanup and rethrow.
+	CxxExceptions
+	// Setjmp keeps pointers across setjmp and longjmp.
+	Setjmp
+
+	// Disguises are addresses that cross safepoints as integers, doubles and raw pointers.
+	Disguises
+	// Mistakes break the rules for front ends in ways that no option mends.
+	Mistakes
+)
+
+// Sets of features.
+const (
 	// RightInLLVM is what LLVM 22's own pass rewrites soundly.
 	RightInLLVM = Vectors | RoundTrips | BaseQueries | Unwinding | Deopt
+	// All is all that is done to SSA values and plain slots. It needs no helper functions.
+	All = Relays - 1
+	// Lawful is all that keeps the rules for front ends, and so needs no option.
+	Lawful = Escapes - 1
+	// NeedFrame is what runs right with frame roots alone.
+	NeedFrame = Escapes | CxxExceptions | Setjmp
+	// Recent is what LLVM 15 cannot read.
+	Recent = Lifetimes | Intrinsics | VectorCalls
 )
 
 var featureNames = [...]string{
 	"vectors", "second-splats", "aggregates", "slots", "intrinsics", "round-trips",
-	"raw-merges", "base-queries", "unwinding", "struct-pads", "deopt",
+	"raw-merges", "base-queries", "unwinding", "struct-pads", "deopt", "lifetimes",
+	"relays", "vector-calls", "records", "brief-escapes", "brief-addresses", "non-objects",
+	"escapes", "cxx-exceptions", "setjmp", "disguises", "mistakes",
 }
+
+var namedSets = map[string]Features{"llvm": RightInLLVM, "all": All, "lawful": Lawful, "need-frame": NeedFrame}
 
 // String lists the features in the form that Set reads.
 func (f Features) String() string {
@@ -61,16 +103,12 @@ func (f *Features) Set(list string) error {
 	var set Features
 	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
 		name, remove := strings.CutPrefix(item, "-")
-		var named Features
-		switch i := slices.Index(featureNames[:], name); {
-		case i >= 0:
+		named := namedSets[name]
+		if i := slices.Index(featureNames[:], name); i >= 0 {
 			named = 1 << i
-		case name == "all":
-			named = All
-		case name == "llvm":
-			named = RightInLLVM
-		default:
-			return fmt.Errorf("unknown feature %q; choose from all,llvm,%s", name, All)
+		}
+		if named == 0 {
+			return fmt.Errorf("unknown feature %q; choose from %s,%s", name, strings.Join(slices.Sorted(maps.Keys(namedSets)), ","), ^Features(0))
 		}
 		if remove {
 			set &^= named

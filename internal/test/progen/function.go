@@ -41,11 +41,13 @@ func (b *block) name() string { return fmt.Sprintf("block%d", b.index) }
 type function struct {
 	*program
 	signature
-	blocks  []*block
-	block   *block // where instructions go
-	slots   []slot
-	names   int
-	padType string // LLVM allows one for each function
+	blocks   []*block
+	block    *block          // where instructions go
+	allocas  strings.Builder // the start of the entry block
+	slots    []slot
+	records  []record
+	names    int
+	unwinder *unwinder
 }
 
 func (f *function) fresh(prefix string) string {
@@ -64,6 +66,40 @@ func (f *function) assign(format string, args ...any) string {
 	return name
 }
 
+// alloca adds a slot to the entry block.
+func (f *function) alloca(format string, args ...any) string {
+	name := f.fresh("%s")
+	fmt.Fprintf(&f.allocas, "  %s = alloca %s\n", name, fmt.Sprintf(format, args...))
+	return name
+}
+
+// aside emits code that runs if a condition holds, and whose values are not used afterwards.
+// The code reports whether it has ended its block.
+func (f *function) aside(condition string, code func() (ended bool)) {
+	side, join, known := f.fresh("b"), f.fresh("b"), len(f.block.values)
+	f.emit("br i1 %s, label %%%s, label %%%s", condition, side, join)
+	f.label(side)
+	ended := code()
+	if !ended {
+		f.emit("br label %%%s", join)
+	}
+	f.block.values = f.block.values[:known]
+	f.label(join)
+}
+
+// mergePointers returns raw pointer a if a condition holds, and else b, by a select or a phi.
+func (f *function) mergePointers(condition value, a, b string) string {
+	if f.oneIn(2) {
+		return f.assign("select %s, ptr %s, ptr %s", condition, a, b)
+	}
+	from, side := f.block.lastLabel, ""
+	f.aside(condition.name, func() bool {
+		side = f.block.lastLabel
+		return false
+	})
+	return f.assign("phi ptr [ %s, %%%s ], [ %s, %%%s ]", b, from, a, side)
+}
+
 func (f *function) label(name string) {
 	fmt.Fprintf(&f.block.body, "%s:\n", name)
 	f.block.lastLabel = name
@@ -72,10 +108,18 @@ func (f *function) label(name string) {
 // escape makes an operand safe to put into a format.
 func escape(operand string) string { return strings.ReplaceAll(operand, "%", "%%") }
 
+func (f *function) attributes() string {
+	text := `gc "statepoint-example" personality ptr ` + f.unwinder.personality
+	if f.mixesPads() {
+		return "noinline " + text // LLVM allows one type of pad for each function
+	}
+	return text
+}
+
 func (f *function) write(out *strings.Builder) {
-	f.padType = "token"
-	if f.has(StructPads) && f.oneIn(2) {
-		f.padType = "{ ptr, i32 }"
+	f.unwinder = f.usualUnwinder()
+	if f.mixesPads() && f.oneIn(2) {
+		f.unwinder = structPads
 	}
 	f.plan()
 	f.findDominators()
@@ -84,6 +128,10 @@ func (f *function) write(out *strings.Builder) {
 		v := value{t, f.fresh("%a"), noOffset}
 		f.block = f.blocks[0]
 		params = append(params, f.keep(v).String())
+	}
+	if f.record != "" {
+		params = append(params, f.record+" %record")
+		f.records = append(f.records, record{address: "%record", allows: anyUse &^ captures})
 	}
 	for _, b := range f.blocks {
 		f.fillBlock(b)
@@ -98,7 +146,8 @@ func (f *function) write(out *strings.Builder) {
 	if f.oneIn(2) {
 		f.random.Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
 	}
-	fmt.Fprintf(out, "\ndefine %s %s(%s) %s {\n", f.result, f.name, strings.Join(params, ", "), managed)
+	fmt.Fprintf(out, "\ndefine %s %s(%s) %s {\n", f.result, f.name, strings.Join(params, ", "), f.attributes())
+	phis[0] = f.allocas.String()
 	for _, b := range f.blocks {
 		fmt.Fprintf(out, "%s:\n%s%s  %s\n", b.name(), phis[b.index], b.body.String(), b.terminator)
 	}
@@ -188,6 +237,7 @@ func (f *function) fillBlock(b *block) {
 	b.lastLabel = b.name()
 	if b.dominator == nil {
 		f.makeSlots()
+		f.makeRecords()
 		f.poll() // so that every call of this function moves every object
 	} else {
 		f.enter(b)
@@ -195,9 +245,7 @@ func (f *function) fillBlock(b *block) {
 	for range 1 + f.below(5) {
 		f.statement()
 	}
-	if f.oneIn(2) {
-		f.poll()
-	}
+	f.maybePoll()
 	f.observeSome(f.below(3))
 	f.leave(b)
 }
@@ -209,14 +257,14 @@ func (f *function) enter(b *block) {
 		f.observe(*result)
 	}
 	for range f.below(2 * min(2, len(b.predecessors))) {
-		phi := value{pick(f.program, f.types...), f.fresh("%v"), noOffset}
+		phi := value{pick(f.program, f.merged...), f.fresh("%v"), noOffset}
 		if f.someConstraint() == anyPointers {
 			phi.offset = f.fresh("%v")
 		}
 		b.phis = append(b.phis, f.keep(phi))
 	}
 	if b.isPad {
-		f.assign("landingpad %s cleanup", f.padType)
+		f.landingPad()
 	}
 	for _, phi := range b.phis {
 		if f.oneIn(2) {
@@ -230,14 +278,15 @@ func (f *function) leave(b *block) {
 	switch b.exit {
 	case returns:
 		f.observeSome(2)
+		f.observeRecords()
 		b.terminator = "ret " + f.some(f.result, basesOnly).String()
 	case throws:
-		f.emit("call void @gc_throw()")
+		f.emit("call void %s()", f.unwinder.throw)
 		b.terminator = "unreachable"
 	case invokes:
 		edges := fmt.Sprintf(" to label %%%s unwind label %%%s", b.successors[0].name(), b.successors[1].name())
 		if f.oneIn(2) {
-			b.terminator = "invoke void @maybe_throw()" + f.deoptBundle() + edges
+			b.terminator = "invoke void " + f.unwinder.maybeThrow + "()" + f.deoptBundle() + edges
 			return
 		}
 		callee := pick(f.program, f.functions...)
@@ -292,7 +341,7 @@ func (f *function) phiText(b *block) string {
 
 func (f *function) phiInput(phi value, from, to *block) value {
 	f.block = from
-	if from.result != nil && !to.isPad && from.result.typ.text == phi.typ.text && f.oneIn(2) {
+	if from.result != nil && !to.isPad && from.result.typ.equals(phi.typ) && f.oneIn(2) {
 		return *from.result
 	}
 	if phi.typ == pointer && !phi.isBase() && slices.Contains(from.values, phi) && f.oneIn(3) {

@@ -11,7 +11,7 @@ declare i32 @printf(ptr, ...)
 declare i32 @fflush(ptr)
 
 ; Adds a word to the checksum.
-define void @mix(i64 %word) "gc-leaf-function" {
+define void @mix(i64 %word) noinline "gc-leaf-function" {
   %old = load i64, ptr @checksum
   %joined = xor i64 %old, %word
   %spread = mul i64 %joined, 6364136223846793005
@@ -22,7 +22,7 @@ define void @mix(i64 %word) "gc-leaf-function" {
 }
 
 ; Returns 32 random bits.
-define i64 @draw() "gc-leaf-function" {
+define i64 @draw() noinline "gc-leaf-function" {
   %old = load i64, ptr @random
   %scaled = mul i64 %old, 6364136223846793005
   %new = add i64 %scaled, 1442695040888963407
@@ -32,7 +32,7 @@ define i64 @draw() "gc-leaf-function" {
 }
 
 ; Burns fuel, and returns a random number below %n, or 0 once the fuel is gone.
-define i64 @choose(i64 %n) "gc-leaf-function" {
+define i64 @choose(i64 %n) noinline "gc-leaf-function" {
   %fuel = load i64, ptr @fuel
   %less = sub i64 %fuel, 1
   store i64 %less, ptr @fuel
@@ -56,7 +56,7 @@ return:
 }
 
 ; Runs a program several times, so that it takes different paths, and prints its checksum.
-define void @run(i64 %seed, ptr %start) {
+define void @run(i64 %seed, ptr %start) noinline {
 entry:
   store i64 %seed, ptr @random
   store i64 1, ptr @checksum

@@ -6,9 +6,9 @@
 // checksum is the same wherever the objects are.
 //
 // Programs are safe because each value carries its offsets from its bases (see value).
-// They keep the rules for front ends: arguments, results and pointers in the heap are
-// bases, and no raw pointer lives across a safepoint. They end because every branch
-// and call burns fuel; without fuel, branches go forward and calls return at once.
+// With Lawful features they keep the rules for front ends: arguments, results and pointers
+// in memory are bases, and no raw pointer lives across a safepoint. They end because every
+// branch and call burns fuel; without fuel, branches go forward and calls return at once.
 package progen
 
 import (
@@ -21,43 +21,83 @@ import (
 // Options say what kind of module to write.
 type Options struct {
 	Features Features
+	// Swarm has each program leave out a third of the features, so that the others meet more often.
+	Swarm  bool
+	Target Target
 	// Reference asks for the same programs in a form that llc takes without rewriting.
 	Reference bool
 }
 
-//go:embed prelude.ll
-var prelude string
+// A Target is what a module says about its machine.
+type Target string
+
+// The ways to ask llc for x86-64 Linux. The first relies on the host.
+const (
+	NoTarget      Target = ""
+	ImpliedLayout Target = "target triple = \"x86_64-unknown-linux-gnu\"\n"
+	OldLayout            = layoutStart + "-f80:128-n8:16:32:64-S128\"\n" + ImpliedLayout
+	NonIntegral          = layoutStart + "-i128:128-f80:128-n8:16:32:64-S128-ni:1\"\n" + ImpliedLayout
+
+	layoutStart = "target datalayout = \"e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64"
+)
+
+var (
+	//go:embed prelude.ll
+	prelude string
+	//go:embed helpers.ll
+	helpers string
+	//go:embed cxx.ll
+	cxxHelpers string
+)
 
 // Module returns a module whose main runs one program for each seed, and prints a
-// line of seed and checksum for each. A program does not depend on its neighbours.
-func Module(seeds []uint64, options Options) string {
+// line of seed and checksum for each. With CxxExceptions it needs the C++ library.
+func Module(seeds []uint64, options Options) string { return Programs(seeds, options) + Main(seeds) }
+
+// Programs returns a module that lacks only Main. The functions of program 7 are
+// named @p7.*, and it does not depend on its neighbours.
+func Programs(seeds []uint64, options Options) string {
 	var out strings.Builder
-	out.WriteString(prelude)
+	out.WriteString(string(options.Target) + prelude)
+	if options.Features&^All != 0 {
+		out.WriteString(helpers)
+	}
+	if options.Features&CxxExceptions != 0 {
+		out.WriteString(cxxHelpers)
+	}
 	for _, seed := range seeds {
 		p := program{Options: options, seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
 		p.write(&out)
 	}
-	out.WriteString("\ndefine i32 @main() {\n")
-	for _, seed := range seeds {
-		fmt.Fprintf(&out, "  call void @run(i64 %d, ptr @p%d.start)\n", seed, seed)
-	}
-	out.WriteString("  ret i32 0\n}\n")
 	return out.String()
 }
 
-const managed = `gc "statepoint-example" personality ptr @__gcc_personality_v0`
+// Main returns the function main. It skips one program for each argument that it is
+// given, so that those after a crash can be run too.
+func Main(seeds []uint64) string {
+	var cases, calls strings.Builder
+	for i, seed := range seeds {
+		fmt.Fprintf(&cases, " i32 %d, label %%run%d", i+1, i)
+		fmt.Fprintf(&calls, "run%d:\n  call void @run(i64 %d, ptr @p%[2]d.start)\n  br label %%run%d\n", i, seed, i+1)
+	}
+	return fmt.Sprintf("\ndefine i32 @main(i32 %%argc) {\n  switch i32 %%argc, label %%run%d [%s ]\n%srun%[1]d:\n  ret i32 0\n}\n",
+		len(seeds), cases.String(), calls.String())
+}
 
 type program struct {
 	Options
 	seed      uint64
 	random    *rand.Rand
 	types     []*irType // the types that hold pointers; few, so that values of one type meet
+	merged    []*irType // of phis and selects: types, and disguises
+	shape     shape     // of every record
 	functions []signature
 }
 
 type signature struct {
 	name   string
 	params []*irType
+	record string // the type and attributes of a last parameter that points to a record, if any
 	result *irType
 }
 
@@ -68,13 +108,24 @@ func (p *program) oneIn(n int) bool    { return p.below(n) == 0 }
 func pick[T any](p *program, choices ...T) T { return choices[p.below(len(choices))] }
 
 func (p *program) write(out *strings.Builder) {
+	if p.Swarm {
+		for i := range featureNames {
+			if p.oneIn(3) {
+				p.Features &^= 1 << i
+			}
+		}
+	}
 	p.chooseTypes()
+	p.shape = shapes[p.seed%uint64(len(shapes))]
 	for i := range 1 + p.below(3) {
 		p.functions = append(p.functions, p.newSignature(i))
 	}
 	for _, s := range p.functions {
 		f := function{program: p, signature: s}
 		f.write(out)
+	}
+	if p.Features&(Records|BriefEscapes|Escapes) != 0 {
+		p.writeRecordHelpers(out)
 	}
 	p.writeStart(out)
 }
@@ -89,25 +140,39 @@ func (p *program) newSignature(index int) signature {
 	if !s.result.fitsReturnRegisters() {
 		s.result = pointer
 	}
+	if p.has(Escapes) {
+		s.record = pick(p, "", "ptr", "ptr nocapture", p.shape.byValue())
+	}
 	return s
+}
+
+// define writes a function of one block, which fill may divide further.
+func (p *program) define(out *strings.Builder, heading string, fill func(f *function)) {
+	f := function{program: p, block: &block{lastLabel: "entry"}, unwinder: p.usualUnwinder()}
+	fill(&f)
+	fmt.Fprintf(out, "\ndefine void %s %s {\nentry:\n%s%s  ret void\n}\n", heading, f.attributes(), f.allocas.String(), f.block.body.String())
 }
 
 // writeStart writes the entry point, which calls each function and catches any throw.
 func (p *program) writeStart(out *strings.Builder) {
-	f := function{program: p, block: &block{}}
-	for _, callee := range p.functions {
-		f.allocate()
-		call := f.callText(callee)
-		result, normal, pad, next := f.fresh("%v"), f.fresh("b"), f.fresh("b"), f.fresh("b")
-		f.emit("%s = invoke %s to label %%%s unwind label %%%s", result, call, normal, pad)
-		f.label(normal)
-		f.observe(value{callee.result, result, noOffset})
-		f.emit("br label %%%s", next)
-		f.label(pad)
-		f.assign("landingpad token cleanup")
-		f.emit("br label %%%s", next)
-		f.label(next)
-		f.observeSome(2)
-	}
-	fmt.Fprintf(out, "\ndefine void @p%d.start() %s {\n%s  ret void\n}\n", p.seed, managed, f.block.body.String())
+	p.define(out, fmt.Sprintf("@p%d.start()", p.seed), func(f *function) {
+		for _, callee := range p.functions {
+			f.allocate()
+			if callee.record != "" {
+				f.addRecord(anyUse)
+			}
+			call := f.callText(callee)
+			result, normal, pad, next := f.fresh("%v"), f.fresh("b"), f.fresh("b"), f.fresh("b")
+			f.emit("%s = invoke %s to label %%%s unwind label %%%s", result, call, normal, pad)
+			f.label(normal)
+			f.observe(value{callee.result, result, noOffset})
+			f.emit("br label %%%s", next)
+			f.label(pad)
+			f.catchAll()
+			f.emit("br label %%%s", next)
+			f.label(next)
+			f.observeSome(2)
+			f.observeRecords()
+		}
+	})
 }

@@ -13,19 +13,19 @@ func sample(features Features) string {
 	for i := range seeds {
 		seeds[i] = uint64(i)
 	}
-	return strings.TrimPrefix(Module(seeds, Options{Features: features}), prelude)
+	return Programs(seeds, Options{Features: features})[len(Programs(nil, Options{Features: features})):]
 }
 
 func TestProgramDependsOnlyOnItsSeed(t *testing.T) {
-	options := Options{Features: All}
-	alone, _, _ := strings.Cut(strings.TrimPrefix(Module([]uint64{7}, options), prelude), "define i32 @main")
+	options := Options{Features: Lawful | NeedFrame, Swarm: true}
+	alone := strings.TrimPrefix(Programs([]uint64{7}, options), Programs(nil, options))
 	if !strings.Contains(alone, "@p7.f0") || !strings.Contains(Module([]uint64{6, 7, 8}, options), alone) {
 		t.Error("program 7 differs when it has neighbours")
 	}
 }
 
 func TestFeaturesSwitchOnAndOff(t *testing.T) {
-	marks := map[Features][]string{
+	checkMarks(t, All, map[Features][]string{
 		Vectors:     {`shufflevector`, `extractelement <\d x ptr`, `insertelement <\d x ptr`, `getelementptr i8, <`, `phi <\d x ptr`},
 		Aggregates:  {`cmpxchg`, `phi [\[{]`, `select i1 \S+ [\[{]`, `load [\[{]`, `ret [\[{]`, `insertvalue`, `define .*[\]}] %a\d`},
 		Slots:       {`alloca ptr addrspace`},
@@ -36,10 +36,31 @@ func TestFeaturesSwitchOnAndOff(t *testing.T) {
 		Unwinding:   {`gc_throw`, `unwind label %block`, `= phi .*\n.*landingpad`},
 		StructPads:  {`landingpad \{`},
 		Deopt:       {`"deopt"`},
-	}
-	all := sample(All)
+		Lifetimes:   {`lifetime`},
+	})
+	checkMarks(t, Lawful, map[Features][]string{
+		VectorCalls:    {`masked\.gather`, `masked\.scatter`, `vector\.splice`, `deinterleave2`},
+		BriefEscapes:   {`load volatile ptr`, `@get\(`, `@stash`},
+		BriefAddresses: {`to double`, `@hash`},
+		NonObjects:     {`@mix_after_poll`, `i32 0, i32 poison, i32 1, i32 poison`},
+	})
+	checkMarks(t, Records|Unwinding|NeedFrame|Disguises|Mistakes, map[Features][]string{
+		Escapes:       {`@get_after_poll`, `@set_before_poll`, `, ptr byval.* %record\)`},
+		CxxExceptions: {`resume`, `__cxa_rethrow`, `eh\.typeid`},
+		Setjmp:        {`_setjmp`},
+		Disguises:     {`phi double`, `select i1 \S+ double`, `@cards`},
+		Mistakes:      {`or disjoint`},
+	})
+	checkMarks(t, Relays, map[Features][]string{Relays: {`insertvalue \{ i64, [\[{]`, `store [\[{]`}})
+	checkMarks(t, Records, map[Features][]string{Records: {`memcpy\.p0\.p1`, `memset`, `byval`, `alloca \[\d+ x i8\]`}})
+}
+
+// checkMarks wants each pattern in programs with all the features, and not in those that lack the pattern's own.
+func checkMarks(t *testing.T, features Features, marks map[Features][]string) {
+	t.Helper()
+	all := sample(features)
 	for feature, patterns := range marks {
-		without := sample(All &^ feature)
+		without := sample(features &^ feature)
 		for _, pattern := range patterns {
 			mark := regexp.MustCompile(pattern)
 			if with, without := mark.MatchString(all), mark.MatchString(without); !with || without {

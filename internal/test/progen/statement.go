@@ -4,17 +4,33 @@ package progen
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// statement emits one random statement among those that the features allow.
+// An option is a thing to emit, with its chance.
+type option struct {
+	weight int
+	needs  Features
+	emit   func()
+}
+
+// emitOne emits one of the options that the features allow.
+func (f *function) emitOne(options []option) {
+	var allowed []func()
+	for _, o := range options {
+		if f.has(o.needs) {
+			allowed = append(allowed, slices.Repeat([]func(){o.emit}, o.weight)...)
+		}
+	}
+	pick(f.program, allowed...)()
+}
+
+// statement emits one random statement.
 func (f *function) statement() {
-	table := []struct {
-		weight int
-		needs  Features
-		emit   func()
-	}{
+	known := len(f.block.values)
+	f.emitOne([]option{
 		{3, 0, f.allocate},
 		{2, 0, f.poll},
 		{2, 0, f.call},
@@ -36,23 +52,21 @@ func (f *function) statement() {
 		{3, Intrinsics, f.intrinsic},
 		{3, RoundTrips, f.roundTrip},
 		{2, BaseQueries, f.queryBase},
-	}
-	total := 0
-	for _, row := range table {
-		if f.has(row.needs) {
-			total += row.weight
-		}
-	}
-	choice, known := f.below(total), len(f.block.values)
-	for _, row := range table {
-		if !f.has(row.needs) {
-			continue
-		}
-		if choice -= row.weight; choice < 0 {
-			row.emit()
-			break
-		}
-	}
+		{4, Relays, f.relay},
+		{3, Vectors | VectorCalls, f.maskedAccess},
+		{3, Vectors | VectorCalls, f.moveLanes},
+		{8, Records, f.useRecord},
+		{3, BriefEscapes, f.escapeBriefly},
+		{2, BriefAddresses, f.briefAddress},
+		{1, NonObjects, f.nonObject},
+		{1, NonObjects | Vectors, f.poisonLanes},
+		{12, Escapes, f.useRecord},
+		{2, Escapes, f.scopedRecord},
+		{2, Setjmp, f.jump},
+		{6, Disguises, f.disguise},
+		{2, Disguises, f.markCard},
+		{1, Mistakes, f.mistake},
+	})
 	// Many values are left to chance, so that their first use can be far away.
 	if n := len(f.block.values); n > known && f.oneIn(3) {
 		f.poll()
@@ -76,6 +90,12 @@ func (f *function) allocate() {
 
 func (f *function) poll() { f.emit("call void @gc_poll()%s", f.deoptBundle()) }
 
+func (f *function) maybePoll() {
+	if f.oneIn(2) {
+		f.poll()
+	}
+}
+
 func (f *function) deoptBundle() string {
 	if !f.has(Deopt) || !f.oneIn(8) {
 		return ""
@@ -92,6 +112,9 @@ func (f *function) callText(callee signature) string {
 	var args []string
 	for _, t := range callee.params {
 		args = append(args, f.some(t, basesOnly).String())
+	}
+	if callee.record != "" {
+		args = append(args, callee.record+" "+f.someRecord(escapes|collects).address)
 	}
 	return fmt.Sprintf("%s %s(%s)%s", callee.result, callee.name, strings.Join(args, ", "), f.deoptBundle())
 }
@@ -144,7 +167,7 @@ func (f *function) choose(condition string, a, b value) value {
 }
 
 func (f *function) selectValue() {
-	t, c := pick(f.program, f.types...), f.someConstraint()
+	t, c := pick(f.program, f.merged...), f.someConstraint()
 	condition := f.some(bit, c).String()
 	if lanes := len(t.elements); t.kind == vectorKind && f.oneIn(2) {
 		condition = fmt.Sprintf("<%d x i1> %s", lanes, f.assign("trunc %s %s to <%d x i1>", t.offsetText, f.someIndices(t), lanes))
@@ -170,9 +193,7 @@ func (f *function) freeze() {
 func (f *function) compare() {
 	a, b := f.field(f.somePointer(), 1), f.field(f.somePointer(), 1)
 	same := f.assign("icmp eq %s, %s", a, b.name)
-	if f.oneIn(2) {
-		f.poll()
-	}
+	f.maybePoll()
 	f.observe(value{bit, same, noOffset})
 }
 
@@ -245,6 +266,43 @@ func (f *function) buildAcrossPoll() {
 	f.keep(f.fill(begun, 1, anyPointers))
 }
 
+// relay wraps a pointer in one container after another, and then takes it out again.
+func (f *function) relay() {
+	v := f.displace(f.somePointer(), f.someDistance())
+	var places []int // of the pointer in each container, from the innermost
+	unwrap := func() {
+		last := len(places) - 1
+		v, places = f.extract(v, places[last]), places[:last]
+	}
+	wrap := func(t *irType, place int) {
+		empty := value{t, "zeroinitializer", noOffset}
+		v, places = f.insert(empty, v, strconv.Itoa(place)), append(places, place)
+	}
+	for range 2 + f.below(7) {
+		switch step := f.below(8); {
+		case step < 2 && len(places) > 0:
+			unwrap()
+		case step < 3 && v.typ == pointer && f.has(Vectors):
+			wrap(vectorOf(2), f.below(2))
+		case step < 4 && len(places) < 3:
+			wrap(pick(f.program, structOf(word, v.typ), structOf(pointer, v.typ), arrayOf(2, v.typ)), 1)
+		case step < 5:
+			s := slot{v.typ, f.alloca("%s", v.typ), f.alloca("%s", v.typ.offsetText)}
+			f.storeSlot(s, v)
+			f.maybePoll()
+			v = f.loadSlot(s)
+		case step < 6:
+			v = f.choose(f.some(bit, anyPointers).String(), v, f.mirror(v.typ, "freeze %s", v))
+		default:
+			f.maybePoll()
+		}
+	}
+	for len(places) > 0 {
+		unwrap()
+	}
+	f.keep(v)
+}
+
 // A slot is an alloca, with a second one for the offset unless it holds only bases.
 type slot struct {
 	typ            *irType
@@ -257,20 +315,21 @@ func (f *function) makeSlots() {
 	}
 	for range f.below(4) {
 		s := slot{typ: pick(f.program, f.types...)}
-		s.value = f.assign("alloca %s", s.typ)
+		s.value = f.alloca("%s", s.typ)
 		if f.someConstraint() == anyPointers {
-			s.offsets = f.assign("alloca %s", s.typ.offsetText)
+			s.offsets = f.alloca("%s", s.typ.offsetText)
 		}
-		if f.oneIn(4) {
+		if f.has(Lifetimes) && f.oneIn(4) {
 			f.emit("call void @llvm.lifetime.start.p0(ptr %s)", s.value)
 		}
 		f.slots = append(f.slots, s)
-		f.storeSlot(s)
+		f.refillSlot(s)
 	}
 }
 
-func (f *function) storeSlot(s slot) {
-	v := f.some(s.typ, constraint(s.offsets == ""))
+func (f *function) refillSlot(s slot) { f.storeSlot(s, f.some(s.typ, constraint(s.offsets == ""))) }
+
+func (f *function) storeSlot(s slot, v value) {
 	f.emit("store %s, ptr %s", v, s.value)
 	if s.offsets != "" {
 		f.emit("store %s, ptr %s", v.typedOffset(), s.offsets)
@@ -283,14 +342,18 @@ func (f *function) accessSlot() {
 	}
 	s := pick(f.program, f.slots...)
 	if f.oneIn(2) {
-		f.storeSlot(s)
+		f.refillSlot(s)
 		return
 	}
+	f.keep(f.loadSlot(s))
+}
+
+func (f *function) loadSlot(s slot) value {
 	v := value{s.typ, f.assign("load %s, ptr %s", s.typ, s.value), noOffset}
 	if s.offsets != "" {
 		v.offset = f.assign("load %s, ptr %s", s.typ.offsetText, s.offsets)
 	}
-	f.keep(v)
+	return v
 }
 
 // intrinsic passes a pointer through a call that keeps its base.
@@ -304,7 +367,7 @@ func (f *function) intrinsic() {
 		f.keep(p)
 	case 1:
 		if v, ok := f.someVector(); ok {
-			n, masks := len(v.typ.elements), fmt.Sprintf("splat (i64 %d)", mask)
+			n, masks := len(v.typ.elements), splat(v.typ, mask)
 			name := f.assign("call %s @llvm.ptrmask.v%dp1.v%di64(%s, %s %s)", v.typ, n, n, v, v.typ.offsetText, masks)
 			f.keep(value{v.typ, name, f.assign("and %s, %s", v.typedOffset(), masks)})
 		}
@@ -327,16 +390,7 @@ func (f *function) roundTrip() {
 		otherRaw, otherOffset := view()
 		condition := f.some(bit, anyPointers)
 		offset = f.assign("select %s, i64 %s, i64 %s", condition, otherOffset, offset)
-		if f.oneIn(2) {
-			raw = f.assign("select %s, ptr %s, ptr %s", condition, otherRaw, raw)
-		} else {
-			from, side, join := f.block.lastLabel, f.fresh("b"), f.fresh("b")
-			f.emit("br %s, label %%%s, label %%%s", condition, side, join)
-			f.label(side)
-			f.emit("br label %%%s", join)
-			f.label(join)
-			raw = f.assign("phi ptr [ %s, %%%s ], [ %s, %%%s ]", raw, from, otherRaw, side)
-		}
+		raw = f.mergePointers(condition, otherRaw, raw)
 	}
 	f.keep(value{pointer, f.assign("addrspacecast ptr %s to %s", raw, ref), offset})
 }

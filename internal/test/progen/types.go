@@ -20,6 +20,7 @@ const (
 	pointerKind
 	vectorKind
 	aggregateKind
+	disguisedKind
 )
 
 type irType struct {
@@ -27,6 +28,7 @@ type irType struct {
 	text       string
 	offsetText string    // the same shape, with i64 for each pointer
 	elements   []*irType // the lanes or fields
+	disguise   disguise
 }
 
 const ref = "ptr addrspace(1)"
@@ -38,6 +40,10 @@ var (
 )
 
 func (t *irType) String() string { return t.text }
+
+func (t *irType) equals(other *irType) bool {
+	return t.text == other.text && t.kind == other.kind && t.disguise == other.disguise
+}
 
 func vectorOf(lanes int) *irType {
 	return repeated(vectorKind, "<%d x %s>", lanes, pointer)
@@ -91,6 +97,10 @@ func (p *program) chooseTypes() {
 	}
 	if p.has(Aggregates) && !p.oneIn(4) {
 		p.types = append(p.types, p.newAggregate(2), pick(p, p.newAggregate(1), p.heapType()))
+	}
+	p.merged = p.types
+	if p.has(Disguises) {
+		p.merged = slices.Concat(p.types, []*irType{pick(p, disguisedTypes...), pick(p, disguisedTypes...)})
 	}
 }
 

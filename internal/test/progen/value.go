@@ -91,7 +91,10 @@ func (f *function) some(t *irType, c constraint) value {
 	case bit:
 		return value{bit, f.assign("trunc %s to i1", f.some(word, c)), noOffset}
 	}
-	v, ok := f.find(func(v value) bool { return v.typ.text == t.text && (c == anyPointers || v.isBase()) })
+	v, ok := f.find(func(v value) bool { return v.typ.equals(t) && (c == anyPointers || v.isBase()) })
+	if t.kind == disguisedKind && (!ok || f.oneIn(3)) {
+		return f.keep(f.hide(t, c))
+	}
 	if ok {
 		return v
 	}
@@ -155,6 +158,9 @@ func (f *function) observe(v value) {
 	case pointer:
 		f.emit("call void @mix(i64 %s)", f.assign("load i64, %s", f.wordField(v)))
 	default:
+		if v.typ.kind == disguisedKind {
+			f.observeDisguised(v)
+		}
 		for i := range v.typ.elements {
 			f.observe(f.extract(v, i))
 		}

@@ -1,10 +1,10 @@
-// Statements on vectors of pointers. No undefined lane lives across a safepoint, since
-// the collector could not tell it from a pointer.
+// Statements on vectors of pointers. Only poisonLanes has an undefined lane at a safepoint.
 
 package progen
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,6 +17,11 @@ func (f *function) someVector() (value, bool) {
 		}
 	}
 	return f.find(func(v value) bool { return v.typ.kind == vectorKind })
+}
+
+// splat returns a constant with n in as many lanes as t has.
+func splat(t *irType, n int) string {
+	return "<" + strings.Join(slices.Repeat([]string{fmt.Sprint("i64 ", n)}, len(t.elements)), ", ") + ">"
 }
 
 // someIndices returns a vector of integers with as many lanes as t.
@@ -42,7 +47,7 @@ func (f *function) vectorGEP() {
 	var indices, operand string
 	if f.oneIn(3) {
 		bytes := f.someDistance()
-		indices, operand = fmt.Sprintf("splat (i64 %d)", bytes), fmt.Sprint("i64 ", bytes)
+		indices, operand = splat(t, bytes), fmt.Sprint("i64 ", bytes)
 	} else {
 		indices = f.someIndices(t)
 		operand = t.offsetText + " " + indices
@@ -119,4 +124,83 @@ func (f *function) shuffle() {
 		result = f.insert(result, f.somePointer(), strconv.Itoa(hole))
 	}
 	f.keep(result)
+}
+
+// poisonLanes widens a vector, and reads only the lanes that it had.
+func (f *function) poisonLanes() {
+	v := f.some(vectorOf(2), anyPointers)
+	wide := f.mirror(vectorOf(4), "shufflevector %s, %s, <4 x i32> <i32 0, i32 poison, i32 1, i32 poison>", v, value{v.typ, "poison", noOffset})
+	if f.oneIn(2) {
+		wide = f.insert(value{wide.typ, pick(f.program, "poison", "undef"), noOffset}, f.somePointer(), "0")
+		wide = f.insert(wide, f.somePointer(), "2")
+	}
+	f.poll()
+	f.keep(f.extract(wide, 2*f.below(2)))
+}
+
+// someMask returns a typed vector of bits with as many lanes as t.
+func (f *function) someMask(t *irType) string {
+	n := len(t.elements)
+	bits := f.assign("trunc %s to i%d", f.some(word, anyPointers), n)
+	return fmt.Sprintf("<%d x i1> %s", n, f.assign("bitcast i%d %s to <%[1]d x i1>", n, bits))
+}
+
+// maskedAccess reads or writes some pointer fields of one object, or one field of some objects.
+func (f *function) maskedAccess() {
+	t := vectorOf(2)
+	read, write := "load.v2p1.p1", "store.v2p1.p1"
+	address := f.heapAddress(t)
+	if f.oneIn(2) {
+		read, write = "gather.v2p1.v2p1", "scatter.v2p1.v2p1"
+		objects := f.some(t, anyPointers)
+		distances := f.assign("sub %s %s, %s", t.offsetText, splat(t, 8*f.below(pointerFields)), objects.offset)
+		address = value{typ: t, name: f.assign("getelementptr i8, %s, %s %s", objects, t.offsetText, distances)}
+	}
+	mask := f.someMask(t)
+	operand := fmt.Sprintf("%s align 8 %s, %s", address.typ, address.name, mask)
+	if f.oneIn(3) {
+		f.emit("call void @llvm.masked.%s(%s, %s)", write, f.some(t, basesOnly), operand)
+		return
+	}
+	others := f.some(t, anyPointers)
+	loaded := value{t, f.assign("call %s @llvm.masked.%s(%s, %s)", t, read, operand, others), noOffset}
+	if !others.isBase() {
+		loaded.offset = f.assign("select %s, %s zeroinitializer, %s", mask, t.offsetText, others.typedOffset())
+	}
+	f.keep(loaded)
+}
+
+// moveLanes calls an intrinsic that picks or reorders lanes.
+func (f *function) moveLanes() {
+	two, four := vectorOf(2), vectorOf(4)
+	a, b := f.some(two, anyPointers), f.some(two, anyPointers)
+	// In callee, P stands for the type of a lane.
+	call := func(result *irType, callee string, operands ...value) {
+		var values, offsets []any
+		for _, operand := range operands {
+			values, offsets = append(values, operand), append(offsets, operand.typedOffset())
+		}
+		name := f.assign("call "+result.text+" @llvm."+strings.ReplaceAll(callee, "P", "p1"), values...)
+		offset := f.assign("call "+result.offsetText+" @llvm."+strings.ReplaceAll(callee, "P", "i64"), offsets...)
+		f.keep(value{result, name, offset})
+	}
+	switch f.below(8) {
+	case 0:
+		call(two, "vector.reverse.v2P(%s)", a)
+	case 1:
+		call(two, "vector.splice."+pick(f.program, "left", "right")+".v2P(%s, %s, i32 1)", a, b)
+	case 2:
+		call(four, "vector.insert.v4P.v2P(%s, %s, i64 2)", f.some(four, anyPointers), a)
+	case 3:
+		call(two, "vector.extract.v2P.v4P(%s, i64 2)", f.some(four, anyPointers))
+	case 4:
+		call(four, "vector.interleave2.v4P(%s, %s)", a, b)
+	case 5:
+		call(two, "experimental.vector.compress.v2P(%s, "+escape(f.someMask(two))+", %s)", a, b)
+	case 6:
+		call(two, "vp.merge.v2P("+escape(f.someMask(two))+", %s, %s, i32 2)", a, b)
+	default:
+		halves := structOf(two, two)
+		f.keep(value{halves, f.assign("call %s @llvm.vector.deinterleave2.v4p1(%s)", halves, f.some(four, basesOnly)), noOffset})
+	}
 }

@@ -1,0 +1,99 @@
+package exectest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/test/progen"
+)
+
+const (
+	frameRoots = "--roots=frame"
+	repair     = "--repair-addresses"
+	withPolls  = "-passes=function(place-safepoints),rewrite-statepoints-for-gc"
+	reg2mem    = "-passes=reg2mem"
+	// clangOs stands for a compiler that optimizes again, in place of llc.
+	clangOs = "clang -Os"
+)
+
+// A campaign is a kind of program, and the ways in which it is built.
+type campaign struct {
+	name     string
+	features progen.Features
+	flags    []string // always given to the rewrite
+	// Each batch takes one of each. An empty string stands for nothing, or for LLVM 22.
+	before, after, versions []string
+	// toldPercent bounds the share of programs that may end in a warning or an error.
+	toldPercent int
+	// pending is true while the product cannot pass the campaign.
+	pending bool
+}
+
+var (
+	optimizers = []string{"", "-O2", "-O3", reg2mem}
+	framed     = progen.Lawful | progen.NeedFrame
+	campaigns  = []campaign{
+		{name: "plain", features: progen.All},
+		{name: "lawful", features: progen.Lawful, before: optimizers, toldPercent: 5, pending: true},
+		{name: "lawless", features: framed | progen.Disguises | progen.Mistakes, before: optimizers, toldPercent: 100, pending: true},
+		{name: "frame", features: framed, flags: []string{frameRoots}, before: optimizers, after: []string{"", "", "-O2", clangOs}, toldPercent: 5, pending: true},
+		{name: "frame-older", features: framed &^ progen.Recent, flags: []string{frameRoots}, versions: []string{"15", "16", "19"}, toldPercent: 5, pending: true},
+		{name: "frame-lawless", features: framed | progen.Disguises | progen.Mistakes, flags: []string{frameRoots}, before: optimizers, toldPercent: 100, pending: true},
+		{name: "repair", features: progen.Lawful | progen.Disguises, flags: []string{repair}, before: optimizers[:2], toldPercent: 5, pending: true},
+		{name: "repair-frame", features: framed | progen.Disguises, flags: []string{repair, frameRoots}, before: optimizers[:2], toldPercent: 5, pending: true},
+	}
+)
+
+// A recipe is how one batch of programs is written and built.
+type recipe struct {
+	progen.Options
+	before  string   // an argument of opt, which runs before the rewrite
+	flags   []string // of the rewrite
+	after   string   // an argument of opt, which runs after it; or clangOs
+	version string   // of llc, if not 22
+	level   string   // of llc
+}
+
+// recipe returns the recipe for a batch, by its number. The optimizers and the versions
+// take turns, so that a few batches reach them all.
+func (c campaign) recipe(batch uint64) recipe {
+	random := rand.New(rand.NewPCG(batch, 0))
+	inTurn := func(choices []string, turn uint64) string {
+		if len(choices) == 0 {
+			return ""
+		}
+		return choices[turn%uint64(len(choices))]
+	}
+	r := recipe{
+		Options: progen.Options{Features: c.features, Swarm: c.features&^progen.All != 0},
+		before:  inTurn(c.before, batch),
+		flags:   slices.Clone(c.flags),
+		after:   inTurn(c.after, batch+batch/4),
+		version: inTurn(c.versions, batch),
+		level:   inTurn([]string{"-O0", "-O2"}, random.Uint64()),
+	}
+	targets := []progen.Target{progen.ImpliedLayout, progen.OldLayout, progen.NonIntegral, progen.NoTarget}
+	switch {
+	case r.version != "":
+		targets = []progen.Target{progen.ImpliedLayout}
+	case strings.HasPrefix(r.before, "-O") || r.after != "":
+		targets = targets[:3] // with no target, opt and llc disagree about offsets
+	}
+	r.Target = targets[random.IntN(len(targets))]
+	if *rewriterFlag != "" {
+		return r
+	}
+	if random.IntN(3) > 0 {
+		r.flags = slices.Concat(c.flags, flagSets[random.IntN(len(flagSets))].flags)
+	}
+	if random.IntN(4) == 0 {
+		r.flags = append(r.flags, withPolls)
+	}
+	return r
+}
+
+func (r recipe) String() string {
+	return fmt.Sprintf("opt %q, rewrite %q, then %q, llc%s %s", r.before, r.flags, r.after, r.version, r.level)
+}
