@@ -1,6 +1,7 @@
 package rs4gc
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -89,14 +90,9 @@ func (o *Options) config() (*pipeline.Config, error) {
 	if o.Jobs < 0 {
 		return nil, fmt.Errorf("Options.Jobs is %d; give 1 or more, or 0 for all cores", o.Jobs)
 	}
-	switch o.Reader {
-	case "", AutoReader:
-	case LlirReader:
-		config.Reader = pipeline.LlirReader
-	case NativeReader:
-		config.Reader = pipeline.NativeReader
-	default:
-		return nil, fmt.Errorf("Options.Reader is %q; the readers are auto, llir and native", o.Reader)
+	var err error
+	if config.Reader, err = pipeline.ParseReader(string(cmp.Or(o.Reader, AutoReader))); err != nil {
+		return nil, fmt.Errorf("Options.Reader: %w", err)
 	}
 	if len(o.Passes) > 0 {
 		config.Passes = nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/support/files"
@@ -56,14 +57,14 @@ Examples:
 				Name: "thresholds", Usage: "run llvm with each threshold in `LIST`", Destination: &o.thresholds,
 				DefaultText: strings.ReplaceAll(strings.Trim(fmt.Sprint(bench.DefaultThresholds()), "[]"), " ", ","),
 			},
-			&cli.IntFlag{Name: "top", Value: 5, Usage: "list the `N` functions that differ most; 0 lists every function", Destination: &o.top, Validator: notNegative},
+			&cli.IntFlag{Name: "top", Value: 5, Usage: "list the `N` functions that differ most; 0 lists every function", Destination: &o.top, Validator: cmdline.NotNegative},
 			&cli.StringFlag{Name: "format", Usage: "write a `FORMAT`: table, csv, json or html", DefaultText: "as the output's name ends, else table", Destination: &o.format},
 			&cli.StringFlag{Name: "o", Value: "-", TakesFile: true, Usage: "write to `FILE`", Destination: &o.output},
 			optionalFlag{&cli.GenericFlag{Name: "llc", Value: &o.llcProgram, Usage: "measure frames, stack maps and code too, with PROGRAM or the newest llc on PATH"}},
 			&cli.StringSliceFlag{Name: "llc-arg", Usage: "give `ARG` to llc; may be repeated", Destination: &o.llc.Args},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Minute, Usage: "give up on one run of llc after `TIME`", Destination: &o.llc.Timeout},
-			gcFlag(config), jobsFlag(config),
-		}, costFlags(&config.Rewrite.Costs)...),
+			cmdline.GCFlag(config), cmdline.JobsFlag(config),
+		}, cmdline.CostFlags(&config.Rewrite.Costs)...),
 		Action: o.run,
 	}
 }
@@ -84,7 +85,7 @@ func (v *optionalValue) IsBoolFlag() bool      { return true }
 
 func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if cmd.NArg() == 0 {
-		return usageErrorf("name the files or folders to measure, as in: rs4gc bench in.ll")
+		return cmdline.UsageErrorf("name the files or folders to measure, as in: rs4gc bench in.ll")
 	}
 	write, err := o.chooseFormat()
 	if err != nil {
@@ -96,7 +97,7 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if err := o.chooseLLC(ctx, cmd); err != nil {
 		return err
 	}
-	paths, err := expandInputs(arguments(cmd))
+	paths, err := expandInputs(cmdline.Arguments(cmd))
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 		input, err := os.Stat(path)
 		return err == nil && output.Mode().IsRegular() && os.SameFile(input, output)
 	}) {
-		return usageErrorf("the report would replace the input %s; give -o another name", o.output)
+		return cmdline.UsageErrorf("the report would replace the input %s; give -o another name", o.output)
 	}
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		o.status = bench.NewStatusLine(os.Stderr, 500*time.Millisecond)
@@ -113,7 +114,7 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	// Measuring within Replace finds an output that cannot be written before the long part.
 	work, stop := context.WithCancel(ctx)
 	var report *bench.Report
-	err = files.Replace(ctx, restoreDash(o.output), os.Stdout, func(out io.Writer) (err error) {
+	err = files.Replace(ctx, cmdline.RestoreDash(o.output), os.Stdout, func(out io.Writer) (err error) {
 		if report, err = o.measureAll(work, paths); err != nil {
 			return err
 		}
@@ -124,7 +125,7 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	o.measuring.Lock()
 	defer o.measuring.Unlock()
 	if err == nil && len(report.Failed) > 0 {
-		return errReported
+		return cmdline.ErrReported
 	}
 	return err
 }
@@ -136,11 +137,11 @@ func (o *benchOptions) chooseFormat() (func(*bench.Report, io.Writer) error, err
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.output), "."))
 	switch {
 	case extension == "ll" || extension == "bc":
-		return nil, usageErrorf("bench writes a report, not a module; give -o a name such as report.html")
+		return nil, cmdline.UsageErrorf("bench writes a report, not a module; give -o a name such as report.html")
 	case formats[o.format] != nil:
 		return formats[o.format], nil
 	case o.format != "":
-		return nil, usageErrorf("unknown format %q; the formats are table, csv, json and html", o.format)
+		return nil, cmdline.UsageErrorf("unknown format %q; the formats are table, csv, json and html", o.format)
 	case formats[extension] != nil:
 		return formats[extension], nil
 	}
@@ -162,7 +163,7 @@ func (o *benchOptions) chooseVariants(cmd *cli.Command) error {
 	}
 	for _, name := range heuristics {
 		if _, err := remat.ByName(name, remat.DefaultSettings()); err != nil {
-			return usageErrorf("--remat: %w", err)
+			return cmdline.UsageErrorf("--remat: %w", err)
 		}
 	}
 	if cmd.IsSet("prune") {
@@ -170,13 +171,13 @@ func (o *benchOptions) chooseVariants(cmd *cli.Command) error {
 	}
 	if cmd.IsSet("thresholds") {
 		if !slices.Contains(heuristics, bench.Swept) {
-			return usageErrorf("only %s has a threshold; add it to --remat, or leave out --thresholds", bench.Swept)
+			return cmdline.UsageErrorf("only %s has a threshold; add it to --remat, or leave out --thresholds", bench.Swept)
 		}
 		thresholds = nil
 		for _, item := range splitLists(o.thresholds) {
 			threshold, err := strconv.Atoi(item)
 			if err != nil || threshold < 0 {
-				return usageErrorf("--thresholds takes whole numbers from 0 up, as in 0,6,12; %q is not one", item)
+				return cmdline.UsageErrorf("--thresholds takes whole numbers from 0 up, as in 0,6,12; %q is not one", item)
 			}
 			thresholds = append(thresholds, threshold)
 		}
@@ -189,20 +190,20 @@ func (o *benchOptions) chooseLLC(ctx context.Context, cmd *cli.Command) (err err
 	switch program := o.llcProgram.text; {
 	case !cmd.IsSet("llc") || program == "false":
 		if cmd.IsSet("llc-arg") || cmd.IsSet("timeout") {
-			return usageErrorf("--llc-arg and --timeout apply only with --llc")
+			return cmdline.UsageErrorf("--llc-arg and --timeout apply only with --llc")
 		}
 		return nil
 	case o.llc.Timeout <= 0:
-		return usageErrorf("--timeout must be positive, such as 30s")
+		return cmdline.UsageErrorf("--timeout must be positive, such as 30s")
 	case program != "true":
 		if o.llc.Path, err = exec.LookPath(program); err != nil {
-			return usageErrorf("--llc=PROGRAM takes the name or path of a program, and --llc-arg its arguments: %w", err)
+			return cmdline.UsageErrorf("--llc=PROGRAM takes the name or path of a program, and --llc-arg its arguments: %w", err)
 		}
 	default:
-		for _, arg := range arguments(cmd) {
+		for _, arg := range cmdline.Arguments(cmd) {
 			if name := filepath.Base(arg); strings.HasPrefix(name, "llc") && filepath.Ext(name) != ".ll" && filepath.Ext(name) != ".bc" {
 				if _, err := exec.LookPath(arg); err == nil {
-					return usageErrorf("to name the program, write --llc=%s", arg)
+					return cmdline.UsageErrorf("to name the program, write --llc=%s", arg)
 				}
 			}
 		}
@@ -226,7 +227,7 @@ func (o *benchOptions) measureAll(ctx context.Context, paths []string) (*bench.R
 		var file *bench.File
 		if err == nil {
 			o.measuring.Lock()
-			file, err = o.experiment.Measure(ctx, src.name, src.text)
+			file, err = o.experiment.Measure(ctx, src.Name, src.Source)
 			o.status.Show("")
 			o.measuring.Unlock()
 		}
@@ -235,25 +236,25 @@ func (o *benchOptions) measureAll(ctx context.Context, paths []string) (*bench.R
 			return nil, ctx.Err()
 		case err != nil:
 			o.reportFailure(src, err)
-			failed = append(failed, src.name)
+			failed = append(failed, src.Name)
 		default:
 			measured = append(measured, file)
 		}
 	}
 	if len(measured) == 0 {
-		return nil, errReported
+		return nil, cmdline.ErrReported
 	}
 	return o.experiment.Report(measured, failed, o.top), nil
 }
 
-func (o *benchOptions) reportFailure(src *source, err error) {
+func (o *benchOptions) reportFailure(src *cmdline.Source, err error) {
 	if rewrite, ok := errors.AsType[*bench.RewriteError](err); ok {
-		err = (&warningOptions{silent: true}).conclude(src, rewrite.Report, rewrite.Cause)
+		err = (&cmdline.Warnings{Silent: true}).Conclude(src, rewrite.Report, rewrite.Cause)
 		if rewrite.Variant != o.experiment.Variants[0] {
-			fmt.Fprintf(os.Stderr, "%s: note: that was with %s; choose other heuristics with --remat\n", diag.Printable(src.name), rewrite.Variant)
+			fmt.Fprintf(os.Stderr, "%s: note: that was with %s; choose other heuristics with --remat\n", diag.Printable(src.Name), rewrite.Variant)
 		}
 	}
-	if err = src.reported(err); !errors.Is(err, errReported) {
-		fmt.Fprintf(os.Stderr, "%s: error: %s\n", diag.Printable(src.name), diag.Printable(err.Error()))
+	if err = src.Reported(err); !errors.Is(err, cmdline.ErrReported) {
+		fmt.Fprintf(os.Stderr, "%s: error: %s\n", diag.Printable(src.Name), diag.Printable(err.Error()))
 	}
 }

@@ -9,12 +9,13 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 )
 
 type checkOptions struct {
 	config   pipeline.Config
-	warnings warningOptions
+	warnings cmdline.Warnings
 	profiles profiles
 }
 
@@ -27,18 +28,18 @@ func checkCommand() *cli.Command {
 		Description: `Prints nothing and exits with 0 if it finds no fault. Examples:
    rs4gc check out.ll other.ll
    opt -S -passes=rewrite-statepoints-for-gc in.ll | rs4gc check -`,
-		Flags:  slices.Concat([]cli.Flag{gcFlag(&o.config), jobsFlag(&o.config), readerFlag(&o.config)}, o.warnings.flags(), o.profiles.flags()),
+		Flags:  slices.Concat([]cli.Flag{cmdline.GCFlag(&o.config), cmdline.JobsFlag(&o.config), cmdline.ReaderFlag(&o.config)}, o.warnings.Flags(), o.profiles.flags()),
 		Action: o.run,
 	}
 }
 
 func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
-	paths, err := expandInputs(arguments(cmd))
+	paths, err := expandInputs(cmdline.Arguments(cmd))
 	if err != nil {
 		return err
 	}
 	if len(paths) == 0 {
-		return usageErrorf("name the files to check, or - for standard input")
+		return cmdline.UsageErrorf("name the files to check, or - for standard input")
 	}
 	return o.profiles.around(func() (verdict error) {
 		for _, path := range paths {
@@ -46,7 +47,7 @@ func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
 			if err == nil {
 				continue
 			}
-			if verdict = errReported; !errors.Is(err, errReported) {
+			if verdict = cmdline.ErrReported; !errors.Is(err, cmdline.ErrReported) {
 				fmt.Fprintf(os.Stderr, "rs4gc: error: %v\n", err)
 			}
 		}
@@ -60,8 +61,8 @@ func (o *checkOptions) checkFile(ctx context.Context, path string) error {
 		return err
 	}
 	report, err := pipeline.Check(ctx, input, &o.config)
-	if err == nil && report.Functions == 0 && !o.warnings.silent {
-		fmt.Fprintf(os.Stderr, "%s: note: no function uses a statepoint collector, so there was nothing to check\n", src.name)
+	if err == nil && report.Functions == 0 && !o.warnings.Silent {
+		fmt.Fprintf(os.Stderr, "%s: note: no function uses a statepoint collector, so there was nothing to check\n", src.Name)
 	}
-	return o.warnings.conclude(src, report, err)
+	return o.warnings.Conclude(src, report, err)
 }

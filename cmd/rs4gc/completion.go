@@ -13,6 +13,8 @@ import (
 	"text/template"
 
 	"github.com/urfave/cli/v3"
+
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 )
 
 //go:embed completion.tmpl
@@ -39,7 +41,7 @@ type completionWords struct{ Name, Flags, Arguments string }
 
 func printCompletion(_ context.Context, cmd *cli.Command) error {
 	if cmd.NArg() != 1 || !slices.Contains(strings.Fields(completionShells), cmd.Args().First()) {
-		return usageErrorf("name one of these shells: %s", completionShells)
+		return cmdline.UsageErrorf("name one of these shells: %s", completionShells)
 	}
 	var words struct {
 		Root     completionWords

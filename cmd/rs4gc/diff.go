@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/support/files"
@@ -36,8 +37,8 @@ func diffCommand() *cli.Command {
 		&cli.StringSliceFlag{Name: "opt-arg", Usage: "give `ARG` to OPT alone; may be repeated", Destination: &o.optArgs},
 		&cli.DurationFlag{Name: "timeout", Value: 5 * time.Minute, Usage: "give up on OPT after `TIME` on one file", Destination: &o.timeout},
 		&cli.StringFlag{Name: "keep", TakesFile: true, Usage: "save both rewrites of each file that differs in `DIR`", Destination: &o.keep},
-		jobsFlag(&o.config),
-	}, rewriteFlags(&o.config))
+		cmdline.JobsFlag(&o.config),
+	}, cmdline.RewriteFlags(&o.config))
 	return &cli.Command{
 		Name:      "diff",
 		Usage:     "compare two rewrites of a module, ignoring names and order",
@@ -49,7 +50,7 @@ Examples:
    rs4gc diff ours.ll theirs.ll
    rs4gc diff --against opt-22 --keep rewrites build/ir`,
 		Flags: append([]cli.Flag{
-			&cli.IntFlag{Name: "max", Value: 10, Usage: "show at most `N` differences in each function; 0 shows all", Destination: &o.shown, Validator: notNegative},
+			&cli.IntFlag{Name: "max", Value: 10, Usage: "show at most `N` differences in each function; 0 shows all", Destination: &o.shown, Validator: cmdline.NotNegative},
 			&cli.BoolFlag{Name: "brief", Usage: "only count the differences in each function", Destination: &o.brief},
 			&cli.StringFlag{Name: "against", TakesFile: true, Usage: "rewrite each file with rs4gc and with the program `OPT`, and compare", Destination: &o.against},
 		}, againstFlags...),
@@ -58,30 +59,30 @@ Examples:
 				return o.compareWithOpt(ctx, cmd)
 			}
 			if i := slices.IndexFunc(againstFlags, cli.Flag.IsSet); i >= 0 {
-				return usageErrorf("--%s applies only with --against", againstFlags[i].Names()[0])
+				return cmdline.UsageErrorf("--%s applies only with --against", againstFlags[i].Names()[0])
 			}
-			return o.compareFiles(ctx, arguments(cmd))
+			return o.compareFiles(ctx, cmdline.Arguments(cmd))
 		},
 	}
 }
 
 func (o *diffOptions) compareFiles(ctx context.Context, paths []string) error {
 	if len(paths) != 2 {
-		return usageErrorf("diff takes two rewritten files; to compare with LLVM on an input, use --against OPT")
+		return cmdline.UsageErrorf("diff takes two rewritten files; to compare with LLVM on an input, use --against OPT")
 	}
 	if paths[0] == "-" && paths[1] == "-" {
-		return usageErrorf("only one of the two files can be standard input")
+		return cmdline.UsageErrorf("only one of the two files can be standard input")
 	}
-	var sides [2]*source
+	var sides [2]*cmdline.Source
 	for i, path := range paths {
 		var err error
 		if sides[i], err = readSource(ctx, path); err != nil {
 			return err
 		}
 	}
-	result, err := irdiff.Compare(irdiff.Input{Name: sides[0].name, Text: sides[0].text}, irdiff.Input{Name: sides[1].name, Text: sides[1].text})
+	result, err := irdiff.Compare(irdiff.Input{Name: sides[0].Name, Text: sides[0].Source}, irdiff.Input{Name: sides[1].Name, Text: sides[1].Source})
 	if unreadable, ok := errors.AsType[*irdiff.ReadError](err); ok {
-		return sides[unreadable.Side].reported(err)
+		return sides[unreadable.Side].Reported(err)
 	}
 	err = files.Replace(ctx, "-", os.Stdout, func(out io.Writer) error {
 		o.printGroups(out, result, sides)
@@ -91,10 +92,10 @@ func (o *diffOptions) compareFiles(ctx context.Context, paths []string) error {
 	if err != nil || len(result.Groups) == 0 {
 		return err
 	}
-	return errReported
+	return cmdline.ErrReported
 }
 
-func (o *diffOptions) printGroups(out io.Writer, result *irdiff.Result, sides [2]*source) {
+func (o *diffOptions) printGroups(out io.Writer, result *irdiff.Result, sides [2]*cmdline.Source) {
 	for _, group := range result.Groups {
 		fmt.Fprintf(out, "%s: %s\n", diag.Printable(group.Ref), countByKind(group))
 		if o.brief {
@@ -105,8 +106,8 @@ func (o *diffOptions) printGroups(out io.Writer, result *irdiff.Result, sides [2
 			fmt.Fprintf(out, "  %s: %s\n", d.Kind, diag.Printable(d.Message))
 			for i, side := range sides {
 				if d.Pos[i] != irdiff.Nowhere {
-					at := side.locator.Locate(d.Pos[i])
-					fmt.Fprintf(out, "    %s:%d:%d: %s\n", diag.Printable(side.name), at.Line, at.Column, abridged(at.Text))
+					at := side.Locate(d.Pos[i])
+					fmt.Fprintf(out, "    %s:%d:%d: %s\n", diag.Printable(side.Name), at.Line, at.Column, abridged(at.Text))
 				}
 			}
 		}

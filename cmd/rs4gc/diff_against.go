@@ -16,6 +16,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -55,16 +56,16 @@ type optComparison struct {
 
 func (o *diffOptions) compareWithOpt(ctx context.Context, cmd *cli.Command) error {
 	if cmd.NArg() == 0 {
-		return usageErrorf("name the files or folders to rewrite, as in: rs4gc diff --against opt-22 in.ll")
+		return cmdline.UsageErrorf("name the files or folders to rewrite, as in: rs4gc diff --against opt-22 in.ll")
 	}
 	if o.timeout <= 0 {
-		return usageErrorf("--timeout must be positive, such as 30s")
+		return cmdline.UsageErrorf("--timeout must be positive, such as 30s")
 	}
 	program, err := exec.LookPath(o.against)
 	if err != nil {
-		return usageErrorf("--against takes the name or path of a program, and --opt-arg its arguments: %w", err)
+		return cmdline.UsageErrorf("--against takes the name or path of a program, and --opt-arg its arguments: %w", err)
 	}
-	paths, err := expandInputs(arguments(cmd))
+	paths, err := expandInputs(cmdline.Arguments(cmd))
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (o *diffOptions) compareWithOpt(ctx context.Context, cmd *cli.Command) erro
 	if err := c.out.Flush(); err != nil || counts[rewritesAgree] == len(paths) {
 		return err
 	}
-	return errReported
+	return cmdline.ErrReported
 }
 
 // flagsSharedWithOpt returns the flags that were given and that we spell as LLVM does.
@@ -161,7 +162,7 @@ func (c *optComparison) compare(ctx context.Context, path string) (outcome fileO
 }
 
 // save gives both rewrites their names in reports, and writes them if --keep asks for that.
-func (c *optComparison) save(ctx context.Context, path string, rewrites [2]irdiff.Input) (sides [2]*source, err error) {
+func (c *optComparison) save(ctx context.Context, path string, rewrites [2]irdiff.Input) (sides [2]*cmdline.Source, err error) {
 	base := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	stem := base
 	for n := 2; c.kept[strings.ToLower(stem)]; n++ {
@@ -169,15 +170,15 @@ func (c *optComparison) save(ctx context.Context, path string, rewrites [2]irdif
 	}
 	c.kept[strings.ToLower(stem)] = true
 	for i, rewrite := range rewrites {
-		sides[i] = &source{name: path + " by " + rewrite.Name, text: rewrite.Text, locator: diag.Locator{Source: rewrite.Text}}
+		sides[i] = cmdline.NewSource(path+" by "+rewrite.Name, rewrite.Text, os.Stderr)
 		if c.keep == "" {
 			continue
 		}
 		if err := os.MkdirAll(c.keep, 0o777); err != nil {
 			return sides, err
 		}
-		sides[i].name = filepath.Join(c.keep, stem+"."+rewrite.Name+".ll")
-		err := files.Replace(ctx, sides[i].name, nil, func(out io.Writer) error {
+		sides[i].Name = filepath.Join(c.keep, stem+"."+rewrite.Name+".ll")
+		err := files.Replace(ctx, sides[i].Name, nil, func(out io.Writer) error {
 			_, err := io.WriteString(out, rewrite.Text)
 			return err
 		})

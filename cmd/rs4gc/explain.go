@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/files"
 	"github.com/rs4gc/rs4gc/internal/tool/explain"
@@ -18,7 +19,7 @@ type explainOptions struct {
 	config                 pipeline.Config
 	function, value        string
 	format, output, passes string
-	warnings               warningOptions
+	warnings               cmdline.Warnings
 	profiles               profiles
 }
 
@@ -39,37 +40,37 @@ func explainCommand() *cli.Command {
 			&cli.StringFlag{Name: "o", Value: "-", TakesFile: true, Usage: "write to `FILE`", Destination: &o.output},
 			&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes,
 				Usage: "run a `LIST` of passes that ends with the rewrite, as opt does"},
-			jobsFlag(&o.config), readerFlag(&o.config),
-		}, o.warnings.flags(), rewriteFlags(&o.config), pollFlags(&o.config), o.profiles.flags()),
+			cmdline.JobsFlag(&o.config), cmdline.ReaderFlag(&o.config),
+		}, o.warnings.Flags(), cmdline.RewriteFlags(&o.config), cmdline.PollFlags(&o.config), o.profiles.flags()),
 		Action: o.run,
 	}
 }
 
 func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
-	paths := arguments(cmd)
+	paths := cmdline.Arguments(cmd)
 	if len(paths) != 1 {
-		return usageErrorf("explain takes one input, as in: rs4gc explain in.ll")
+		return cmdline.UsageErrorf("explain takes one input, as in: rs4gc explain in.ll")
 	}
 	write := map[string]func(*explain.Module, io.Writer) error{
 		"text": (*explain.Module).WriteText, "json": (*explain.Module).WriteJSON,
 		"dot": (*explain.Module).WriteDOT, "html": (*explain.Module).WriteHTML,
 	}[o.format]
 	if write == nil {
-		return usageErrorf("unknown format %q; the formats are text, json, dot and html", restoreDash(o.format))
+		return cmdline.UsageErrorf("unknown format %q; the formats are text, json, dot and html", cmdline.RestoreDash(o.format))
 	}
 	var err error
 	if o.config.Passes, err = pipeline.ParsePasses(o.passes); err == nil {
 		err = explain.CheckPasses(o.config.Passes)
 	}
 	if err != nil {
-		return usageError{err}
+		return cmdline.UsageErrorf("%w", err)
 	}
 	return o.profiles.around(func() error {
 		explained, err := o.explain(ctx, paths[0])
 		if err != nil {
 			return err
 		}
-		return files.Replace(ctx, restoreDash(o.output), os.Stdout, func(out io.Writer) error { return write(explained, out) })
+		return files.Replace(ctx, cmdline.RestoreDash(o.output), os.Stdout, func(out io.Writer) error { return write(explained, out) })
 	})
 }
 
@@ -79,10 +80,10 @@ func (o *explainOptions) explain(ctx context.Context, path string) (*explain.Mod
 		return nil, err
 	}
 	explained, report, err := explain.Explain(ctx, input, &o.config, explain.Options{
-		File: src.name, Func: restoreDash(o.function), Value: restoreDash(o.value), ForHTML: o.format == "html",
+		File: src.Name, Func: cmdline.RestoreDash(o.function), Value: cmdline.RestoreDash(o.value), ForHTML: o.format == "html",
 	})
-	if err == nil && len(explained.Functions) == 0 && !o.warnings.silent {
-		fmt.Fprintf(os.Stderr, "%s: note: no function uses a statepoint collector, so there is nothing to explain\n", src.name)
+	if err == nil && len(explained.Functions) == 0 && !o.warnings.Silent {
+		fmt.Fprintf(os.Stderr, "%s: note: no function uses a statepoint collector, so there is nothing to explain\n", src.Name)
 	}
-	return explained, o.warnings.conclude(src, report, err)
+	return explained, o.warnings.Conclude(src, report, err)
 }

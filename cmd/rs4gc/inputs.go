@@ -1,12 +1,34 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/cmdline"
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/files"
 )
+
+// readSource reads the module at path, or on standard input if path is "-".
+func readSource(ctx context.Context, path string) (*cmdline.Source, error) {
+	text, err := files.Read(ctx, path, os.Stdin)
+	src := cmdline.NewSource(path, text, os.Stderr)
+	return src, src.Reported(err)
+}
+
+// loadSource is readSource, and then reads the module's top level.
+func loadSource(ctx context.Context, path string, config *pipeline.Config) (*cmdline.Source, *pipeline.Input, error) {
+	src, err := readSource(ctx, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	input, err := src.Load(config)
+	return src, input, err
+}
 
 // expandInputs turns FILE|DIR arguments into files. A folder stands for the .ll
 // files below it, in lexical order, and must have one. Any other argument is kept

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/support/files"
 	"github.com/rs4gc/rs4gc/internal/tool/offload"
@@ -30,28 +31,28 @@ func offloadCommand() *cli.Command {
 }
 
 func runOffload(ctx context.Context, cmd *cli.Command) error {
-	paths, format := arguments(cmd), restoreDash(cmd.String("format"))
+	paths, format := cmdline.Arguments(cmd), cmdline.RestoreDash(cmd.String("format"))
 	if len(paths) != 1 {
-		return usageErrorf("offload takes one input, as in: rs4gc offload host.ll")
+		return cmdline.UsageErrorf("offload takes one input, as in: rs4gc offload host.ll")
 	}
 	if format != "table" && format != "json" {
-		return usageErrorf("unknown format %q; the formats are table and json", format)
+		return cmdline.UsageErrorf("unknown format %q; the formats are table and json", format)
 	}
 	input, err := readSource(ctx, paths[0])
 	if err != nil {
 		return err
 	}
-	file, err := reader.Read(input.text, reader.Options{})
+	file, err := reader.Read(input.Source, reader.Options{})
 	if err != nil {
-		return input.reported(err)
+		return input.Reported(err)
 	}
 	report, err := offload.Analyze(file.Module, file.NewBodyReader())
 	if err != nil {
-		return input.reported(err)
+		return input.Reported(err)
 	}
 	note := ""
 	if len(report.Calls)+len(report.Warnings) == 0 {
-		note = input.name + " has no offload calls. Clang emits them in the host's IR when it is given a target:\n  " + emitOffloadCalls + "\n"
+		note = input.Name + " has no offload calls. Clang emits them in the host's IR when it is given a target:\n  " + emitOffloadCalls + "\n"
 	}
 	err = files.Replace(ctx, "-", os.Stdout, func(out io.Writer) error {
 		if format == "json" {
@@ -62,7 +63,7 @@ func runOffload(ctx context.Context, cmd *cli.Command) error {
 		return report.WriteTable(out)
 	})
 	for _, warning := range report.Warnings {
-		input.report(warning)
+		input.Report(warning)
 	}
 	return err
 }

@@ -22,7 +22,7 @@ define void @f() gc "coreclr" { ret void }`
 	for _, name := range []string{"opt", "opt.exe"} {
 		out := filepath.Join(dir, name+".ll")
 		code := run([]string{filepath.Join(dir, name), "-S", "-passes=place-safepoints", in, "-o", out})
-		if text, _ := os.ReadFile(out); code != exitSuccess || strings.Count(string(text), "call void @stop") != 2 {
+		if text, _ := os.ReadFile(out); code != 0 || strings.Count(string(text), "call void @stop") != 2 {
 			t.Errorf("as %s: exit code %d, and output\n%s", name, code, text)
 		}
 	}

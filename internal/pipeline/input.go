@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 
 	llir "github.com/llir/llvm/ir"
@@ -22,7 +24,18 @@ const (
 	NativeReader
 )
 
-func (r Reader) String() string { return [...]string{"auto", "llir", "native"}[r] }
+var readerNames = []string{AutoReader: "auto", LlirReader: "llir", NativeReader: "native"}
+
+func (r Reader) String() string { return readerNames[r] }
+
+// ParseReader returns the front end of this name.
+func ParseReader(name string) (Reader, error) {
+	index := slices.Index(readerNames, name)
+	if index < 0 {
+		return 0, fmt.Errorf("unknown reader %q; the readers are auto, llir and native", name)
+	}
+	return Reader(index), nil
+}
 
 // An Input is a module whose top level has been read. It serves for one Run.
 type Input struct {

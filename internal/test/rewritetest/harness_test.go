@@ -2,7 +2,6 @@ package rewritetest
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,10 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
-	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
 const testdata = "../../../testdata"
@@ -57,26 +55,15 @@ func (s sample) header(key string) (values []string) {
 	return values
 }
 
+// config reads the header "flags" as rs4gc opt would.
 func (s sample) config(t *testing.T) pipeline.Config {
 	t.Helper()
-	config, heuristic := pipeline.DefaultConfig(), remat.DefaultSettings()
-	config.CheckGraph, config.Jobs, config.Strategies = true, 1, gc.Strategies{}
-	flags := flag.NewFlagSet(s.name, flag.ContinueOnError)
-	flags.BoolVar(&config.Upgrade, "upgrade", false, "")
-	flags.BoolVar(&config.Rewrite.ClobberNonLive, "rs4gc-clobber-non-live", false, "")
-	flags.BoolVar(&heuristic.AtUses, "rs4gc-remat-derived-at-uses", heuristic.AtUses, "")
-	flags.IntVar(&heuristic.Threshold, "spp-rematerialization-threshold", heuristic.Threshold, "")
-	allowsNoDeopt := flags.Bool("rs4gc-allow-statepoint-with-no-deopt-info", true, "")
-	flags.Func("gc", "", func(text string) error {
-		name, strategy, err := gc.ParseDeclaration(text)
-		config.Strategies[name] = strategy
-		return err
-	})
-	if err := flags.Parse(strings.Fields(strings.Join(s.header("flags"), " "))); err != nil {
+	opt, err := cmdline.ParseOpt(t.Context(), strings.Fields(strings.Join(s.header("flags"), " ")))
+	if err != nil {
 		t.Fatal(err)
 	}
-	config.Rewrite.Heuristic, config.Rewrite.RequireDeopt = heuristic, !*allowsNoDeopt
-	return config
+	opt.Config.CheckGraph, opt.Config.Jobs = true, 1
+	return opt.Config
 }
 
 // An outcome has no output if the rewrite failed. Messages has a line for each diagnostic.

@@ -1,9 +1,8 @@
-package main
+package cmdline
 
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -13,21 +12,24 @@ import (
 
 // The flags here are shared by subcommands. Each writes into a configuration.
 
-func jobsFlag(config *pipeline.Config) cli.Flag {
+// JobsFlag returns -j.
+func JobsFlag(config *pipeline.Config) cli.Flag {
 	return &cli.IntFlag{
 		Name: "j", Aliases: []string{"jobs"}, Usage: "work on `N` functions at once", DefaultText: "all cores",
-		Destination: &config.Jobs, Validator: notNegative,
+		Destination: &config.Jobs, Validator: NotNegative,
 	}
 }
 
-func notNegative(n int) error {
+// NotNegative validates a flag's number.
+func NotNegative(n int) error {
 	if n < 0 {
 		return errors.New("the number cannot be negative")
 	}
 	return nil
 }
 
-func gcFlag(config *pipeline.Config) cli.Flag {
+// GCFlag returns --gc.
+func GCFlag(config *pipeline.Config) cli.Flag {
 	return &cli.StringSliceFlag{
 		Name: "gc", Usage: "declare a collector and the address spaces that it manages, as `NAME=1,2`",
 		Action: func(_ context.Context, _ *cli.Command, declarations []string) error {
@@ -35,7 +37,7 @@ func gcFlag(config *pipeline.Config) cli.Flag {
 			for _, declaration := range declarations {
 				name, strategy, err := gc.ParseDeclaration(declaration)
 				if err != nil {
-					return usageErrorf("--gc: %w", err)
+					return UsageErrorf("--gc: %w", err)
 				}
 				config.Strategies[name] = strategy
 			}
@@ -44,16 +46,14 @@ func gcFlag(config *pipeline.Config) cli.Flag {
 	}
 }
 
-func readerFlag(config *pipeline.Config) cli.Flag {
+// ReaderFlag returns --reader.
+func ReaderFlag(config *pipeline.Config) cli.Flag {
 	return &cli.StringFlag{
 		Name: "reader", Value: pipeline.AutoReader.String(), Usage: "read the input with `READER`: auto, llir or native",
-		Action: func(_ context.Context, _ *cli.Command, name string) error {
-			readers := []pipeline.Reader{pipeline.AutoReader, pipeline.LlirReader, pipeline.NativeReader}
-			index := slices.IndexFunc(readers, func(r pipeline.Reader) bool { return r.String() == name })
-			if index < 0 {
-				return usageErrorf("unknown reader %q; the readers are auto, llir and native", name)
+		Action: func(_ context.Context, _ *cli.Command, name string) (err error) {
+			if config.Reader, err = pipeline.ParseReader(name); err != nil {
+				return usageError{err}
 			}
-			config.Reader = readers[index]
 			return nil
 		},
 	}
@@ -63,18 +63,19 @@ func statepointIDsFlag(config *pipeline.Config) cli.Flag {
 	return &cli.StringFlag{
 		Name: "statepoint-ids", Value: "default", Usage: "give statepoints that have no id of their own `IDS`: default (LLVM's one id for all) or unique",
 		Action: func(_ context.Context, _ *cli.Command, ids string) error {
-			if config.UniqueIDs = ids == "unique"; !config.UniqueIDs && ids != "default" {
-				return usageErrorf("--statepoint-ids is default or unique, not %q", restoreDash(ids))
+			config.UniqueIDs = ids == "unique"
+			if !config.UniqueIDs && ids != "default" {
+				return UsageErrorf("--statepoint-ids is default or unique, not %q", RestoreDash(ids))
 			}
 			return nil
 		},
 	}
 }
 
-// rewriteFlags returns the flags that change what the rewrite does.
-func rewriteFlags(config *pipeline.Config) []cli.Flag {
+// RewriteFlags returns the flags that change what the rewrite does.
+func RewriteFlags(config *pipeline.Config) []cli.Flag {
 	return append([]cli.Flag{
-		gcFlag(config), statepointIDsFlag(config),
+		GCFlag(config), statepointIDsFlag(config),
 		&cli.BoolFlag{Name: "rs4gc-clobber-non-live", Usage: "set pointers that a statepoint does not relocate to null", Destination: &config.Rewrite.ClobberNonLive},
 		&cli.BoolFlag{
 			Name: "rs4gc-allow-statepoint-with-no-deopt-info", Value: true, DefaultText: "true", Usage: "rewrite calls that have no deopt bundle",

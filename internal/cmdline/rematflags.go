@@ -1,4 +1,4 @@
-package main
+package cmdline
 
 import (
 	"context"
@@ -18,7 +18,7 @@ func rematFlags(config *pipeline.Config) []cli.Flag {
 	choose := func() error {
 		heuristic, err := remat.ByName(name, settings)
 		if err != nil {
-			return usageErrorf("--remat: %w", err)
+			return UsageErrorf("--remat: %w", err)
 		}
 		config.Rewrite.Heuristic = heuristic
 		return nil
@@ -32,7 +32,7 @@ func rematFlags(config *pipeline.Config) []cli.Flag {
 		&cli.BoolFlag{Name: "forbid-derived", Usage: "make a relocate of a derived pointer an error", Destination: &config.Rewrite.ForbidDerived},
 		&cli.IntFlag{
 			Name: "spp-rematerialization-threshold", Value: settings.Threshold, Usage: "with llvm, recompute pointers that cost less than `N`",
-			Destination: &settings.Threshold, Validator: notNegative,
+			Destination: &settings.Threshold, Validator: NotNegative,
 			Action: func(context.Context, *cli.Command, int) error { return choose() },
 		},
 		&cli.BoolFlag{
@@ -40,11 +40,11 @@ func rematFlags(config *pipeline.Config) []cli.Flag {
 			Destination: &settings.AtUses,
 			Action:      func(context.Context, *cli.Command, bool) error { return choose() },
 		},
-	}, costFlags(&config.Rewrite.Costs)...)
+	}, CostFlags(&config.Rewrite.Costs)...)
 }
 
-// costFlags returns the flags of the cost model.
-func costFlags(costs *remat.Costs) []cli.Flag {
+// CostFlags returns the flags of the cost model.
+func CostFlags(costs *remat.Costs) []cli.Flag {
 	flag := func(name, what string, cost *int) cli.Flag {
 		return &cli.IntFlag{
 			Name: name, Value: *cost, Destination: cost, Usage: fmt.Sprintf("in the cost model, price %s at `N`", what),

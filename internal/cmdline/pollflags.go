@@ -1,4 +1,4 @@
-package main
+package cmdline
 
 import (
 	"github.com/urfave/cli/v3"
@@ -6,8 +6,8 @@ import (
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 )
 
-// pollFlags returns the flags that change where place-safepoints polls.
-func pollFlags(config *pipeline.Config) []cli.Flag {
+// PollFlags returns the flags that change where place-safepoints polls.
+func PollFlags(config *pipeline.Config) []cli.Flag {
 	o := &config.Polls
 	return []cli.Flag{
 		&cli.BoolFlag{Name: "spp-no-entry", Usage: "place no poll at function entry", Destination: &o.NoEntry},
@@ -16,7 +16,7 @@ func pollFlags(config *pipeline.Config) []cli.Flag {
 		&cli.BoolFlag{Name: "spp-all-backedges", Usage: "poll in every loop", Destination: &o.AllBackedges},
 		&cli.BoolFlag{Name: "spp-split-backedge", Usage: "poll on the back edge, not before the branch that may take it", Destination: &o.SplitBackedge},
 		&cli.IntFlag{Name: "spp-counted-loop-trip-width", Usage: "place no poll in a loop that repeats fewer than 2^`BITS` times",
-			Value: o.TripWidth, Destination: &o.TripWidth, Validator: notNegative},
+			Value: o.TripWidth, Destination: &o.TripWidth, Validator: NotNegative},
 		&cli.StringSliceFlag{Name: "disable-builtin", Usage: "treat the C library function `NAME` as one that may collect",
 			Destination: &config.DisabledBuiltins},
 	}

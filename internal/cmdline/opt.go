@@ -1,0 +1,112 @@
+package cmdline
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+)
+
+// Opt is what the flags of "rs4gc opt" say.
+type Opt struct {
+	Config   pipeline.Config
+	Warnings Warnings
+	// Input and Output name files, or are "-".
+	Input, Output      string
+	TextOnly, NoOutput bool
+
+	passes                  string
+	verifySafepoints, stats bool
+}
+
+// ParseOpt reads the arguments of "rs4gc opt". It is safe for concurrent use.
+func ParseOpt(ctx context.Context, args []string) (*Opt, error) {
+	o := &Opt{Config: pipeline.DefaultConfig()}
+	cmd := &cli.Command{
+		Name: "opt", Flags: o.Flags(), HideHelp: true, Writer: io.Discard, ErrWriter: io.Discard,
+		Action: func(_ context.Context, cmd *cli.Command) error { return o.Settle(cmd) },
+	}
+	return o, Run(ctx, cmd, append([]string{cmd.Name}, args...))
+}
+
+// Flags returns the flags that fill o. Settle must follow them.
+func (o *Opt) Flags() []cli.Flag {
+	config := &o.Config
+	return slices.Concat([]cli.Flag{
+		&cli.StringFlag{Name: "o", Value: "-", TakesFile: true, Usage: "write to `FILE`; a name that ends in .bc gets bitcode", Destination: &o.Output},
+		&cli.BoolFlag{Name: "S", Usage: "write text, as is done anyway unless the output is named *.bc", Destination: &o.TextOnly},
+		&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes,
+			Usage: "run a `LIST` of rewrite-statepoints-for-gc, place-safepoints, strip-gc-relocates, verify and verify<safepoint-ir>"},
+		&cli.BoolFlag{Name: "disable-output", Usage: "write no module", Destination: &o.NoOutput},
+		&cli.BoolFlag{Name: "disable-verify", Usage: "verify only the input of managed functions", Destination: &config.SkipVerify},
+		&cli.BoolFlag{Name: "verify-safepoint-ir", Usage: "run verify<safepoint-ir> last; alone, run nothing else", Destination: &o.verifySafepoints},
+		&cli.BoolFlag{Name: "safepoint-ir-verifier-print-only", Usage: "print stale uses and go on", Destination: &config.SafepointsPrintOnly},
+		&cli.BoolFlag{Name: "upgrade", Usage: "print attributes and constants as LLVM 22 spells them", Destination: &config.Upgrade},
+		&cli.BoolFlag{Name: "stats", Usage: "print counts of what was done", Destination: &o.stats},
+		&cli.BoolFlag{Name: "time-passes", Usage: "print the time spent in each phase", Destination: &config.Timed},
+		&cli.BoolFlag{Name: "spp-print-liveset", Usage: "print what is live at each safepoint", Destination: &config.Print.LiveSets},
+		&cli.BoolFlag{Name: "spp-print-liveset-size", Usage: "print the size of each live set", Destination: &config.Print.LiveSetSizes},
+		&cli.BoolFlag{Name: "spp-print-base-pointers", Usage: "print the base of each live pointer", Destination: &config.Print.Bases},
+		JobsFlag(config), ReaderFlag(config),
+	}, o.Warnings.Flags(), RewriteFlags(config), PollFlags(config))
+}
+
+// Settle works out what depends on several flags, once cmd has read them all.
+func (o *Opt) Settle(cmd *cli.Command) (err error) {
+	paths := append(Arguments(cmd), "-")
+	if len(paths) > 2 {
+		return UsageErrorf("opt takes one input, but %d were given; name the output with -o", len(paths)-1)
+	}
+	o.Input, o.Output = paths[0], RestoreDash(o.Output)
+	if o.Config.Passes, err = pipeline.ParsePasses(o.passes); err != nil {
+		return usageError{err}
+	}
+	if o.verifySafepoints {
+		if !cmd.IsSet("passes") {
+			o.Config.Passes = nil
+		}
+		o.Config.Passes = append(o.Config.Passes, pipeline.VerifySafepoints)
+	}
+	return nil
+}
+
+// Transform runs the passes on the module that read returns. It hands publish the
+// function that prints the result, which it runs by itself if no output is wanted.
+func (o *Opt) Transform(ctx context.Context, read func() (*Source, error), publish func(produce func(io.Writer) error) error) error {
+	start := time.Now()
+	src, err := read()
+	if err != nil {
+		return err
+	}
+	input, err := src.Load(&o.Config)
+	if err != nil {
+		return err
+	}
+	loading := time.Since(start)
+
+	o.Config.Log = src.messages
+	var report *pipeline.Report
+	produce := func(out io.Writer) (err error) {
+		report, err = pipeline.Run(ctx, input, out, &o.Config)
+		return o.Warnings.Conclude(src, report, err)
+	}
+	if o.NoOutput {
+		err = produce(nil)
+	} else {
+		err = publish(produce)
+	}
+	if err != nil {
+		return err
+	}
+	if o.stats {
+		printStats(src.messages, input.Reader, report)
+	}
+	if o.Config.Timed {
+		printTimes(src.messages, o.Config.Passes, &report.Times, loading, time.Since(start))
+	}
+	return nil
+}
