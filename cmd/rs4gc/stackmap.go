@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/support/files"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/assembly"
 )
@@ -26,17 +27,17 @@ func stackmapCommand() *cli.Command {
 }
 
 func runStackmap(ctx context.Context, cmd *cli.Command) error {
-	paths := arguments(cmd)
+	paths := cmdline.Arguments(cmd)
 	if len(paths) != 1 || cmd.String("to") != "llvm" {
-		return usageErrorf("stackmap takes one input, as in: rs4gc stackmap --to=llvm in.s -o out.s")
+		return cmdline.UsageErrorf("stackmap takes one input, as in: rs4gc stackmap --to=llvm in.s -o out.s")
 	}
 	input, err := readSource(ctx, paths[0])
 	if err != nil {
 		return err
 	}
-	file, err := assembly.Parse(input.text)
+	file, err := assembly.Parse(input.Source)
 	if err != nil {
-		return input.reported(err)
+		return input.Reported(err)
 	}
-	return input.reported(files.ReplaceWithText(ctx, restoreDash(cmd.String("o")), os.Stdout, file.WriteLLVM))
+	return input.Reported(files.ReplaceWithText(ctx, cmdline.RestoreDash(cmd.String("o")), os.Stdout, file.WriteLLVM))
 }
