@@ -3,7 +3,7 @@ package ir
 // DefaultAlign returns the alignment that LLVM gives to v when v states none.
 // It is 0 if v takes no alignment, or if the module's layout does not tell.
 func (f *Func) DefaultAlign(v Value) uint64 {
-	layout, accessed := f.Module.Layout, f.Type(v)
+	layout, accessed := f.Module.OptLayout, f.Type(v)
 	switch f.Op(v) {
 	case OpLoad:
 	case OpAlloca:

@@ -3,6 +3,7 @@ package ir
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,12 +34,33 @@ type structLayout struct {
 	offsets     []uint64
 }
 
-const defaultLayout = "p:64:64-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
+var defaultRules = rulesOf("p:64:64-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64")
+
+// rulesOf returns the rules of one of our own layouts.
+func rulesOf(spec string) []layoutRule {
+	var layout DataLayout
+	if err := layout.read(spec); err != nil {
+		panic(err)
+	}
+	return layout.rules
+}
+
+const longestLayout = 4096 // its entries are searched for each type
 
 // ParseDataLayout reads the string of a "target datalayout" line.
 func ParseDataLayout(spec string) (*DataLayout, error) {
-	layout := &DataLayout{names: map[string]uint32{}}
-	for entry := range strings.SplitSeq(defaultLayout+"-"+spec, "-") {
+	if len(spec) > longestLayout {
+		return nil, fmt.Errorf("the data layout is longer than %d bytes, which is the limit; remove unused entries", longestLayout)
+	}
+	layout := &DataLayout{names: map[string]uint32{}, rules: slices.Clone(defaultRules)}
+	if err := layout.read(spec); err != nil {
+		return nil, err
+	}
+	return layout, nil
+}
+
+func (d *DataLayout) read(spec string) error {
+	for entry := range strings.SplitSeq(spec, "-") {
 		if entry == "" || !strings.ContainsRune("pifvaPAG", rune(entry[0])) {
 			continue
 		}
@@ -47,36 +69,37 @@ func ParseDataLayout(spec string) (*DataLayout, error) {
 			part, name, isNamed := strings.Cut(part, "(")
 			number, err := strconv.ParseUint("0"+part, 10, 24)
 			if err != nil {
-				return nil, fmt.Errorf("malformed entry %q in the data layout", entry)
+				return fmt.Errorf("malformed entry %q in the data layout", entry)
 			}
 			if isNamed {
-				layout.names[strings.TrimSuffix(name, ")")] = uint32(number)
+				d.names[strings.TrimSuffix(name, ")")] = uint32(number)
 			}
 			n = append(n, number)
 		}
 		switch entry[0] {
 		case 'P':
-			layout.ProgramSpace = uint32(n[0])
+			d.ProgramSpace = uint32(n[0])
 		case 'A':
-			layout.AllocaSpace = uint32(n[0])
+			d.AllocaSpace = uint32(n[0])
 		case 'G':
-			layout.GlobalSpace = uint32(n[0])
+			d.GlobalSpace = uint32(n[0])
 		default:
 			rule := layoutRule{class: entry[0], subject: n[0]}
-			if n = n[1:]; rule.class == 'p' && len(n) > 0 {
+			n = n[1:]
+			if rule.class == 'p' && len(n) > 0 {
 				rule.bits, rule.indexBits, n = n[0], n[0], n[1:]
 			}
 			if len(n) > 2 {
 				rule.indexBits = n[2]
 			}
 			if len(n) == 0 || rule.class == 'p' && (rule.bits == 0 || rule.indexBits == 0) {
-				return nil, fmt.Errorf("entry %q in the data layout lacks a size or an alignment", entry)
+				return fmt.Errorf("entry %q in the data layout lacks a size or an alignment", entry)
 			}
 			rule.abi, rule.preferred = max(n[0]/8, 1), max(n[min(1, len(n)-1)]/8, 1)
-			layout.rules = append(layout.rules, rule)
+			d.rules = append(d.rules, rule)
 		}
 	}
-	return layout, nil
+	return nil
 }
 
 // NamedSpace returns the address space that addrspace("name") stands for.

@@ -12,13 +12,16 @@ import (
 // is safe for concurrent use.
 type Module struct {
 	Source string
-	Triple string
+	// Triple and LayoutText are as the module states them, or "". SetTarget changes them.
+	Triple, LayoutText string
+	// Layout is where the machine code will put things.
 	Layout *DataLayout
-	// HasLayout is false when Layout is only LLVM's default.
-	HasLayout bool
-	Types     Types
-	Attrs     AttrSets
-	Nodes     Nodes
+	// OptLayout is what opt goes by, which matters only to agree with its output.
+	OptLayout *DataLayout
+
+	Types Types
+	Attrs AttrSets
+	Nodes Nodes
 
 	// Items is everything but attribute groups and the trailer, in source order.
 	Items []Item
@@ -109,10 +112,11 @@ func (p *Prototype) Param(i int) *Attrs {
 // IsDefinedFunction reports whether g is a function with a body.
 func (g *Global) IsDefinedFunction() bool { return g.Kind == Function && g.Body != 0 }
 
-// NewModule returns an empty module with the default data layout.
+// NewModule returns an empty module that names no target.
 func NewModule(source string) *Module {
-	layout, _ := ParseDataLayout("")
-	return &Module{Source: source, Layout: layout, globals: map[string]*Global{}, added: map[string]*Global{}}
+	m := &Module{Source: source, globals: map[string]*Global{}, added: map[string]*Global{}}
+	_ = m.SetTarget("", "") // no layout is not malformed
+	return m
 }
 
 // Global returns the global of the source that is spelled ref, such as "@main", or nil.

@@ -1,7 +1,9 @@
 package facts
 
 import (
+	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -45,6 +47,8 @@ func TestIsLibraryFunction(t *testing.T) {
 		{"malloc", "x86_64-pc-linux-gnu", 64, true},
 		{"malloc", "i386-pc-linux-gnu", 32, false},
 		{"malloc", "amdgcn-amd-amdhsa", 64, false},
+		{"malloc", "arm64-apple-ios", 64, true},
+		{"malloc", "aarch64-linux-android21", 64, true},
 		{"free", "", 64, false},
 		{"allocate", "", 64, false},
 	} {
@@ -76,15 +80,21 @@ func TestLookupIntrinsic(t *testing.T) {
 	}
 }
 
-func runOpt(t *testing.T, module string, args ...string) string {
+func tryOpt(t *testing.T, module string, args ...string) (string, error) {
 	t.Helper()
 	cmd := exec.Command(testtools.LLVM(t, "opt"), append(args, "-S")...)
 	cmd.Stdin = strings.NewReader(module)
 	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func runOpt(t *testing.T, module string, args ...string) string {
+	t.Helper()
+	out, err := tryOpt(t, module, args...)
 	if err != nil {
 		t.Fatalf("opt: %v\n%s", err, out)
 	}
-	return string(out)
+	return out
 }
 
 func TestIntrinsicsAgreeWithOpt(t *testing.T) {
@@ -129,13 +139,14 @@ func spell(p Param) string {
 }
 
 // prototype returns a right prototype for variant 0, and mostly wrong ones for the others.
-func prototype(f libraryFunction, sizeBits, variant int) Signature {
+func prototype(f libraryFunction, widths cWidths, variant int) Signature {
 	letters, variadic := strings.CutSuffix(f.prototype, ".")
 	var types []Param
 	previous := Param{}
 	for _, letter := range []byte(letters) {
-		i := slices.IndexFunc(probeTypes, func(p Param) bool { return fits(letter, p, previous, sizeBits) })
-		if previous = (Param{}); i >= 0 {
+		i := slices.IndexFunc(probeTypes, func(p Param) bool { return widths.fits(letter, p, previous) })
+		previous = Param{}
+		if i >= 0 {
 			previous = probeTypes[i]
 		}
 		types = append(types, previous)
@@ -155,10 +166,12 @@ func prototype(f libraryFunction, sizeBits, variant int) Signature {
 
 func compareLibraryWithOpt(t *testing.T, triple string, sizeBits, variant int) {
 	t.Helper()
+	target := ParseTarget(triple)
+	widths := cWidths{libraries[target.library].intBits, sizeBits}
 	var b strings.Builder
 	fmt.Fprintf(&b, "target datalayout = \"p:%d:%[1]d\"\ntarget triple = %q\n", sizeBits, triple)
 	for i, f := range libraryFunctions {
-		sig := prototype(f, sizeBits, variant)
+		sig := prototype(f, widths, variant)
 		var params, args []string
 		for _, p := range sig.Params {
 			params, args = append(params, spell(p)), append(args, spell(p)+" zeroinitializer")
@@ -171,9 +184,9 @@ func compareLibraryWithOpt(t *testing.T, triple string, sizeBits, variant int) {
 	}
 	bodies := strings.Split(runOpt(t, b.String(), "-disable-verify", "-passes=rewrite-statepoints-for-gc"), "\ndefine ")[1:]
 	for i, f := range libraryFunctions {
-		sig := prototype(f, sizeBits, variant)
+		sig := prototype(f, widths, variant)
 		want := !strings.Contains(bodies[i], "%statepoint_token")
-		if got := IsLibraryFunction(f.name, sig, ParseTarget(triple), sizeBits); got != want {
+		if got := IsLibraryFunction(f.name, sig, target, sizeBits); got != want {
 			t.Errorf("%q: %s %v: got %t, opt says %t", triple, f.name, sig, got, want)
 		}
 	}
@@ -186,13 +199,69 @@ func TestLibrariesAgreeWithOpt(t *testing.T) {
 		"x86_64-apple-macosx10.11.0", "x86_64-apple-macosx10.15.0", "arm64-apple-macosx14.0.0", "arm64-apple-ios17.0",
 		"x86_64-pc-windows-msvc", "x86_64-pc-windows-msvc19.33.0", "aarch64-pc-windows-msvc", "x86_64-pc-win32",
 		"x86_64-w64-windows-gnu", "x86_64-w64-mingw32", "riscv64-unknown-linux-gnu", "riscv64-unknown-elf",
-		"x86_64-unknown-freebsd14.0", "ppc64le-unknown-linux-gnu", "aarch64-unknown-linux-android"} {
+		"x86_64-unknown-freebsd14.0", "ppc64le-unknown-linux-gnu", "aarch64-unknown-linux-android",
+		"aarch64-linux-android21", "arm64-apple-ios", "arm64-apple-tvos17.0-simulator", "x86_64-scei-ps4", "x86_64-unknown-fuchsia"} {
 		compareLibraryWithOpt(t, triple, 64, 0)
 	}
 	for _, triple := range []string{"i386-pc-linux-gnu", "i686-pc-windows-msvc", "i686-w64-windows-gnu",
 		"arm-unknown-linux-gnueabi", "armv7-unknown-linux-musleabihf", "thumbv7m-unknown-none-eabi",
 		"wasm32-unknown-unknown", "wasm32-unknown-wasip1", "wasm32-unknown-emscripten"} {
 		compareLibraryWithOpt(t, triple, 32, 0)
+	}
+	compareLibraryWithOpt(t, "avr", 16, 0)
+}
+
+var randomTriples = flag.Int("triples", 40, "how many random triples to compare with opt")
+
+// someTriples returns the same random triples on every run. Each component is often a common one.
+func someTriples(n int) []string {
+	random := rand.New(rand.NewPCG(1, 1))
+	common := [components][]string{
+		{"x86_64", "x86_64h", "i686", "arm64", "arm64e", "armv7a", "armv7eb", "thumbv8m.main", "riscv64", "mips64r6el"},
+		{"unknown", "apple", "pc", "w64"},
+		{"linux", "none", "windows", "ios", "macosx", "darwin"},
+		{"gnu", "eabi", "android", "msvc"},
+		{"elf"},
+	}
+	triples := make([]string, n)
+	for i := range triples {
+		var parts []string
+		for c := range component(3 + random.IntN(3)) {
+			part := common[c][random.IntN(len(common[c]))]
+			if random.IntN(2) == 0 {
+				part = spellings[c][random.IntN(len(spellings[c]))].name
+			}
+			if (c == system || c == environment) && random.IntN(2) == 0 {
+				part += fmt.Sprintf("%d.%d.1", 1+random.IntN(25), random.IntN(16))
+			}
+			parts = append(parts, part)
+		}
+		triples[i] = strings.Join(parts, "-")
+	}
+	return triples
+}
+
+func TestRandomTriplesAgreeWithOpt(t *testing.T) {
+	stated := regexp.MustCompile(`datalayout = "(.*)"`)
+	sizeEntry := regexp.MustCompile(`\b[pifvaPAG]\d*(:\d+)*\b`)
+	refused := 0
+	for _, triple := range someTriples(*randomTriples) {
+		out, err := tryOpt(t, fmt.Sprintf("target triple = %q\ndefine void @f() gc \"statepoint-example\" {\nret void\n}", triple), "-passes=rewrite-statepoints-for-gc")
+		if err != nil {
+			refused++ // some back ends stop at a system or a format that they lack
+			continue
+		}
+		compareLibraryWithOpt(t, triple, 64, 0)
+		var want []string
+		if m := stated.FindStringSubmatch(out); m != nil {
+			want = sizeEntry.FindAllString(regexp.MustCompile(`-m:\w`).ReplaceAllString(m[1], ""), -1)
+		}
+		if got := ParseTarget(triple).Layout(); got != strings.Join(want, "-") {
+			t.Errorf("%s: got layout %q, opt says %q", triple, got, want)
+		}
+	}
+	if refused > *randomTriples/4 {
+		t.Errorf("opt refused %d triples of %d", refused, *randomTriples)
 	}
 }
 

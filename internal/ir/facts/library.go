@@ -37,7 +37,13 @@ type libraryFunction struct {
 	// prototype has a letter for the result and for each parameter (see fits),
 	// then "." if the function is variadic.
 	prototype string
-	libraries uint64 // a bit for each C library that has the function
+	group     uint8 // the same libraries have all the functions of a group
+}
+
+// A library is what LLVM knows of the C library of some targets.
+type library struct {
+	intBits int
+	groups  string // an x for each group of functions that it has, and else a dot
 }
 
 // IsLibraryFunction reports whether opt takes a call of a declaration with this
@@ -45,14 +51,14 @@ type libraryFunction struct {
 // index width of address space 0.
 //
 // A needless safepoint is sound and a missed one is not, so the answer is false
-// on unknown targets, and for the few prototypes with an aggregate or a vector,
-// which a Signature cannot describe.
+// for the few prototypes with an aggregate or a vector, which a Signature cannot describe.
 func IsLibraryFunction(name string, sig Signature, target Target, sizeBits int) bool {
 	name = strings.TrimPrefix(name, "\x01") // the mark of a name that is not to be mangled
 	i, found := slices.BinarySearchFunc(libraryFunctions[:], name, func(f libraryFunction, name string) int {
 		return strings.Compare(f.name, name)
 	})
-	if !found || libraryFunctions[i].libraries&target.library == 0 {
+	library := libraries[target.library]
+	if !found || library.groups[libraryFunctions[i].group] != 'x' {
 		return false
 	}
 	letters, variadic := strings.CutSuffix(libraryFunctions[i].prototype, ".")
@@ -60,12 +66,13 @@ func IsLibraryFunction(name string, sig Signature, target Target, sizeBits int) 
 	if variadic != sig.Variadic || len(sig.Params) < fixed || !variadic && len(sig.Params) > fixed {
 		return false
 	}
-	if !fits(letters[0], sig.Result, Param{}, sizeBits) {
+	widths := cWidths{library.intBits, sizeBits}
+	if !widths.fits(letters[0], sig.Result, Param{}) {
 		return false
 	}
 	previous := sig.Result
 	for k, param := range sig.Params[:fixed] {
-		if !fits(letters[k+1], param, previous, sizeBits) {
+		if !widths.fits(letters[k+1], param, previous) {
 			return false
 		}
 		previous = param
@@ -73,8 +80,11 @@ func IsLibraryFunction(name string, sig Signature, target Target, sizeBits int) 
 	return true
 }
 
+// cWidths are the widths in bits of C's int and size_t.
+type cWidths struct{ intBits, sizeBits int }
+
 // fits reports whether p is of the C type that letter stands for.
-func fits(letter byte, p, previous Param, sizeBits int) bool {
+func (w cWidths) fits(letter byte, p, previous Param) bool {
 	switch letter {
 	case 'v':
 		return p.Kind == Void
@@ -90,10 +100,12 @@ func fits(letter byte, p, previous Param, sizeBits int) bool {
 		return p == previous
 	case '1', '2', '4', '8':
 		return p.Kind == Int && p.Bits == 8*int(letter-'0')
+	case 'n':
+		return p.Kind == Int && p.Bits == w.intBits
 	case 'l':
-		return p.Kind == Int && p.Bits >= 32
+		return p.Kind == Int && p.Bits >= w.intBits
 	case 'z':
-		return p.Kind == Int && p.Bits == sizeBits
+		return p.Kind == Int && p.Bits == w.sizeBits
 	case 'i':
 		return p.Kind == Int
 	}

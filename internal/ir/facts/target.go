@@ -1,13 +1,11 @@
-// Package facts answers questions whose answers LLVM keeps in tables: which
-// calls go to the C library on a target, and which attributes an intrinsic has.
-// The tables are sorted static data, searched by bisection, so they cost nothing
-// at start-up.
+// Package facts answers questions whose answers LLVM keeps in tables: how a target lays
+// types out, which calls go to its C library, and which attributes an intrinsic has.
+// The tables are static data, so they cost nothing at start-up.
 package facts
 
 //go:generate go run ./gen
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -29,7 +27,8 @@ const (
 type Target struct {
 	arch    Arch
 	windows bool
-	library uint64 // one bit of libraryFunction.libraries; 0 if the library is unknown
+	layout  int16 // an index into layouts
+	library int16 // an index into libraries
 }
 
 // Arch returns the target's processor family.
@@ -38,125 +37,96 @@ func (t Target) Arch() Arch { return t.arch }
 // IsWindows reports whether the target's system is Windows, with any environment.
 func (t Target) IsWindows() bool { return t.windows }
 
-// ParseTarget reads a triple, which may be empty. Like opt it goes by position:
+// Layout returns the entries of the target's data layout that give sizes, alignments
+// and address spaces, or "" if the processor is unknown.
+func (t Target) Layout() string { return layouts[t.layout] }
+
+// A component is a part of a triple.
+type component uint8
+
+const (
+	processor component = iota
+	vendor
+	system
+	environment
+	objectFormat
+	components
+)
+
+// A spelling gives the class of a component that starts with a name, from a version on.
+// LLVM gives the same answers for all of a class. What no spelling fits is of class 0.
+type spelling struct {
+	name    string
+	version int // 100 times the major number, plus the minor
+	class   uint8
+}
+
+// A decision is a node of a diagram that leads from a triple's classes to an answer.
+type decision struct {
+	on   component
+	next []int16 // by class: an index into decisions, or the complement of an answer
+}
+
+// ParseTarget reads a triple, which may be empty. Like opt and llc it goes by position:
 // in "x86_64-linux-gnu" the vendor is linux and the system is unknown.
 func ParseTarget(triple string) Target {
-	var parts [4]string
-	copy(parts[:], strings.SplitN(triple, "-", len(parts)))
-	arch, processor := classifyProcessor(parts[0])
-	system := classifySystem(parts[2], parts[3])
-	t := Target{arch: arch, windows: hasAnyPrefix(parts[2], "windows", "win32")}
-	i, found := slices.BinarySearchFunc(platforms[:], processor+"-"+system, func(p platform, name string) int {
-		return strings.Compare(p.name, name)
-	})
-	if found {
-		t.library = 1 << platforms[i].library
+	var parts [components]string
+	copy(parts[:], strings.SplitN(triple, "-", int(objectFormat)))
+	parts[objectFormat] = parts[environment][strings.LastIndexByte(parts[environment], '-')+1:]
+	if name := parts[processor]; strings.HasSuffix(name, "eb") && (strings.HasPrefix(name, "arm") || strings.HasPrefix(name, "thumb")) {
+		parts[processor] = "armeb" // the version may stand in the middle
 	}
-	return t
+	var found [components]spelling
+	for c, part := range parts {
+		found[c] = findSpelling(spellings[c], part)
+	}
+	answer := func(at int16) int16 {
+		for at >= 0 {
+			at = decisions[at].next[found[decisions[at].on].class]
+		}
+		return ^at
+	}
+	return Target{
+		arch:    familyOf(found[processor].name),
+		windows: found[system].name == "windows" || found[system].name == "win32",
+		layout:  answer(firstLayoutDecision),
+		library: answer(firstLibraryDecision),
+	}
 }
 
-// platform ties a probed "processor-system" to its set of library functions.
-type platform struct {
-	name    string
-	library uint8
+// findSpelling returns the longest name that fits, and of that the latest version.
+func findSpelling(sorted []spelling, part string) (found spelling) {
+	for _, s := range sorted {
+		rest, fits := strings.CutPrefix(part, s.name)
+		if fits && s.version <= parseVersion(rest) {
+			found = s
+		}
+	}
+	return found
 }
 
-// classifyProcessor also returns the spelling under which the processor was
-// probed, or "" if it was not.
-func classifyProcessor(name string) (arch Arch, probed string) {
-	switch name {
-	case "", "unknown":
-		return NoArch, "unknown"
-	case "x86_64", "x86_64h", "amd64":
-		return X86_64, "x86_64"
-	case "i386", "i486", "i586", "i686", "i786", "i886", "i986":
-		return X86, "i386"
-	case "aarch64", "arm64", "arm64e":
-		return AArch64, "aarch64"
-	case "aarch64_be", "aarch64_32", "arm64_32", "arm64ec":
-		return AArch64, ""
-	case "wasm32", "wasm64":
-		return Wasm, name
-	case "riscv32", "riscv64", "powerpc64", "powerpc64le", "s390x", "loongarch64":
-		return OtherArch, name
-	case "ppc64", "ppc64le":
-		return OtherArch, "powerpc" + name[len("ppc"):]
-	}
-	if name == "arm" || hasAnyPrefix(name, "armv", "thumbv") {
-		return OtherArch, "thumbv7"
-	}
-	if hasAnyPrefix(name, "amdgcn", "arc", "arm", "avr", "bpf", "csky", "dxil", "hexagon", "lanai",
-		"loongarch", "m68k", "mips", "msp430", "nvptx", "powerpc", "ppc", "r600", "riscv", "sparc",
-		"spir", "systemz", "thumb", "xcore", "xtensa") || name == "ve" {
-		return OtherArch, ""
-	}
-	return NoArch, ""
-}
-
-// classifySystem returns the spelling under which a system with the same
-// library was probed, or "" if none was.
-func classifySystem(system, environment string) string {
-	name, major, minor := splitVersion(system)
-	switch name {
-	case "", "unknown", "none", "elf", "eabi", "eabihf", "gnu", "gnueabi", "gnueabihf", "musl", "mingw":
-		return "unknown"
-	case "linux":
-		for _, libc := range [...]string{"gnu", "musl", "android"} {
-			if strings.HasPrefix(environment, libc) {
-				return "linux-" + libc
-			}
-		}
-		return "linux"
-	case "darwin": // Darwin 9 is macOS 10.5.
-		return "darwin" + strconv.Itoa(macOSLibrary(10, major-4)+4)
-	case "macos", "macosx":
-		return "macosx10." + strconv.Itoa(macOSLibrary(major, minor))
-	case "ios":
-		if major >= 7 {
-			return "ios7"
-		}
-	case "windows", "win":
-		runtime, version, _ := splitVersion(environment)
-		if runtime == "gnu" {
-			return "windows-gnu"
-		}
-		if runtime == "msvc" && version > 0 && version < 19 {
-			return "windows-msvc18"
-		}
-		if runtime == "msvc" || runtime == "" {
-			return "windows-msvc"
-		}
-	case "wasi", "wasip":
-		return "wasi"
-	case "emscripten", "freebsd", "netbsd", "openbsd":
-		return name
-	}
-	return ""
-}
-
-// macOSLibrary returns N for the latest macOS 10.N up to this one that changed the library.
-func macOSLibrary(major, minor int) int {
-	for _, n := range [...]int{14, 9, 5} {
-		if major > 10 || major == 10 && minor >= n {
-			return n
-		}
-	}
-	return 4
-}
-
-// splitVersion splits "macosx10.9.1" into macosx, 10 and 9. Missing numbers are 0.
-func splitVersion(s string) (name string, major, minor int) {
-	i := strings.IndexAny(s, "0123456789")
-	if i < 0 {
-		return s, 0, 0
-	}
-	first, rest, _ := strings.Cut(s[i:], ".")
+// parseVersion reads the start of "10.9.1-elf" as 1009. Missing numbers are 0.
+func parseVersion(text string) int {
+	text, _, _ = strings.Cut(text, "-")
+	first, rest, _ := strings.Cut(text, ".")
 	second, _, _ := strings.Cut(rest, ".")
-	major, _ = strconv.Atoi(first)
-	minor, _ = strconv.Atoi(second)
-	return s[:i], major, minor
+	major, _ := strconv.ParseUint(first, 10, 16)
+	minor, _ := strconv.ParseUint(second, 10, 16)
+	return int(100*major + min(minor, 99))
 }
 
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(s, p) })
+func familyOf(processor string) Arch {
+	switch processor {
+	case "":
+		return NoArch
+	case "x86_64", "amd64":
+		return X86_64
+	case "i386", "i486", "i586", "i686", "i786", "i886", "i986":
+		return X86
+	case "aarch64", "aarch64_be", "aarch64_32", "arm64", "arm64_32", "arm64ec":
+		return AArch64
+	case "wasm32", "wasm64":
+		return Wasm
+	}
+	return OtherArch
 }

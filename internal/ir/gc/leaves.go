@@ -43,10 +43,7 @@ type Leaves struct{ library map[*ir.Global]bool }
 // NewLeaves finds the C library functions of m, less those named in disabledBuiltins.
 func NewLeaves(m *ir.Module, disabledBuiltins []string) *Leaves {
 	leaves := &Leaves{library: map[*ir.Global]bool{}}
-	target, sizeBits := facts.ParseTarget(m.Triple), int(m.Layout.IndexBits(0))
-	if !m.HasLayout && (target.Arch() == facts.X86 || target.Arch() == facts.Wasm) {
-		sizeBits = 32
-	}
+	target, sizeBits := facts.ParseTarget(m.Triple), int(m.OptLayout.IndexBits(0))
 	var params []facts.Param
 	for _, item := range m.Items {
 		g := item.Global

@@ -16,7 +16,7 @@ import (
 
 // Options change how a module is printed.
 type Options struct {
-	// DefaultAlign states the alignment of every load, store and alloca, where the module's layout is known.
+	// DefaultAlign states the alignment of every load, store and alloca.
 	DefaultAlign bool
 	// Prototype, if set, gives the prototype to print for a function in place of its own.
 	// It is first called when the first body is written.

@@ -120,11 +120,11 @@ func TestPrototypeOption(t *testing.T) {
 	wantText(t, "declare ptr @f(ptr nonnull)\n", write(t, m, nil, options, false))
 }
 
-func TestDefaultAlignNeedsAKnownLayout(t *testing.T) {
+func TestDefaultAlignFollowsTheLayout(t *testing.T) {
 	for heading, want := range map[string]string{
 		``:                             "alloca i64, align 8\n",
 		`target datalayout = "i64:16"`: "alloca i64, align 2\n",
-		`target triple = "x86_64"`:     "alloca i64\n",
+		`target triple = "msp430"`:     "alloca i64, align 2\n",
 	} {
 		m, bodies := read(t, heading+" define void @f() { alloca i64 ret void }")
 		if got := write(t, m, bodies, printer.Options{DefaultAlign: true}, false); !strings.Contains(got, want) {

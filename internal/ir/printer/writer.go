@@ -41,8 +41,7 @@ func NewWriter(out io.Writer, m *ir.Module, options Options) *Writer {
 
 // NewPrinter returns a printer of chunks for w, for use by one goroutine.
 func (w *Writer) NewPrinter() *Printer {
-	// With a triple and no layout, LLVM takes the target's own, which we do not know.
-	return &Printer{fillAlign: w.options.DefaultAlign && (w.m.HasLayout || w.m.Triple == ""), nodes: &w.nodes, pool: &w.pool}
+	return &Printer{fillAlign: w.options.DefaultAlign, nodes: &w.nodes, pool: &w.pool}
 }
 
 // WriteBody writes everything up to the next function definition, and then chunk as its body.

@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -156,32 +155,14 @@ func (p *parser) target() {
 	p.expect('=')
 	start := p.start
 	value := ir.Unquote(p.take(tokString, "a string"))
+	triple, layout := p.m.Triple, value
 	if isTriple {
-		if p.m.Triple = value; !p.m.HasLayout {
-			p.m.Layout, _ = ir.ParseDataLayout(impliedSpaces(value))
-		}
-		return
+		triple, layout = value, p.m.LayoutText
 	}
-	const longestLayout = 4096 // its entries are searched for each type
-	if len(value) > longestLayout {
-		p.failAt(start, "the data layout is longer than %d bytes, which is the limit; remove unused entries", longestLayout)
-	}
-	layout, err := ir.ParseDataLayout(value)
+	err := p.m.SetTarget(triple, layout)
 	if err != nil {
 		p.failAt(start, "%v", err)
 	}
-	p.m.Layout, p.m.HasLayout = layout, value != ""
-}
-
-// impliedSpaces returns the address spaces that LLVM gives a target whose module states no layout.
-func impliedSpaces(triple string) string {
-	switch arch, _, _ := strings.Cut(triple, "-"); arch {
-	case "avr":
-		return "P1"
-	case "amdgcn", "r600":
-		return "A5-G1"
-	}
-	return ""
 }
 
 func (p *parser) comdat() {

@@ -1,6 +1,6 @@
 // Command gen writes the tables of package facts into the current folder. Names
-// and prototypes come from the tables that llvm-22-dev installs; what is
-// available where, and all attributes, come from asking opt.
+// and prototypes come from the tables that llvm-22-dev installs; attributes
+// come from asking opt, and what holds for a triple from asking LLVM's library.
 package main
 
 import (
@@ -20,7 +20,7 @@ type llvm string
 func main() {
 	root := flag.String("llvm", "/usr/lib/llvm-22", "`folder` of the LLVM installation")
 	flag.Parse()
-	err := generate("library_table.go", llvm(*root), writeLibrary)
+	err := generate("target_table.go", llvm(*root), writeTargets)
 	if err == nil {
 		err = generate("intrinsic_table.go", llvm(*root), writeIntrinsics)
 	}
@@ -45,12 +45,15 @@ func generate(path string, l llvm, write func(*bytes.Buffer, llvm) error) error 
 func (l llvm) include(path string) string { return filepath.Join(string(l), "include", path) }
 
 func (l llvm) run(tool, input string, args ...string) (string, error) {
-	cmd := exec.Command(filepath.Join(string(l), "bin", tool), args...)
+	return run(exec.Command(filepath.Join(string(l), "bin", tool), args...), input)
+}
+
+func run(cmd *exec.Cmd, input string) (string, error) {
 	cmd.Stdin = strings.NewReader(input)
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", tool, err)
+		return "", fmt.Errorf("%s: %w", cmd.Path, err)
 	}
 	return string(out), nil
 }
