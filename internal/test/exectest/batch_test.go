@@ -96,7 +96,8 @@ func (b *batch) write(name, text string) string { return write(b.t, b.path(name)
 // judge gives each program its verdict.
 func (b *batch) judge() map[uint64]verdict {
 	seeds := slices.Sorted(maps.Keys(b.input.programs))
-	if b.rewrite(seeds).outcome == right {
+	together := b.rewrite(seeds)
+	if together.outcome == right {
 		b.runQuiet(seeds)
 		return b.verdicts
 	}
@@ -152,7 +153,8 @@ func (b *batch) rewriteAndRun(seeds []uint64) {
 	if len(seeds) == 0 {
 		return
 	}
-	if v := b.rewrite(seeds); v.outcome != right {
+	v := b.rewrite(seeds)
+	if v.outcome != right {
 		b.t.Fatalf("programs that are quiet alone are not quiet together: %s", v.detail)
 	}
 	b.runQuiet(seeds)

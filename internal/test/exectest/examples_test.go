@@ -50,7 +50,8 @@ func TestExamplesWithNothingMoving(t *testing.T) {
 	c := newToolchain(t)
 	forEachExample(t, func(t *testing.T, name string) {
 		path := write(t, filepath.Join(t.TempDir(), name+".ll"), read(t, examplePath(name, ".ll")))
-		if s := runExample(t, c, name, path, still); s.moved != 0 {
+		s := runExample(t, c, name, path, still)
+		if s.moved != 0 {
 			t.Errorf("%d objects moved", s.moved)
 		}
 	})
@@ -61,7 +62,8 @@ func TestExamplesUnderStress(t *testing.T) {
 	forEachExample(t, func(t *testing.T, name string) {
 		for _, set := range flagSets {
 			t.Run(set.name, func(t *testing.T) {
-				if s := runExample(t, c, name, rewriteExample(t, name, set.flags...), stress); s.moved == 0 {
+				s := runExample(t, c, name, rewriteExample(t, name, set.flags...), stress)
+				if s.moved == 0 {
 					t.Error("nothing moved")
 				}
 			})
@@ -72,7 +74,8 @@ func TestExamplesUnderStress(t *testing.T) {
 func TestPollsMoveObjects(t *testing.T) {
 	const polledExample = "polled-loop"
 	c := newToolchain(t)
-	if s := runExample(t, c, polledExample, rewriteExample(t, polledExample), stress); s.movedAtPolls != 0 {
+	s := runExample(t, c, polledExample, rewriteExample(t, polledExample), stress)
+	if s.movedAtPolls != 0 {
 		t.Errorf("%d objects moved at polls before any poll was placed", s.movedAtPolls)
 	}
 	// The loop runs 524 times, with two objects live.
@@ -80,7 +83,8 @@ func TestPollsMoveObjects(t *testing.T) {
 	for _, set := range flagSets {
 		t.Run(set.name, func(t *testing.T) {
 			path := rewriteExample(t, polledExample, append([]string{withPolls}, set.flags...)...)
-			if s := runExample(t, c, polledExample, path, stress); s.movedAtPolls < want {
+			s := runExample(t, c, polledExample, path, stress)
+			if s.movedAtPolls < want {
 				t.Errorf("%d objects moved at polls, want at least %d", s.movedAtPolls, want)
 			}
 		})

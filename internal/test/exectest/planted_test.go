@@ -73,7 +73,8 @@ func TestPlantedFaults(t *testing.T) {
 			for seed := uint64(1); seed <= attempts && tried < attempts; seed++ {
 				seeds := []uint64{seed}
 				b := newBatch(t, c, recipe{Options: progen.Options{Features: progen.Unwinding}, level: "-O2"}, seeds)
-				if v := b.judge()[seed]; v.outcome != right {
+				v := b.judge()[seed]
+				if v.outcome != right {
 					t.Fatalf("seed %d fails with nothing planted: %s", seed, v.detail)
 				}
 				lines := strings.Split(read(t, b.path("rewritten.ll")), "\n")

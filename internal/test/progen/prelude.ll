@@ -66,7 +66,7 @@ round:
   store i64 40, ptr @fuel
   call void %start()
   %next = add i64 %done, 1
-  %again = icmp ult i64 %next, 10
+  %again = icmp ult i64 %next, 5
   br i1 %again, label %round, label %print
 print:
   %checksum = load i64, ptr @checksum

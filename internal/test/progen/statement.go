@@ -237,7 +237,8 @@ func (f *function) accessField() {
 	whole := f.some(pick(f.program, f.types...), anyPointers)
 	if whole.typ.kind != aggregateKind {
 		var ok bool
-		if whole, ok = f.find(func(v value) bool { return v.typ.kind == aggregateKind }); !ok {
+		whole, ok = f.find(func(v value) bool { return v.typ.kind == aggregateKind })
+		if !ok {
 			return
 		}
 	}
@@ -247,7 +248,8 @@ func (f *function) accessField() {
 		i := f.below(len(t.elements))
 		path, t = append(path, strconv.Itoa(i)), t.elements[i]
 	}
-	if indices := strings.Join(path, ", "); f.oneIn(2) {
+	indices := strings.Join(path, ", ")
+	if f.oneIn(2) {
 		f.keep(f.mirror(t, "extractvalue %s, "+indices, whole))
 	} else {
 		f.keep(f.insert(whole, f.some(t, anyPointers), indices))
@@ -279,7 +281,8 @@ func (f *function) relay() {
 		v, places = f.insert(empty, v, strconv.Itoa(place)), append(places, place)
 	}
 	for range 2 + f.below(7) {
-		switch step := f.below(8); {
+		step := f.below(8)
+		switch {
 		case step < 2 && len(places) > 0:
 			unwrap()
 		case step < 3 && v.typ == pointer && f.has(Vectors):
@@ -366,7 +369,8 @@ func (f *function) intrinsic() {
 		p.name = f.assign("call %s @llvm.%s.invariant.group.p1(%s)", ref, pick(f.program, "launder", "strip"), p)
 		f.keep(p)
 	case 1:
-		if v, ok := f.someVector(); ok {
+		v, ok := f.someVector()
+		if ok {
 			n, masks := len(v.typ.elements), splat(v.typ, mask)
 			name := f.assign("call %s @llvm.ptrmask.v%dp1.v%di64(%s, %s %s)", v.typ, n, n, v, v.typ.offsetText, masks)
 			f.keep(value{v.typ, name, f.assign("and %s, %s", v.typedOffset(), masks)})

@@ -12,7 +12,8 @@ import (
 // someVector fails in a program that has no vectors.
 func (f *function) someVector() (value, bool) {
 	for range 4 {
-		if t := pick(f.program, f.types...); t.kind == vectorKind {
+		t := pick(f.program, f.types...)
+		if t.kind == vectorKind {
 			return f.some(t, anyPointers), true
 		}
 	}
