@@ -61,7 +61,7 @@ func (o *checkOptions) checkFile(ctx context.Context, path string) error {
 		return err
 	}
 	report, err := pipeline.Check(ctx, input, &o.config)
-	if err == nil && report.Functions == 0 && !o.warnings.Silent {
+	if err == nil && report.Managed == 0 && !o.warnings.Silent {
 		fmt.Fprintf(os.Stderr, "%s: note: no function uses a statepoint collector, so there was nothing to check\n", src.Name)
 	}
 	return o.warnings.Conclude(src, report, err)

@@ -4,11 +4,13 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
 )
 
 // Opt is what the flags of "rs4gc opt" say.
@@ -40,7 +42,7 @@ func (o *Opt) Flags() []cli.Flag {
 		&cli.StringFlag{Name: "o", Value: "-", TakesFile: true, Usage: "write to `FILE`; a name that ends in .bc gets bitcode", Destination: &o.Output},
 		&cli.BoolFlag{Name: "S", Usage: "write text, as is done anyway unless the output is named *.bc", Destination: &o.TextOnly},
 		&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes,
-			Usage: "run a `LIST` of rewrite-statepoints-for-gc, place-safepoints, strip-gc-relocates, verify and verify<safepoint-ir>"},
+			Usage: "run a `LIST` of " + strings.Join(pipeline.PassNames(), ", ")},
 		&cli.BoolFlag{Name: "disable-output", Usage: "write no module", Destination: &o.NoOutput},
 		&cli.BoolFlag{Name: "disable-verify", Usage: "verify only the input of managed functions", Destination: &config.SkipVerify},
 		&cli.BoolFlag{Name: "verify-safepoint-ir", Usage: "run verify<safepoint-ir> last; alone, run nothing else", Destination: &o.verifySafepoints},
@@ -51,8 +53,25 @@ func (o *Opt) Flags() []cli.Flag {
 		&cli.BoolFlag{Name: "spp-print-liveset", Usage: "print what is live at each safepoint", Destination: &config.Print.LiveSets},
 		&cli.BoolFlag{Name: "spp-print-liveset-size", Usage: "print the size of each live set", Destination: &config.Print.LiveSetSizes},
 		&cli.BoolFlag{Name: "spp-print-base-pointers", Usage: "print the base of each live pointer", Destination: &config.Print.Bases},
-		JobsFlag(config), ReaderFlag(config),
+		printAfterFlag(config), JobsFlag(config), ReaderFlag(config),
 	}, o.Warnings.Flags(), RewriteFlags(config), PollFlags(config))
+}
+
+func printAfterFlag(config *pipeline.Config) cli.Flag {
+	phases := strings.Join(rewrite.PhaseNames[:], ", ")
+	return &cli.StringSliceFlag{
+		Name: "print-after", Usage: "print each function after a `PHASE`: " + phases,
+		Action: func(_ context.Context, _ *cli.Command, lists []string) error {
+			for name := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+				point := slices.Index(rewrite.PhaseNames[:], name)
+				if point < 0 {
+					return UsageErrorf("unknown phase %q; the phases are %s", RestoreDash(name), phases)
+				}
+				config.Print.After[point] = true
+			}
+			return nil
+		},
+	}
 }
 
 // Settle works out what depends on several flags, once cmd has read them all.

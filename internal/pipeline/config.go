@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
@@ -41,6 +42,25 @@ type Config struct {
 
 	// Log receives what passes print, in function order. It may be nil.
 	Log io.Writer
+
+	// Only, if set, picks the functions to work on. There must then be no output.
+	Only func(*ir.Global) bool
+	// NewWatcher, if set, gives each worker a watcher, which is told the module's leaf calls.
+	NewWatcher func(*gc.Leaves) Watcher
+	// EachTime, if set, is given the times of each function, in source order.
+	EachTime func(*ir.Global, *Times)
+}
+
+// A Watcher is shown functions, one at a time, as a worker takes them through the
+// passes. It edits nothing. After an error it gets no more calls for that function.
+type Watcher interface {
+	// Read is shown the verified input.
+	Read(f *ir.Func)
+	// Rewriting is called just before each rewrite.
+	Rewriting(f *ir.Func)
+	Trace(point rewrite.TracePoint, analysis *rewrite.Analysis)
+	// Done is shown the output.
+	Done(f *ir.Func)
 }
 
 // DefaultConfig returns the configuration of a plain rewrite.
@@ -55,8 +75,8 @@ func (c *Config) jobs() int {
 	return runtime.GOMAXPROCS(0)
 }
 
-func (c *Config) edits() bool { return slices.ContainsFunc(c.Passes, Pass.edits) }
+func (c *Config) picks(g *ir.Global) bool { return c.Only == nil || c.Only(g) }
 
 func (c *Config) readerOptions() reader.Options {
-	return reader.Options{Upgrade: c.Upgrade, WillEdit: c.edits()}
+	return reader.Options{Upgrade: c.Upgrade, WillEdit: slices.ContainsFunc(c.Passes, Pass.Edits)}
 }

@@ -2,80 +2,93 @@ package pipeline
 
 import (
 	"context"
-	"errors"
+	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
-	"github.com/rs4gc/rs4gc/internal/rewrite"
-	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
-// Unique ids count up from 1 in source order, passing over those that the module
-// uses already. Where a function's ids start depends on all functions before it,
-// so a dry run first counts the statepoints of each.
+// An idSource hands out unique ids. They count up from 1 in source order, passing over
+// those that the module uses already. So a function that asks for one waits until the
+// managed functions above it are through their passes. Workers took those first, so they do finish.
+type idSource struct {
+	taken map[uint64]bool
 
-// allotIDs returns the ids for each function, by its position, or nil if config asks for none.
-func allotIDs(ctx context.Context, source string, config Config) (map[diag.Pos][]uint64, error) {
-	if !config.UniqueIDs {
-		return nil, nil
-	}
-	config.Reader, config.SkipVerify, config.UniqueIDs = NativeReader, true, false
-	config.Rewrite.Trace, config.Rewrite.Observe = nil, nil
-	input, err := Load(source, &config)
-	if err != nil {
-		return nil, err
-	}
-	functions := input.Functions()
-	demands := make([]idDemand, len(functions))
-	// The real run reports what is wrong with a function, if it is asked for that function.
-	_, err = Watch(ctx, input, &config, functions, func(*gc.Leaves) Watcher { return &idCounter{demands: demands} })
-	if err != nil && !errors.Is(err, ErrFailed) {
-		return nil, err
-	}
-	taken := map[uint64]bool{gc.DefaultStatepointID: true}
-	for _, demand := range demands {
-		for _, id := range demand.taken {
-			taken[id] = true
+	mu       sync.Mutex
+	turnOver sync.Cond
+	finished []bool // by function
+	turn     int    // the first function that is not finished
+	last     uint64
+}
+
+// newIDSource reads the bodies for the ids that they use.
+func (r *run) newIDSource(ctx context.Context) (*idSource, error) {
+	s := &idSource{taken: map[uint64]bool{gc.DefaultStatepointID: true}, finished: make([]bool, len(r.functions))}
+	s.turnOver.L = &s.mu
+	for i, g := range r.functions {
+		if g.GC == "" {
+			s.finish(i)
 		}
 	}
-	ids, next := map[diag.Pos][]uint64{}, uint64(1)
-	for i, g := range functions {
-		var own []uint64
-		for ; len(own) < demands[i].wanted; next++ {
-			if !taken[next] {
-				own = append(own, next)
+	return s, inOrder(ctx, len(r.functions), r.config.jobs(), func(int) func(int) idList {
+		bodies, f := r.input.NewBodyReader(), &ir.Func{}
+		return func(i int) idList {
+			if bodies.Read(r.functions[i], f) != nil {
+				return nil // the function's own turn reports it
 			}
+			return idsUsedIn(f)
 		}
-		ids[g.Pos] = own
+	}, func(used idList) error {
+		for _, id := range used {
+			s.taken[id] = true
+		}
+		return nil
+	})
+}
+
+// next returns an id for a statepoint of a function.
+func (s *idSource) next(function int) uint64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.turn < function {
+		s.turnOver.Wait()
 	}
-	return ids, nil
+	s.last++
+	for s.taken[s.last] {
+		s.last++
+	}
+	return s.last
 }
 
-// An idDemand has the ids that a function uses, and counts those that it needs.
-type idDemand struct {
-	taken  []uint64
-	wanted int
+// finish says that a function needs no more ids.
+func (s *idSource) finish(function int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.finished[function] = true
+	for s.turn < len(s.finished) && s.finished[s.turn] {
+		s.turn++
+	}
+	s.turnOver.Broadcast()
 }
 
-type idCounter struct {
-	demands []idDemand
-	current *idDemand
-}
+type idList []uint64
 
-func (c *idCounter) Read(index int, f *ir.Func) {
-	c.current = &c.demands[index]
+func (l idList) size() int { return 8 * len(l) }
+
+func idsUsedIn(f *ir.Func) (used idList) {
 	for v := range f.AllInstrs() {
 		if !f.Op(v).IsCall() {
 			continue
 		}
 		if id, isOwn := gc.OwnStatepointID(f, v); isOwn {
-			c.current.taken = append(c.current.taken, id)
+			used = append(used, id)
 		}
 		if makesRecord(f, v) && len(f.CallArgs(v)) > 0 {
 			id, _ := f.IntValue(f.Arg(v, 0))
-			c.current.taken = append(c.current.taken, uint64(id))
+			used = append(used, uint64(id))
 		}
 	}
+	return used
 }
 
 // makesRecord reports whether a call puts a record in the stack map, under the id that is its first argument.
@@ -84,17 +97,3 @@ func makesRecord(f *ir.Func, call ir.Value) bool {
 	return intrinsic == ir.GCStatepoint || intrinsic == ir.Patchpoint ||
 		intrinsic == ir.OtherIntrinsic && f.CalledFunction(call).Name == "llvm.experimental.stackmap"
 }
-
-func (c *idCounter) Trace(point rewrite.TracePoint, analysis *rewrite.Analysis) {
-	if point != rewrite.LiveSetsFound {
-		return
-	}
-	for _, site := range analysis.Sites {
-		if _, isOwn := gc.OwnStatepointID(analysis.Func, site); !isOwn {
-			c.current.wanted++
-		}
-	}
-}
-
-func (*idCounter) Rewriting(*ir.Func) {}
-func (*idCounter) Done(*ir.Func)      {}

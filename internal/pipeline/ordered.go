@@ -35,15 +35,17 @@ func inOrder[R sized](ctx context.Context, n, jobs int, newWorker func(slot int)
 	loop := func(slot int) error {
 		defer o.stopWaiting()
 		work := newWorker(slot)
-		for i := o.take(n); i < n; i = o.take(n) {
-			if err := ctx.Err(); err != nil {
-				return err
+		// An index that is taken is always worked on, since a later one may wait for it.
+		for ctx.Err() == nil {
+			i := o.take(n)
+			if i >= n {
+				return nil
 			}
 			if err := o.finish(i, work(i), deliver); err != nil {
 				return err
 			}
 		}
-		return nil
+		return ctx.Err()
 	}
 	for slot := range min(jobs, n) {
 		group.Go(func() error { return loop(slot) })

@@ -11,40 +11,53 @@ import (
 // A Pass is one step of a pipeline.
 type Pass uint8
 
-// The passes.
+// The passes. Each has a row in passTable.
 const (
 	RewriteStatepoints Pass = iota
 	PlaceSafepoints
 	StripRelocates
 	Verify
 	VerifySafepoints
+	checkRewrite
 	numPasses
 )
 
-var passNames = [numPasses]string{
-	"rewrite-statepoints-for-gc", "place-safepoints", "strip-gc-relocates", "verify", "verify<safepoint-ir>",
+type passInfo struct {
+	// name is empty for a pass that a pipeline cannot name.
+	name string
+	// edits says that it may change a function, and verifies that it needs all input verified.
+	edits, verifies bool
+	newStage        func(*worker) stage
 }
 
-func (p Pass) String() string { return passNames[p] }
-
-func (p Pass) edits() bool { return p <= StripRelocates }
+var passTable = [numPasses]passInfo{
+	RewriteStatepoints: {name: "rewrite-statepoints-for-gc", edits: true, newStage: (*worker).rewriteStage},
+	PlaceSafepoints:    {name: "place-safepoints", edits: true, newStage: (*worker).pollStage},
+	StripRelocates:     {name: "strip-gc-relocates", edits: true, newStage: (*worker).stripRelocatesStage},
+	Verify:             {name: "verify", verifies: true, newStage: (*worker).verifyStage},
+	VerifySafepoints:   {name: "verify<safepoint-ir>", verifies: true, newStage: (*worker).safepointVerifierStage},
+	checkRewrite:       {verifies: true, newStage: (*worker).checkStage},
+}
 
 // A stage is one worker's instance of a pass. It gets functions that have been
 // verified, and adds its warnings and printed text to the outcome.
 type stage func(f *ir.Func, out *outcome) (changed bool, err error)
 
-func (w *worker) newStage(pass Pass) stage {
-	switch pass {
-	case RewriteStatepoints:
-		return w.rewriteStage()
-	case PlaceSafepoints:
-		return w.pollStage()
-	case StripRelocates:
-		return w.stripRelocatesStage()
-	case VerifySafepoints:
-		return w.safepointVerifierStage()
+func (p Pass) String() string { return passTable[p].name }
+
+// Edits reports whether the pass may change a function.
+func (p Pass) Edits() bool { return passTable[p].edits }
+
+func (p Pass) verifies() bool { return passTable[p].verifies }
+
+// PassNames returns the names that a pipeline may use.
+func PassNames() (names []string) {
+	for _, pass := range passTable {
+		if pass.name != "" {
+			names = append(names, pass.name)
+		}
 	}
-	return func(f *ir.Func, out *outcome) (bool, error) { return false, w.verifyIfEdited(f, out) }
+	return names
 }
 
 // ParsePasses reads a pipeline as opt spells it. The wrappers module(...) and function(...) change nothing.
@@ -52,17 +65,20 @@ func ParsePasses(text string) ([]Pass, error) {
 	var list []Pass
 	depth := 0
 	for name := range strings.SplitSeq(text, ",") {
-		for name = strings.TrimSpace(name); strings.HasPrefix(name, "module(") || strings.HasPrefix(name, "function("); depth++ {
+		name = strings.TrimSpace(name)
+		for strings.HasPrefix(name, "module(") || strings.HasPrefix(name, "function(") {
 			_, name, _ = strings.Cut(name, "(")
+			depth++
 		}
 		inner := strings.TrimRight(name, ")")
-		if depth -= len(name) - len(inner); depth < 0 {
+		depth -= len(name) - len(inner)
+		if depth < 0 {
 			break
 		}
-		index := slices.Index(passNames[:], strings.TrimSpace(inner))
+		index := slices.IndexFunc(passTable[:], func(pass passInfo) bool { return pass.name != "" && pass.name == strings.TrimSpace(inner) })
 		if index < 0 {
 			return nil, fmt.Errorf("unknown pass %q; the passes are %s. Pipe the output to LLVM's opt for any other",
-				inner, strings.Join(passNames[:], ", "))
+				inner, strings.Join(PassNames(), ", "))
 		}
 		list = append(list, Pass(index))
 	}

@@ -23,8 +23,9 @@ type Report struct {
 	Diagnostics []*diag.Diagnostic
 	// Errors and Warnings count all that were found, kept or not.
 	Errors, Warnings int
-	Functions        int
-	Stats            rewrite.Stats
+	// Managed counts those of the Functions that have a statepoint collector.
+	Functions, Managed int
+	Stats              rewrite.Stats
 	// Times is filled if the run was timed.
 	Times Times
 }
@@ -34,7 +35,8 @@ func (r *Report) add(d *diag.Diagnostic) {
 	if d.Severity == diag.Warning {
 		count, limit = &r.Warnings, MaxWarnings
 	}
-	if *count++; *count <= limit {
+	*count++
+	if *count <= limit {
 		r.Diagnostics = append(r.Diagnostics, d)
 	}
 }

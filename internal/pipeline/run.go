@@ -11,7 +11,6 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/printer"
 	"github.com/rs4gc/rs4gc/internal/ir/verify"
-	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // A run is the state that the workers share.
@@ -22,7 +21,7 @@ type run struct {
 	leaves      *gc.Leaves
 	writer      *printer.Writer // nil if there is no output
 	verifiesAll bool
-	ids         map[diag.Pos][]uint64 // for each function's statepoints, if they are to be unique
+	ids         *idSource // nil unless ids are to be unique
 	// strips says that attributes and metadata are to be stripped from the whole
 	// module, as they must be if any function is rewritten.
 	strips bool
@@ -42,20 +41,15 @@ func Run(ctx context.Context, input *Input, out io.Writer, config *Config) (*Rep
 	r := &run{
 		input: input, config: config, functions: input.Functions(),
 		leaves:      gc.NewLeaves(input.Module, config.DisabledBuiltins),
-		verifiesAll: !config.SkipVerify || slices.Contains(config.Passes, Verify) || slices.Contains(config.Passes, VerifySafepoints),
+		verifiesAll: !config.SkipVerify || slices.ContainsFunc(config.Passes, Pass.verifies),
 	}
 	r.workers = make([]*worker, min(config.jobs(), len(r.functions)))
 	r.probed = make([]*outcome, len(r.functions))
 	if out != nil {
 		r.writer = printer.NewWriter(out, input.Module, printer.Options{DefaultAlign: config.Upgrade, Prototype: r.printedPrototype})
 	}
-	err := r.report.absorb(r.execute(ctx))
-	for _, w := range r.workers {
-		if w != nil {
-			r.report.Times.add(&w.times)
-		}
-	}
-	return &r.report, err
+	err := r.execute(ctx)
+	return &r.report, r.report.absorb(err)
 }
 
 func (r *run) execute(ctx context.Context) error {
@@ -68,22 +62,20 @@ func (r *run) execute(ctx context.Context) error {
 		}
 	}
 	if slices.Contains(r.config.Passes, RewriteStatepoints) {
-		var err error
-		if r.ids, err = allotIDs(ctx, r.input.Module.Source, *r.config); err != nil {
-			return err
-		}
-		if err := r.probe(ctx); err != nil {
+		if err := r.prepareToRewrite(ctx); err != nil {
 			return err
 		}
 	}
-	err := inOrder(ctx, len(r.functions), len(r.workers), func(slot int) func(int) *outcome {
+	// The ids of a function depend on those above it, picked or not.
+	due := r.indices(func(g *ir.Global) bool { return r.config.picks(g) || r.ids != nil && g.GC != "" })
+	err := inOrder(ctx, len(due), len(r.workers), func(slot int) func(int) *outcome {
 		w := r.worker(slot)
 		return func(i int) *outcome {
-			if out := r.probed[i]; out != nil {
-				r.probed[i] = nil
+			if out := r.probed[due[i]]; out != nil {
+				r.probed[due[i]] = nil
 				return out
 			}
-			return w.process(i, false)
+			return w.process(due[i], false)
 		}
 	}, r.deliver)
 	switch {
@@ -107,16 +99,31 @@ func (r *run) worker(slot int) *worker {
 	return r.workers[slot]
 }
 
+// indices returns the indices of the functions that pass a test.
+func (r *run) indices(passes func(*ir.Global) bool) (indices []int) {
+	for i, g := range r.functions {
+		if passes(g) {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+func (r *run) prepareToRewrite(ctx context.Context) (err error) {
+	if r.config.UniqueIDs {
+		r.ids, err = r.newIDSource(ctx)
+	}
+	r.strips = true
+	if err != nil || r.config.Only != nil {
+		return err
+	}
+	return r.probe(ctx)
+}
+
 // probe settles r.strips, which must be known before the first line is written.
 // It assumes the usual answer, yes, and stops at the first function that bears it out.
 func (r *run) probe(ctx context.Context) error {
-	var managed []int
-	for i, g := range r.functions {
-		if g.GC != "" {
-			managed = append(managed, i)
-		}
-	}
-	r.strips = true
+	managed := r.indices(func(g *ir.Global) bool { return g.GC != "" })
 	errFound := errors.New("a function was rewritten")
 	err := inOrder(ctx, len(managed), len(r.workers), func(slot int) func(int) *outcome {
 		w := r.worker(slot)
@@ -134,7 +141,8 @@ func (r *run) probe(ctx context.Context) error {
 		r.recycle(out)
 		return nil
 	})
-	if r.strips = errors.Is(err, errFound); r.strips {
+	r.strips = errors.Is(err, errFound)
+	if r.strips {
 		return nil
 	}
 	return err
@@ -142,7 +150,18 @@ func (r *run) probe(ctx context.Context) error {
 
 func (r *run) deliver(out *outcome) error {
 	defer r.recycle(out)
+	g := r.functions[out.function]
+	if !r.config.picks(g) {
+		return nil
+	}
 	r.report.Functions++
+	if strategy, _ := r.config.Strategies.For(g); strategy != nil {
+		r.report.Managed++
+	}
+	r.report.Times.add(&out.times)
+	if r.config.EachTime != nil {
+		r.config.EachTime(g, &out.times)
+	}
 	r.report.Stats.Add(&out.stats)
 	for _, d := range out.diagnostics {
 		r.report.add(d)

@@ -12,11 +12,12 @@ import (
 
 // An outcome is everything that comes of one function.
 type outcome struct {
+	function    int
 	chunk       printer.Chunk
 	diagnostics []*diag.Diagnostic
 	log         []byte
 	stats       rewrite.Stats
-	idsSpent    int
+	times       Times
 	failed      bool
 	// rewritten says that rewrite-statepoints-for-gc changed the function.
 	rewritten bool
@@ -42,7 +43,7 @@ type worker struct {
 	verifier verify.Verifier
 	stages   []stage
 	printer  *printer.Printer
-	times    Times
+	watcher  Watcher
 }
 
 func (w *worker) start(r *run) {
@@ -50,8 +51,11 @@ func (w *worker) start(r *run) {
 	if r.writer != nil {
 		w.printer = r.writer.NewPrinter()
 	}
+	if r.config.NewWatcher != nil {
+		w.watcher = r.config.NewWatcher(r.leaves)
+	}
 	for _, pass := range r.config.Passes {
-		w.stages = append(w.stages, w.newStage(pass))
+		w.stages = append(w.stages, passTable[pass].newStage(w))
 	}
 }
 
@@ -59,52 +63,75 @@ func (w *worker) start(r *run) {
 func (w *worker) process(i int, probing bool) (out *outcome) {
 	g := w.functions[i]
 	out = w.newOutcome()
+	out.function = i
 	defer func() {
+		w.releaseIDs(i)
 		if problem := recover(); problem != nil {
 			out.fail(g, internalError(g, problem))
 			w.start(w.run) // its state is no longer to be trusted
 		}
 	}()
 	clock := startStopwatch(w.config.Timed)
-	if err := w.transform(g, out, &clock); err != nil {
+	err := w.transform(g, out, &clock)
+	if err != nil {
 		out.fail(g, err)
 	} else if w.printer != nil && (out.rewritten || !probing) {
+		w.releaseIDs(i)
 		w.printer.Print(&w.f, &out.chunk)
-		clock.charge(&w.times.Print)
+		clock.charge(&out.times.Print)
 	}
 	return out
 }
+
+func (w *worker) releaseIDs(function int) {
+	if w.ids != nil {
+		w.ids.finish(function)
+	}
+}
+
+func (w *worker) watches(f *ir.Func) bool { return w.watcher != nil && w.config.picks(f.Global) }
 
 func (w *worker) transform(g *ir.Global, out *outcome, clock *stopwatch) error {
 	f := &w.f
 	if err := w.bodies.Read(g, f); err != nil {
 		return err
 	}
-	clock.charge(&w.times.Read)
+	clock.charge(&out.times.Read)
 	// The passes count on valid input, so what they look into is always verified.
 	if w.verifiesAll || g.GC != "" {
 		if err := w.verifier.Function(f); err != nil {
 			return err
 		}
 	}
-	clock.charge(&w.times.Verify)
+	clock.charge(&out.times.Verify)
+	if w.watches(f) {
+		w.watcher.Read(f)
+	}
 	for i, stage := range w.stages {
 		changed, err := stage(f, out)
 		if err != nil {
 			return err
 		}
-		if out.edited = out.edited || changed; w.config.CheckGraph {
+		out.edited = out.edited || changed
+		if w.config.CheckGraph {
 			if err := f.Check(); err != nil {
 				return internalError(g, err)
 			}
 		}
-		clock.charge(&w.times.Passes[w.config.Passes[i]])
+		clock.charge(&out.times.Passes[w.config.Passes[i]])
+	}
+	if w.watches(f) {
+		w.watcher.Done(f)
 	}
 	if w.config.SkipVerify {
 		return nil
 	}
-	defer clock.charge(&w.times.Verify)
+	defer clock.charge(&out.times.Verify)
 	return w.verifyIfEdited(f, out)
+}
+
+func (w *worker) verifyStage() stage {
+	return func(f *ir.Func, out *outcome) (bool, error) { return false, w.verifyIfEdited(f, out) }
 }
 
 // verifyIfEdited verifies our own output.

@@ -58,19 +58,27 @@ func firstLine(message string) string {
 type Module struct {
 	file      *reader.File
 	functions map[*ir.Global]*llir.Func
+	// witnesses has the native readings that Parse had to make before llir could see the text.
+	witnesses map[*ir.Global]*ir.Func
 }
 
 // Parse has llir parse the source of file. The error is a *Refusal, or a
 // *diag.Diagnostic if the source is invalid.
 func Parse(file *reader.File) (*Module, error) {
-	if err := screen(file); err != nil {
+	witnesses, err := screen(file)
+	if err != nil {
 		return nil, err
 	}
 	parsed, err := parse(file.Module.Source)
 	if err != nil {
 		return nil, err
 	}
-	return Pair(file, parsed)
+	m, err := Pair(file, parsed)
+	if err != nil {
+		return nil, err
+	}
+	m.witnesses = witnesses
+	return m, nil
 }
 
 func parse(source string) (parsed *llir.Module, err error) {
@@ -95,7 +103,7 @@ func parse(source string) (parsed *llir.Module, err error) {
 
 // Pair joins an llir module, which nothing else may use from now on, to the reading of its text.
 func Pair(file *reader.File, parsed *llir.Module) (*Module, error) {
-	m := &Module{file, map[*ir.Global]*llir.Func{}}
+	m := &Module{file: file, functions: map[*ir.Global]*llir.Func{}}
 	// Both keep functions in the order of the text.
 	rest := parsed.Funcs
 	for _, item := range file.Module.Items {
@@ -118,6 +126,7 @@ func Pair(file *reader.File, parsed *llir.Module) (*Module, error) {
 type BodyReader struct {
 	module    *Module
 	native    *reader.BodyReader
+	scratch   ir.Func
 	converter converter
 	witness   witness
 }
@@ -129,9 +138,12 @@ func (m *Module) NewBodyReader() *BodyReader {
 
 // Read converts the defined function g into f. Errors are as for Parse.
 func (r *BodyReader) Read(g *ir.Global, f *ir.Func) error {
-	native := &r.witness.native
-	if err := r.native.Read(g, native); err != nil {
-		return err
+	native := r.module.witnesses[g]
+	if native == nil {
+		native = &r.scratch
+		if err := r.native.Read(g, native); err != nil {
+			return err
+		}
 	}
 	if err := screenFloats(native); err != nil {
 		return err
@@ -140,5 +152,5 @@ func (r *BodyReader) Read(g *ir.Global, f *ir.Func) error {
 	if err := r.converter.function(r.module.functions[g], f, native); err != nil {
 		return err
 	}
-	return r.witness.confirm(f)
+	return r.witness.confirm(native, f)
 }

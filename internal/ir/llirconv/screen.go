@@ -27,22 +27,25 @@ const (
 	maxBlockUses  = 1000     // it searches the whole function for each block named from outside
 )
 
-func screen(file *reader.File) error {
+// screen returns the native reading of each body, which proves it valid.
+func screen(file *reader.File) (map[*ir.Global]*ir.Func, error) {
 	m := file.Module
 	if len(m.Source) > maxSourceSize {
-		return refuse(0, "the module is longer than %d bytes, which is the limit for llir", maxSourceSize)
+		return nil, refuse(0, "the module is longer than %d bytes, which is the limit for llir", maxSourceSize)
 	}
-	var scratch ir.Func
-	bodies := file.NewBodyReader()
+	readings, bodies := map[*ir.Global]*ir.Func{}, file.NewBodyReader()
 	for _, item := range m.Items {
 		if g := item.Global; g != nil && g.IsDefinedFunction() {
-			if err := bodies.Read(g, &scratch); err != nil {
-				return err
+			readings[g] = &ir.Func{}
+			if err := bodies.Read(g, readings[g]); err != nil {
+				return nil, err
 			}
+			readings[g].Blocks() // fills a cache, so that workers only read
 		}
 	}
+	var scratch ir.Func
 	scratch.Reset(m, nil)
-	return screenTokens(file, &scratch)
+	return readings, screenTokens(file, &scratch)
 }
 
 func screenTokens(file *reader.File, scratch *ir.Func) (err error) {

@@ -18,14 +18,12 @@ import (
 //
 // Here w is a value of the native reading, and v its partner in the converted function.
 type witness struct {
-	native   ir.Func
-	f        *ir.Func
-	partners []ir.Value // by w
+	native, f *ir.Func
+	partners  []ir.Value // by w
 }
 
-func (t *witness) confirm(f *ir.Func) error {
-	native := &t.native
-	t.f, t.partners = f, dense.Zeroed(t.partners, native.NumValues())
+func (t *witness) confirm(native, f *ir.Func) error {
+	t.native, t.f, t.partners = native, f, dense.Zeroed(t.partners, native.NumValues())
 	if !t.pair() {
 		return refuse(f.Global.Pos, "llir would alter the parameters or blocks of this function")
 	}
@@ -45,7 +43,7 @@ func (t *witness) confirm(f *ir.Func) error {
 
 // pair finds the partner of each local. Blocks need no table: their ids must be equal.
 func (t *witness) pair() bool {
-	native, f := &t.native, t.f
+	native, f := t.native, t.f
 	if len(native.Params) != len(f.Params) || !slices.Equal(native.Blocks(), f.Blocks()) {
 		return false
 	}
@@ -74,7 +72,7 @@ func (t *witness) pair() bool {
 
 // reconcile returns the part of an instruction that differs in meaning, or "".
 func (t *witness) reconcile(w, v ir.Value) (part string) {
-	native, f, op := &t.native, t.f, t.native.Op(w)
+	native, f, op := t.native, t.f, t.native.Op(w)
 	switch {
 	case op != f.Op(v) || native.Predicate(w) != f.Predicate(v):
 		return "the operation"
@@ -110,7 +108,7 @@ func hasElemType(op ir.Op) bool { return op == ir.OpAlloca || op == ir.OpGEP }
 func hasOrdering(op ir.Op) bool { return op >= ir.OpLoad && op <= ir.OpAtomicRMW }
 
 func (t *witness) reconcileOperands(user, partner ir.Value) bool {
-	native, f := &t.native, t.f
+	native, f := t.native, t.f
 	if len(native.Args(user)) != len(f.Args(partner)) {
 		return false
 	}
@@ -138,7 +136,7 @@ func (t *witness) reconcileOperands(user, partner ir.Value) bool {
 
 // partner returns the partner of a local, or a copy of a constant. The reader has bounded the depth.
 func (t *witness) partner(w ir.Value) ir.Value {
-	native, f := &t.native, t.f
+	native, f := t.native, t.f
 	if t.partners[w] != 0 {
 		return t.partners[w]
 	}

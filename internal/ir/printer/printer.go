@@ -95,6 +95,12 @@ func (p *Printer) Number(f *ir.Func) {
 	}
 }
 
+// Heading returns the first line of the function, for a report. It has no attributes.
+func (p *Printer) Heading() string {
+	g := p.f.Global
+	return "define " + g.ValueType.Result.String() + " " + g.Ref + "(" + string(p.appendTypedList(nil, p.f.Params)) + ") {"
+}
+
 // Instr returns the text of one instruction, for a report. It may have several lines.
 func (p *Printer) Instr(v ir.Value) string { return strings.TrimSpace(string(p.appendInstr(nil, v))) }
 

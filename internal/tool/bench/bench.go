@@ -128,12 +128,14 @@ func (e *Experiment) time(ctx context.Context, text string, variant int, file *F
 		if err != nil {
 			return err
 		}
-		err = pipeline.TimeRewrites(ctx, input, config, func(g *ir.Global, spent time.Duration) {
-			if run == 0 || spent < least[g.Ref] {
+		config.Timed, config.SkipVerify = true, true
+		config.Only = func(g *ir.Global) bool { return g.GC != "" }
+		config.EachTime = func(g *ir.Global, times *pipeline.Times) {
+			if spent := times.Passes[pipeline.RewriteStatepoints]; run == 0 || spent < least[g.Ref] {
 				least[g.Ref] = spent
 			}
-		})
-		if err != nil {
+		}
+		if _, err := pipeline.Run(ctx, input, nil, &config); err != nil {
 			return err
 		}
 	}

@@ -138,9 +138,7 @@ type Options struct {
 // CheckPasses says whether the output of a pipeline is what Explain describes.
 func CheckPasses(list []pipeline.Pass) error {
 	rewrite := slices.Index(list, pipeline.RewriteStatepoints)
-	if rewrite < 0 || slices.ContainsFunc(list[rewrite+1:], func(pass pipeline.Pass) bool {
-		return pass != pipeline.Verify && pass != pipeline.VerifySafepoints
-	}) {
+	if rewrite < 0 || slices.ContainsFunc(list[rewrite+1:], pipeline.Pass.Edits) {
 		return errors.New("to be explained, a pipeline must have rewrite-statepoints-for-gc once, and no pass but verifiers after it")
 	}
 	return nil
@@ -155,13 +153,20 @@ func Explain(ctx context.Context, input *pipeline.Input, config *pipeline.Config
 		return nil, &pipeline.Report{}, err
 	}
 	m := &Module{File: options.File, Functions: make([]*Function, len(functions))}
-	text := newText(input.Module.Source)
-	report, err := pipeline.Watch(ctx, input, config, functions, func(leaves *gc.Leaves) pipeline.Watcher {
+	results, text := map[*ir.Global]*Function{}, newText(input.Module.Source)
+	for i, g := range functions {
+		m.Functions[i] = &Function{Name: text.nameAt(g.Pos, '@'), Line: text.line(g.Pos), Safepoints: []Safepoint{}, Leaves: []Leaf{}, Values: []*Value{}}
+		results[g] = m.Functions[i]
+	}
+	watched := *config
+	watched.Only = func(g *ir.Global) bool { return results[g] != nil }
+	watched.NewWatcher = func(leaves *gc.Leaves) pipeline.Watcher {
 		return &watcher{
-			options: options, results: m.Functions, text: text, config: config,
+			options: options, results: results, text: text, config: config,
 			rewriter: rewrite.NewRewriter(input.Module, leaves, config.Rewrite), debug: debugInfo{nodes: &input.Module.Nodes},
 		}
-	})
+	}
+	report, err := pipeline.Run(ctx, input, nil, &watched)
 	if err == nil && options.Value != "" {
 		err = m.keepPicked(options)
 	}

@@ -42,11 +42,9 @@ type inputCall struct {
 }
 
 // Read implements pipeline.Watcher.
-func (w *watcher) Read(index int, f *ir.Func) {
+func (w *watcher) Read(f *ir.Func) {
 	g := f.Global
-	out := &Function{Name: w.text.nameAt(g.Pos, '@'), Line: w.text.line(g.Pos), Safepoints: []Safepoint{}, Leaves: []Leaf{}, Values: []*Value{}}
-	w.results[index] = out
-	w.state = state{f: f, out: out, originals: make([]original, f.NumValues()), byPos: map[diag.Pos]ir.Value{}}
+	w.state = state{f: f, out: w.results[g], originals: make([]original, f.NumValues()), byPos: map[diag.Pos]ir.Value{}}
 	if w.gc, _ = w.config.Strategies.For(g); w.gc == nil { // the rewrite is about to report the collector
 		return
 	}

@@ -71,11 +71,7 @@ func (w *watcher) drawAfter(statepoints, heads []ir.Value) {
 
 	var text printer.Printer
 	text.Number(f)
-	var params []string
-	for _, param := range f.Params {
-		params = append(params, f.Type(param).String()+" "+text.Value(param))
-	}
-	p.First, p.Lines = 1, []string{"define " + g.ValueType.Result.String() + " " + g.Ref + "(" + strings.Join(params, ", ") + ") {"}
+	p.First, p.Lines = 1, []string{text.Heading()}
 	lines := layout{make([]int, f.NumValues()), make([]span, f.NumBlocks())}
 	for _, b := range f.Blocks() {
 		if b != f.Entry() {

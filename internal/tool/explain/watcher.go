@@ -17,7 +17,7 @@ import (
 // A watcher explains functions as one worker rewrites them.
 type watcher struct {
 	options  Options
-	results  []*Function
+	results  map[*ir.Global]*Function
 	text     *text
 	config   *pipeline.Config
 	rewriter *rewrite.Rewriter // only asked about leaves
@@ -50,7 +50,9 @@ type state struct {
 	live     [][]ir.Value
 	pointers []ir.Value
 	values   dense.Table[ir.Value, *Value]
-	planned  snapshot
+	// From the finished rewrite. plannedEnd is above the ids of the values that it planned for.
+	plannedEnd ir.Value
+	decisions  rewrite.Decisions
 }
 
 type livePair struct{ site, pointer ir.Value }
@@ -81,10 +83,11 @@ func (w *watcher) Trace(point rewrite.TracePoint, a *rewrite.Analysis) {
 		}
 	case rewrite.Planned:
 		w.noteCosts(a)
-		w.planned = takeSnapshot(w.f, w.isPointer)
+		w.plannedEnd = ir.Value(w.f.NumValues())
 	case rewrite.Rematerialized:
-		w.noteClonesAtUses()
 		w.noteBases(a.Bases)
+	case rewrite.Finished:
+		w.decisions = a.Decisions()
 	}
 }
 
