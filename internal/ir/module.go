@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -111,6 +113,11 @@ func (p *Prototype) Param(i int) *Attrs {
 
 // IsDefinedFunction reports whether g is a function with a body.
 func (g *Global) IsDefinedFunction() bool { return g.Kind == Function && g.Body != 0 }
+
+// IsInterposable reports whether the linker may put a definition that means something else in g's place.
+func (g *Global) IsInterposable() bool {
+	return slices.ContainsFunc(strings.Fields(g.Linkage), func(word string) bool { return word == "weak" || word == "linkonce" })
+}
 
 // NewModule returns an empty module that names no target.
 func NewModule(source string) *Module {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -12,7 +13,7 @@ import (
 func (w *worker) rewriteStage() stage {
 	var current *outcome
 	options := w.config.Rewrite
-	options.CheckPhases = w.config.CheckGraph
+	options.CheckPhases, options.ReadBody = w.config.CheckGraph, w.readCallee
 	options.Trace = func(point rewrite.TracePoint, analysis *rewrite.Analysis) {
 		current.log = w.config.Print.appendTrace(current.log, point, analysis)
 		if w.watches(analysis.Func) {
@@ -48,6 +49,12 @@ func (w *worker) rewriteStage() stage {
 		stripped := w.strip(f)
 		return result.Changed || stripped, nil
 	}
+}
+
+// readCallee reads a body that will run as it is written, and so not one that gets polls.
+func (w *worker) readCallee(g *ir.Global, f *ir.Func) bool {
+	getsPolls := g.GC != "" && slices.Contains(w.config.Passes, PlaceSafepoints)
+	return !getsPolls && !g.IsInterposable() && w.bodies.Read(g, f) == nil && w.verifier.Function(f) == nil
 }
 
 func (w *worker) strip(f *ir.Func) (changed bool) {

@@ -19,6 +19,8 @@ type Options struct {
 	RequireDeopt bool
 	// ClobberNonLive sets to null each relocated variable that a statepoint does not list, to flush out stale uses.
 	ClobberNonLive bool
+	// ReadBody, if set, reads the verified body of a callee into f. It reports false if some other body may run.
+	ReadBody func(g *ir.Global, f *ir.Func) bool
 	// CheckPhases tests the graph and its caches after each phase.
 	CheckPhases bool
 	// Trace, if set, is called after each phase.

@@ -20,23 +20,25 @@ func (j *job) prepare(f *gc.Func) (*safepoints.Survey, *bases.Finder, error) {
 	found := j.surveyLiveCode(f)
 	j.finish(DeadCodeRemoved)
 	if len(found.Sites)+len(found.BaseQueries) == 0 {
-		return found, nil, j.note(slices.Concat(slots.Unpromoted(f, found), hazards.OfValues(f, found)))
+		return found, nil, j.note(slices.Concat(j.judgeSlots(f, found).Messages, hazards.OfValues(f, found)))
 	}
 	j.Changed = true
 	if err := j.note(hazards.OfCalls(f, found, j.target)); err != nil {
 		return nil, nil, err
 	}
 	normalize.FoldSingleEntryPhis(f.Func)
-	promoted, warnings := promote.Slots(f, found)
-	j.Stats.PromotedSlots, j.Warnings = promoted, append(j.Warnings, warnings...)
+	promotable := j.callees.Find(f, found).ToPromote()
+	promote.Slots(f, found, promotable)
+	j.Stats.PromotedSlots = len(promotable)
 	j.finish(SlotsPromoted)
-	split, err := aggregates.Split(f, found)
+	split, err := aggregates.Split(f, found, nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	j.Stats.SplitAggregates = split
 	j.finish(AggregatesSplit)
-	if err := j.note(hazards.OfValues(f, found)); err != nil {
+	verdict := j.judgeSlots(f, found)
+	if err := j.note(slices.Concat(verdict.Messages, hazards.OfValues(f, found))); err != nil {
 		return nil, nil, err
 	}
 	normalize.SinkBranchConditions(f, found)
@@ -52,6 +54,14 @@ func (j *job) prepare(f *gc.Func) (*safepoints.Survey, *bases.Finder, error) {
 	normalize.IsolateInvokes(f.Func, found.Sites)
 	j.finish(Normalized)
 	return found, finder, nil
+}
+
+// judgeSlots looks at the slots that stay in memory.
+func (j *job) judgeSlots(f *gc.Func, found *safepoints.Survey) slots.Verdict {
+	if len(found.Collections())+len(found.BaseQueries) == 0 {
+		return slots.Verdict{}
+	}
+	return j.callees.Find(f, found).Judge()
 }
 
 // surveyLiveCode removes dead code, and surveys what is left.

@@ -5,6 +5,7 @@ package rewrite
 import (
 	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
+	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
@@ -15,12 +16,13 @@ import (
 	"github.com/rs4gc/rs4gc/internal/transform/statepoint"
 )
 
-// A Rewriter rewrites the functions of one module. Each goroutine needs its own ir.Func, which holds all working memory.
+// A Rewriter rewrites the functions of one module, for one goroutine. Working memory belongs to the ir.Func.
 type Rewriter struct {
 	options Options
 	// Policy says which calls get a statepoint.
-	Policy safepoints.Policy
-	target facts.Target
+	Policy  safepoints.Policy
+	target  facts.Target
+	callees slots.Callees
 }
 
 // A Result is what came of rewriting one function.
@@ -32,7 +34,8 @@ type Result struct {
 
 // NewRewriter returns a rewriter for the functions of m.
 func NewRewriter(m *ir.Module, leaves *gc.Leaves, options Options) *Rewriter {
-	return &Rewriter{options, safepoints.Policy{Leaves: leaves, RequireDeopt: options.RequireDeopt}, facts.ParseTarget(m.Triple)}
+	policy := safepoints.Policy{Leaves: leaves, RequireDeopt: options.RequireDeopt}
+	return &Rewriter{options, policy, facts.ParseTarget(m.Triple), slots.Callees{Policy: policy, ReadBody: options.ReadBody}}
 }
 
 // A job is the rewrite of one function. Phases do not see it: it only gathers their results.
@@ -61,6 +64,9 @@ func (j *job) rewrite(f *gc.Func) error {
 	sites, firstAdded := found.Sites, ir.Value(f.NumValues())
 	live, pointerToBase := j.findBases(f, sites, finder)
 	pointerToBase.DropImmovable(live)
+	if err := finder.Assert(); err != nil {
+		return err
+	}
 	if err := relocate.Check(f.Func, sites, live, pointerToBase); err != nil {
 		return err
 	}

@@ -5,106 +5,265 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
-// A Cell is a place in a slot that holds a GC pointer. Cells are known from the
-// slot's loads and stores, from its type if other code reads or writes it, and
-// failing both from the slots that it is copied to or from.
+// A Cell is a place in a slot that holds a GC pointer, or a vector of them. Cells are known from
+// the types that are moved there, from the slot's own type if other code reads or writes it, and
+// from the slots that it is copied to or from.
 type Cell struct {
-	Offset, size int64
+	Offset, Size int64
 	Type         *ir.Type
-	Variable     ir.Value // once promoted
 }
 
-// WithPointers returns the slots that have cells, and that the runtime does not know of.
-func (r *Memory) WithPointers() []*Slot {
-	slots := slices.Clone(r.Slots)
-	var stack []*Slot
-	for _, s := range slots {
-		r.findCells(s)
+// mostCells bounds the cells of a slot. One with more counts as mixed.
+const mostCells = 1 << 16
+
+var everywhere = Cell{Offset: -farOffset, Size: 2 * farOffset}
+
+// WithPointers finds the cells, and returns the slots that have any or are mixed.
+func (m *Memory) WithPointers() []*Slot {
+	for _, s := range m.Slots {
+		m.findOwnCells(s)
+	}
+	m.spreadCells()
+	var holding []*Slot
+	for _, s := range m.Slots {
+		m.findHiddenCells(s)
 		if len(s.Cells) > 0 {
-			stack = append(stack, s)
+			m.findClashes(s)
+			holding = append(holding, s)
 		}
 	}
-	for len(stack) > 0 {
-		s := dense.Pop(&stack)
-		for _, a := range s.Accesses {
-			if other := a.Partner; other != nil && len(other.Cells) == 0 {
-				for _, c := range s.CellsIn(a.Offset, a.End) {
-					c.Offset += a.shift
-					if max(c.Offset, -c.Offset) >= farOffset/2 { // one end is at an unknown offset
-						c.Offset, other.IsPinned = 0, true
-					}
-					other.Cells = append(other.Cells, c)
-				}
-				if len(other.Cells) > 0 {
-					r.findCells(other)
-					stack = append(stack, other)
-				}
-			}
-		}
-	}
-	return slices.DeleteFunc(slots, func(s *Slot) bool { return len(s.Cells) == 0 || s.isRoot })
+	return holding
 }
 
-// findCells pins a slot in which cells overlap each other or plain data, as in a union.
-func (r *Memory) findCells(s *Slot) {
-	f, layout := r.f, r.f.Module.Layout
-	var data []Cell
-	add := func(typ *ir.Type, offset int64) {
-		fields := f.FieldsOf(typ)
-		if fields == nil {
-			s.IsPinned, s.Cells = true, append(s.Cells, Cell{Offset: offset, size: int64(layout.Size(typ)), Type: typ})
+// isTyped reports whether the slot's declared type says where its pointers are.
+func (m *Memory) isTyped(s *Slot) bool { return s.Type != nil && m.f.Strategy.Holds(s.Type) }
+
+func (m *Memory) findOwnCells(s *Slot) {
+	f := m.f
+	isCopied := func(a Access) bool { return a.Kind == CopiesIn || a.Kind == CopiesOut && f.Op(a.Instr) != ir.OpRet }
+	if m.isTyped(s) && (s.IsPinned || s.Passing == ByVal || slices.ContainsFunc(s.Accesses, isCopied)) {
+		m.addCells(s, s.Type, address{stride: int64(f.Module.Layout.Size(s.Type)), high: farOffset})
+		s.sortCells()
+	}
+	declared := Slot{Cells: slices.Clone(s.Cells)}
+	type placedType struct {
+		typ *ir.Type
+		at  address
+	}
+	added := map[placedType]bool{}
+	for _, a := range s.Accesses {
+		if a.typ == nil || !f.Strategy.Holds(a.typ) || added[placedType{a.typ, a.at}] {
+			continue
 		}
-		for _, part := range fields {
-			c := Cell{Offset: offset + part.Offset, size: int64(layout.StoreSize(part.Type)), Type: part.Type}
-			if part.IsGC {
-				s.Cells = append(s.Cells, c)
-			} else {
-				data = append(data, c)
+		added[placedType{a.typ, a.at}] = true
+		// An index that starts among the declared pointers is taken to stay among them.
+		if a.at.stride == 0 || len(declared.CellsIn(a.at.offset, a.at.offset+sizeOf(f.Module, a.typ, 1))) == 0 {
+			m.addCells(s, a.typ, a.at)
+		}
+	}
+	s.sortCells()
+}
+
+// addCells adds the GC pointers of a type at each place that an address may stand for.
+func (m *Memory) addCells(s *Slot, typ *ir.Type, at address) {
+	layout := m.f.Module.Layout
+	size, first := sizeOf(m.f.Module, typ, 1), at.offset
+	if size == farOffset || at.stride != 0 && s.size == farOffset {
+		s.mix()
+		return
+	}
+	if at.stride == 0 {
+		m.addFields(s, typ, first)
+		return
+	}
+	if align := int64(layout.Align(typ)); at.stride < align { // an index in bytes
+		first, at.stride = 0, align
+	}
+	first -= (first - max(at.low, 0)) / at.stride * at.stride
+	for offset := first; offset <= min(at.high, s.size-size) && !s.isMixed; offset += at.stride {
+		if offset >= 0 {
+			m.addFields(s, typ, offset)
+		}
+	}
+}
+
+// addFields recurses no deeper than types may nest.
+func (m *Memory) addFields(s *Slot, typ *ir.Type, offset int64) {
+	switch layout := m.f.Module.Layout; {
+	case !m.f.Strategy.Holds(typ):
+	case len(s.Cells) >= 4*mostCells || !m.timeline.Spend(1):
+		s.mix()
+	case !typ.IsAggregate():
+		s.Cells = append(s.Cells, Cell{offset, int64(layout.StoreSize(typ)), typ})
+	default:
+		for i := uint64(0); i < typ.NumMembers() && !s.isMixed; i++ {
+			m.addFields(s, typ.Member(i), offset+int64(layout.FieldOffset(typ, i)))
+		}
+	}
+}
+
+// mix gives up on the layout of a slot that may hold pointers.
+func (s *Slot) mix() { s.IsPinned, s.isMixed, s.Cells = true, true, append(s.Cells[:0], everywhere) }
+
+func (s *Slot) sortCells() {
+	slices.SortStableFunc(s.Cells, func(a, b Cell) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Size, b.Size)) })
+	s.Cells = slices.Compact(s.Cells)
+	if len(s.Cells) > mostCells || len(s.Cells) > 0 && s.isMixed {
+		s.mix()
+	}
+}
+
+// spreadCells carries cells along copies, both ways, until no slot gains one.
+func (m *Memory) spreadCells() {
+	type copied struct {
+		to                 *Slot
+		offset, end, shift int64
+	}
+	stack := slices.DeleteFunc(slices.Clone(m.Slots), func(s *Slot) bool { return len(s.Cells) == 0 })
+	for len(stack) > 0 {
+		s, done := dense.Pop(&stack), map[copied]bool{}
+		for _, a := range s.Accesses {
+			other, key := a.Partner, copied{a.Partner, a.Offset, a.End, a.Shift}
+			if other == nil || done[key] {
+				continue
+			}
+			done[key] = true
+			before, wasMixed := len(other.Cells), other.isMixed
+			m.copyCells(s, a)
+			if len(other.Cells) != before || other.isMixed != wasMixed {
+				stack = append(stack, other)
 			}
 		}
 	}
-	isShared := s.IsPinned
-	for _, a := range s.Accesses {
-		if a.Kind == Loads || a.Kind == Stores {
-			add(AccessedType(f.Func, a.Instr), max(a.Offset, 0))
+}
+
+func (m *Memory) copyCells(s *Slot, a Access) {
+	other, cells := a.Partner, slices.Clone(s.CellsIn(a.Offset, a.End))
+	switch {
+	case len(cells) == 0:
+	case !m.timeline.Spend(len(cells) + len(other.Cells)):
+		other.mix()
+	case s.isMixed || a.at.stride != 0 || a.isLooseThere:
+		if !m.isTyped(other) || s.isMixed && a.Kind == CopiesOut {
+			other.mix()
 		}
-		isShared = isShared || a.Kind == CopiesIn
+	default:
+		for _, c := range cells {
+			c.Offset += a.Shift
+			if c.Offset >= 0 && c.Offset+c.Size <= other.size {
+				other.Cells = append(other.Cells, c)
+			}
+		}
+		other.sortCells()
 	}
-	// Others may put pointers there.
-	if (isShared || s.Passing == "byval") && s.Type != nil && f.Strategy.Holds(s.Type) {
-		accessed := len(data)
-		add(s.Type, 0)
-		data = data[:accessed]
+}
+
+// findHiddenCells looks at untyped bytes that are copied from the heap and back, and so may be pointers.
+func (m *Memory) findHiddenCells(s *Slot) {
+	f, typ := m.f, s.Type
+	for typ != nil && typ.Kind == ir.ArrayKind {
+		typ = typ.Elem
 	}
-	slices.SortStableFunc(s.Cells, func(a, b Cell) int { return cmp.Compare(a.Offset, b.Offset) })
-	s.Cells = slices.Compact(s.Cells)
+	if typ != ir.I8 || s.isMixed || f.IsGCPointer(s.Memory) {
+		return
+	}
+	// A copy in has its source second, and a copy out has its destination first.
+	reach := func(kind AccessKind, operand int) (offset, end, width int64) {
+		offset, end = farOffset, 0
+		for _, a := range s.Accesses {
+			if a.Kind == kind && f.Intrinsic(a.Instr) == ir.Memcpy && f.IsGCPointer(f.Arg(a.Instr, operand)) {
+				offset, end = min(offset, max(a.Offset, 0)), max(end, min(a.End, s.size))
+				width = int64(f.Module.Layout.StoreSize(f.Type(f.Arg(a.Instr, operand))))
+			}
+		}
+		return offset, end, width
+	}
+	inOffset, inEnd, width := reach(CopiesIn, 1)
+	outOffset, outEnd, _ := reach(CopiesOut, 0)
+	known := slices.Clone(s.Cells)
+	for _, a := range s.Accesses {
+		if a.typ != nil { // an index over plain data says what all of it is
+			known = append(known, Cell{Offset: a.Offset, Size: a.End - a.Offset})
+		}
+	}
+	slices.SortFunc(known, func(a, b Cell) int { return cmp.Compare(a.Offset, b.Offset) })
+	offset, end := max(inOffset, outOffset), min(inEnd, outEnd)
+	for _, c := range append(known, Cell{Offset: end}) {
+		if width > 0 && min(c.Offset, end)-offset >= width {
+			s.mix()
+			return
+		}
+		offset = max(offset, c.Offset+c.Size)
+	}
+}
+
+// findClashes pins a slot whose cells overlap each other or plain data, as in a union, and mixes one where data is stored over them.
+func (m *Memory) findClashes(s *Slot) {
 	for i := 1; i < len(s.Cells); i++ {
-		s.IsPinned = s.IsPinned || s.Cells[i-1].Offset+s.Cells[i-1].size > s.Cells[i].Offset
-	}
-	for _, d := range data {
-		s.IsPinned = s.IsPinned || len(s.CellsIn(d.Offset, d.Offset+d.size)) > 0
+		s.IsPinned = s.IsPinned || s.Cells[i-1].Offset+s.Cells[i-1].Size > s.Cells[i].Offset
 	}
 	for _, a := range s.Accesses {
 		cells := s.CellsIn(a.Offset, a.End)
-		s.IsPinned = s.IsPinned || a.Offset < 0 && a.Kind != Clears || len(cells) > 0 && (!a.covers(cells[0]) || !a.covers(cells[len(cells)-1]))
+		if len(cells) == 0 {
+			continue
+		}
+		isWhole := a.covers(cells[0]) && a.covers(cells[len(cells)-1])
+		s.IsPinned = s.IsPinned || !isWhole || a.Offset < 0 && a.Kind != Clears
+		if a.typ != nil && a.Kind != CopiesOut && m.movesDataOverCell(s, a) {
+			s.IsPinned = true
+			s.isMixed = s.isMixed || a.Kind >= Stores && (a.value == 0 || !m.f.IsZero(a.value))
+		}
 	}
 }
 
-// CellsIn returns the cells that overlap a range of bytes.
+func (m *Memory) movesDataOverCell(s *Slot, a Access) bool {
+	f := m.f
+	if f.Intrinsic(a.Instr) == ir.Memset {
+		return true
+	}
+	fields := f.FieldsOf(a.typ)
+	if fields == nil || !m.timeline.Spend(len(fields)) {
+		s.IsPinned = true
+		return !m.isTyped(s) || a.typ != s.Type
+	}
+	return slices.ContainsFunc(fields, func(part gc.Field) bool {
+		offset, size := a.at.offset+part.Offset, sizeOf(f.Module, part.Type, 1)
+		switch {
+		case part.IsGC:
+			return false
+		case a.at.stride == 0 || m.isTyped(s): // an index that starts in declared data is taken to stay there
+			return len(s.CellsIn(offset, offset+size)) > 0
+		}
+		cells := s.CellsIn(a.at.low+part.Offset, a.at.high+part.Offset+size)
+		return !m.timeline.Spend(len(cells)) || slices.ContainsFunc(cells, func(c Cell) bool {
+			past := ((c.Offset-offset)%a.at.stride + a.at.stride) % a.at.stride
+			return past < size || past+c.Size > a.at.stride
+		})
+	})
+}
+
+// CellsIn returns the cells that overlap a range of bytes. If cells overlap each other it may give some more.
 func (s *Slot) CellsIn(offset, end int64) []Cell {
-	after := func(limit int64, extent func(Cell) int64) int {
-		i, _ := slices.BinarySearchFunc(s.Cells, limit, func(c Cell, limit int64) int { return cmp.Compare(extent(c), limit) })
+	from := func(limit int64) int {
+		i, _ := slices.BinarySearchFunc(s.Cells, limit, func(c Cell, limit int64) int { return cmp.Compare(c.Offset, limit) })
 		return i
 	}
-	first, last := after(offset+1, func(c Cell) int64 { return c.Offset + c.size }), after(end, func(c Cell) int64 { return c.Offset })
+	first, last := from(offset), from(end)
+	const mostLanes = 64
+	for i := first - 1; i >= max(first-mostLanes, 0) && i < last; i-- {
+		if s.Cells[i].Offset+s.Cells[i].Size > offset {
+			return s.Cells[i:last]
+		}
+	}
 	return s.Cells[first:max(first, last)]
 }
 
-func (a Access) overlaps(c Cell) bool { return a.Offset < c.Offset+c.size && c.Offset < a.End }
+func (a Access) overlaps(c Cell) bool { return a.Offset < c.Offset+c.Size && c.Offset < a.End }
 
 func (a Access) covers(c Cell) bool {
-	return a.IsExact && a.Offset <= c.Offset && c.Offset+c.size <= a.End
+	return a.IsExact && a.Offset <= c.Offset && c.Offset+c.Size <= a.End
 }

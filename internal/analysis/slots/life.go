@@ -3,77 +3,93 @@ package slots
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
-	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
-	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // Whether a slot holds a pointer across a collection is found by walking back
 // from its reads, one cell at a time, until the cell is overwritten.
 
-// HoldsAcrossCollection reports whether a pointer may be put in the slot before a collection and taken out after it.
-func (r *Memory) HoldsAcrossCollection(s *Slot) bool {
-	f, t := r.f, r.timeline
-	writesPointer := func(a Access) bool {
-		return a.Kind == Stores && r.traits.HoldsMovable(f.Arg(a.Instr, 0)) || a.Kind == CopiesIn || a.Kind == fills || a.Kind == lends
+// holdsAcrossCollection reports whether a pointer may be put in the slot before a collection and taken out after it.
+func (m *Memory) holdsAcrossCollection(s *Slot) bool { return m.GoesStale(s, m.writesPointer, reads) }
+
+func (m *Memory) writesPointer(a Access) bool {
+	switch f := m.f; {
+	case a.Kind < Stores || a.Kind == Clears:
+		return false
+	case a.value == 0:
+		return a.typ == nil || a.at.stride == 0 || f.Strategy.Holds(a.typ)
+	case f.HoldsGCPointer(a.value):
+		return m.traits.HoldsMovable(a.value)
 	}
-	// A slot that is read at once after a call held only that call's result, which the next callee does not want.
-	var isHarvested map[ir.Value]bool
-	for i, a := range s.Accesses[:max(len(s.Accesses)-1, 0)] {
-		if next := s.Accesses[i+1]; a.Kind == lends && next.Kind <= CopiesOut && t.Collections[next.Instr] == t.CollectionsThrough(a.Instr) {
-			if isHarvested == nil {
-				isHarvested = map[ir.Value]bool{}
-			}
-			isHarvested[a.Instr] = true
-		}
-	}
-	return r.GoesStale(s, writesPointer, Loads) ||
-		s.IsPinned && r.GoesStale(s, func(a Access) bool { return writesPointer(a) && !isHarvested[a.Instr] }, lends)
+	return !m.f.Op(a.value).IsConstant() && a.at.stride == 0 // an integer over a cell may be a pointer's bits
 }
 
-// GoesStale reports whether an access of the reading kind, loads or lends, may
-// find what a write that matters put there before a collection. Copies out count as loads.
-func (r *Memory) GoesStale(s *Slot, matters func(Access) bool, reading AccessKind) bool {
+// GoesStale reports whether an access of the reading kind, or an earlier one, may
+// find what a write that matters put there before a collection.
+func (m *Memory) GoesStale(s *Slot, matters func(Access) bool, reading AccessKind) bool {
 	const mostPlaces = 64 // to look at one by one
 	places := s.Cells
 	if len(places) == 0 { // it holds plain data
 		for _, a := range s.Accesses {
-			if place := (Cell{Offset: a.Offset, size: a.End - a.Offset}); len(places) <= mostPlaces && matters(a) && !slices.Contains(places, place) {
+			if place := (Cell{Offset: a.Offset, Size: a.End - a.Offset}); len(places) <= mostPlaces && matters(a) && !slices.Contains(places, place) {
 				places = append(places, place)
 			}
 		}
 	}
 	if len(places) > mostPlaces {
-		places = []Cell{{Offset: -farOffset, size: 2 * farOffset}}
+		places = []Cell{everywhere}
 	}
-	startsFull := s.Passing == "byval" && matters(Access{Kind: CopiesIn})
+	startsFull := s.Passing == ByVal && matters(Access{Kind: CopiesIn})
 	return slices.ContainsFunc(places, func(c Cell) bool {
 		accesses := slices.DeleteFunc(slices.Clone(s.Accesses), func(a Access) bool { return !a.overlaps(c) })
-		return (startsFull || slices.ContainsFunc(accesses, matters)) && r.walkBack(c, accesses, matters, reading, startsFull)
+		return (startsFull || slices.ContainsFunc(accesses, matters)) && m.walkBack(c, accesses, matters, max(reading, CopiesOut), startsFull)
 	})
 }
 
-func (r *Memory) walkBack(c Cell, accesses []Access, matters func(Access) bool, reading AccessKind, startsFull bool) bool {
+// collectionsBefore counts the collections that precede an access in layout order.
+func (m *Memory) collectionsBefore(a Access) int32 {
+	if a.isLate {
+		return m.timeline.CollectionsThrough(a.Instr)
+	}
+	return m.timeline.Collections[a.Instr]
+}
+
+func (m *Memory) collectionFollows(a Access) bool {
+	return m.collectionsBefore(a) < m.timeline.CollectionsThrough(a.Instr) || m.timeline.CollectionFollows(a.Instr)
+}
+
+// overwrites reports whether nothing older is left in a cell. A callee that unwinds may not have got so far.
+func (m *Memory) overwrites(a Access, c Cell) bool {
+	isSure := m.f.Op(a.Instr) != ir.OpInvoke || a.typ != nil && m.f.Call(a.Instr).Signature.Result == ir.Void && passesResult(m.f.Func, a.Instr)
+	return a.Kind >= Stores && a.covers(c) && isSure
+}
+
+// passesResult reports a call with an sret argument, whose memory means nothing unless the call returns.
+func passesResult(f *ir.Func, call ir.Value) bool {
+	return slices.ContainsFunc(f.Call(call).ParamAttrs, func(attrs *ir.Attrs) bool {
+		_, isResult := attrs.Find(string(SRet))
+		return isResult
+	})
+}
+
+func (m *Memory) walkBack(c Cell, accesses []Access, matters func(Access) bool, reading AccessKind, startsFull bool) bool {
 	type point struct {
 		block       ir.Block
 		next        int   // the index of the first access at or after it
 		collections int32 // before it in layout order
 		crossed     bool
 	}
-	f, t := r.f, r.timeline
-	r.walked[0].Reset(f.NumBlocks())
-	r.walked[1].Reset(f.NumBlocks())
+	f, t := m.f, m.timeline
+	m.walked[0].Reset(f.NumBlocks())
+	m.walked[1].Reset(f.NumBlocks())
 	passed := make([]uint8, len(accesses)) // 1 by a walk that has met no collection, 2 by one that has
 	var stack []point
 	for i, a := range accesses {
-		if reading == Loads && a.Kind <= CopiesOut {
-			stack = append(stack, point{f.BlockOf(a.Instr), i, t.Collections[a.Instr], false})
-		} else if a.Kind == reading { // a callee may read the slot after it has collected
-			stack = append(stack, point{f.BlockOf(a.Instr), i, t.CollectionsThrough(a.Instr), false})
+		if a.Kind <= reading {
+			stack = append(stack, point{f.BlockOf(a.Instr), i, m.collectionsBefore(a), false})
 		}
 	}
 walk:
@@ -86,27 +102,24 @@ walk:
 			if f.BlockOf(a.Instr) != at.block {
 				break
 			}
-			crossed := at.crossed || t.CollectionsThrough(a.Instr) < at.collections
-			if (crossed || a.Kind == resumes) && matters(a) {
-				return true
-			}
-			overwrites := (a.Kind == Stores || a.Kind == CopiesIn || a.Kind == Clears) && a.covers(c) || a.Kind == fills
 			state := uint8(1)
-			if crossed {
+			if at.crossed || m.collectionsBefore(a) < at.collections {
 				state = 2
 			}
-			// Behind a callee that was lent the slot, the walk from that call goes on.
-			if overwrites || !crossed && a.Kind == lends || passed[i] >= state {
+			if state == 2 && matters(a) {
+				return true
+			}
+			if m.overwrites(a, c) || passed[i] >= state {
 				continue walk
 			}
 			passed[i] = state
 		}
-		crossed, seen := at.crossed || t.Collections[f.First(at.block)] < at.collections, &r.walked[0]
+		crossed, seen := at.crossed || t.Collections[f.First(at.block)] < at.collections, &m.walked[0]
 		if crossed {
-			seen = &r.walked[1]
-			if startsFull && at.block == f.Entry() {
-				return true
-			}
+			seen = &m.walked[1]
+		}
+		if crossed && startsFull && at.block == f.Entry() {
+			return true
 		}
 		for _, pred := range f.Preds(at.block) {
 			if last := f.Last(pred); seen.Add(pred) {
@@ -120,121 +133,56 @@ walk:
 	return false
 }
 
-// isFilledBeforeCollection reports whether a collection may follow a store of a pointer to the slot.
-func (r *Memory) isFilledBeforeCollection(s *Slot) bool {
-	return slices.ContainsFunc(s.Accesses, func(a Access) bool {
-		return (a.Kind == CopiesIn || a.Kind == Stores && r.traits.HoldsMovable(r.f.Arg(a.Instr, 0))) && r.timeline.CollectionFollows(a.Instr)
-	})
-}
-
-// isFilledForKeeper reports a last store of a pointer, before a collection, that
-// can only be meant for a callee that has kept the slot's address.
-func (r *Memory) isFilledForKeeper(s *Slot) bool {
-	for i, a := range slices.Backward(s.Accesses) {
-		if a.Kind != Clears {
-			return s.mayBeKept && r.isFilledBeforeCollection(&Slot{Accesses: s.Accesses[i : i+1]})
+// keeperAcrossCollection returns an instruction that keeps the slot's address, and that a collection follows within the slot's lifetime, or 0.
+func (m *Memory) keeperAcrossCollection(s *Slot) ir.Value {
+	f, t := m.f, m.timeline
+	ends := map[ir.Block][]ir.Value{}
+	for _, a := range s.Accesses {
+		if a.IsExact && f.Intrinsic(a.Instr) == ir.Lifetime && strings.HasPrefix(f.CalledFunction(a.Instr).Name, "llvm.lifetime.end") {
+			ends[f.BlockOf(a.Instr)] = append(ends[f.BlockOf(a.Instr)], a.Instr)
 		}
 	}
-	return false
-}
-
-// isReadOnResumption reports whether a second return, as from setjmp, may find a stale pointer in the slot.
-func (r *Memory) isReadOnResumption(s *Slot) bool {
-	if len(r.timeline.Resumptions) == 0 || !r.isFilledBeforeCollection(s) {
-		return false
-	}
-	if !r.timeline.Spend(len(r.timeline.Resumptions)) {
-		return true
-	}
-	resumed := &Slot{Cells: s.Cells, Accesses: slices.Clone(s.Accesses)}
-	for _, call := range r.timeline.Resumptions {
-		resumed.Accesses = append(resumed.Accesses, Access{Instr: call, Kind: resumes, Offset: -farOffset, End: farOffset})
-	}
-	r.sortAccesses(resumed)
-	return r.GoesStale(resumed, func(a Access) bool { return a.Kind == resumes }, Loads)
-}
-
-// StoredInterior returns a store that may put an interior pointer in the slot, or 0.
-func (s *Slot) StoredInterior(f *gc.Func, traits *provenance.Traits) ir.Value {
-	for _, a := range s.Accesses {
-		if a.Kind == Stores && f.HoldsGCPointer(f.Arg(a.Instr, 0)) && traits.May(f.Arg(a.Instr, 0), provenance.Interior) {
-			return a.Instr
+	seen := &m.walked[0]
+	seen.Reset(f.NumBlocks())
+	for _, keeper := range s.keepers {
+		start := keeper
+		if !f.Op(keeper).IsInstruction() {
+			start = f.First(f.Entry())
+		}
+		for stack := []ir.Value{start}; len(stack) > 0; {
+			from := dense.Pop(&stack)
+			b := f.BlockOf(from)
+			last, goesOn := f.Last(b), true
+			if i := slices.IndexFunc(ends[b], func(end ir.Value) bool { return t.Position[end] >= t.Position[from] }); i >= 0 {
+				last, goesOn = ends[b][i], false
+			}
+			if t.Collections[from] < t.CollectionsThrough(last) || !t.Spend(1+len(f.Succs(b))) {
+				return keeper
+			}
+			for _, succ := range f.Succs(b) {
+				if goesOn && seen.Add(succ) {
+					stack = append(stack, f.First(succ))
+				}
+			}
 		}
 	}
 	return 0
 }
 
-// FindBaseFeeders marks the slots from which a pointer is taken whose base will be asked for.
-func (r *Memory) FindBaseFeeders(slots []*Slot) {
-	f, slotsOf := r.f, map[ir.Value][]*Slot{}
-	feed := func(stack ...*Slot) (stored []ir.Value) {
-		for len(stack) > 0 {
-			if s := dense.Pop(&stack); !s.FeedsBase {
-				s.FeedsBase = true
-				for _, a := range s.Accesses {
-					if a.Kind == Stores {
-						stored = append(stored, f.Arg(a.Instr, 0))
-					} else if a.Kind == CopiesIn && a.Partner != nil {
-						stack = append(stack, a.Partner)
-					}
-				}
-			}
-		}
-		return stored
+// isReadOnResumption reports whether a second return, as from setjmp, may find a stale pointer in the slot.
+func (m *Memory) isReadOnResumption(s *Slot) bool {
+	resumptions := m.timeline.Resumptions
+	isFilled := func(a Access) bool { return m.writesPointer(a) && m.collectionFollows(a) }
+	if len(resumptions) == 0 || s.Passing != ByVal && !slices.ContainsFunc(s.Accesses, isFilled) {
+		return false
 	}
-	crossing := safepoints.CrossingValues(f.Func, r.found.Sites, f.HoldsGCPointer)
-	for _, s := range slots {
-		for _, a := range s.Accesses {
-			if a.Kind == Loads {
-				slotsOf[a.Instr] = append(slotsOf[a.Instr], s)
-			}
-		}
-		if s.IsPromoted {
-			crossing = append(crossing, feed(s)...)
-		}
+	if !m.timeline.Spend(len(resumptions)) {
+		return true
 	}
-	r.found.TraceBack(f.Func, crossing, func(v ir.Value) []ir.Value {
-		if f.Op(v) == ir.OpLoad {
-			return feed(slices.Clone(slotsOf[v])...)
-		}
-		_, sources := provenance.FlowOf(f.Func, v)
-		return sources
-	})
-}
-
-const slotAdvice = "keep the data in the heap, or use the slot only in plain loads, stores and copies at constant offsets so that it can be promoted"
-
-// Warning reports a slot in which a pointer waits where promotion cannot reach it. It is nil for any other.
-func (r *Memory) Warning(s *Slot) *diag.Diagnostic {
-	switch f := r.f; {
-	case f.IsGCPointer(s.Memory): // such an object is itself in the stack map, for the collector to scan
-	case s.IsPinned && (r.HoldsAcrossCollection(s) || s.isCaptured && r.isFilledBeforeCollection(s) || r.isFilledForKeeper(s)):
-		return f.Warningf(s.Memory, "%s holds a GC pointer across a safepoint, and escapes or cannot be promoted, so the collector will not update it; %s",
-			s.Describe(f.Func), slotAdvice)
-	case r.isReadOnResumption(s):
-		return f.Warningf(s.Memory, "%s is read after a returns_twice call, and a collection before the second return would leave its GC pointer stale; keep the pointer in a root that the runtime knows",
-			s.Describe(f.Func))
+	resumed := &Slot{Cells: s.Cells, Accesses: slices.Clone(s.Accesses)}
+	for _, call := range resumptions {
+		resumed.Accesses = append(resumed.Accesses, Access{Instr: call, Kind: writes, Offset: -farOffset, End: farOffset, value: call})
 	}
-	return nil
-}
-
-// Unpromoted returns the warnings for a function that has no call to rewrite, and so is left as it is.
-func Unpromoted(f *gc.Func, found *safepoints.Survey) (warnings []*diag.Diagnostic) {
-	if len(found.Statepoints)+len(found.Patchpoints) == 0 {
-		return nil
-	}
-	// An earlier promotion leaves such loads, for their other fields.
-	loadsMixture := func(a Access) bool {
-		return a.Kind == Loads && f.IsGCAggregate(a.Instr) && f.HasPlainData(f.Type(a.Instr))
-	}
-	r := Find(f, found)
-	for _, s := range r.WithPointers() {
-		if warning := r.Warning(s); warning != nil {
-			warnings = append(warnings, warning)
-		} else if !s.IsPinned && !slices.ContainsFunc(s.Accesses, loadsMixture) && r.HoldsAcrossCollection(s) {
-			warnings = append(warnings, f.Warningf(s.Memory, "%s holds a GC pointer across an explicit statepoint or a patchpoint, which will not update it; list the slot in the gc-live bundle, or write a plain call",
-				s.Describe(f.Func)))
-		}
-	}
-	return warnings
+	m.sort(resumed.Accesses)
+	return m.GoesStale(resumed, func(a Access) bool { return a.value == a.Instr }, reads)
 }

@@ -20,3 +20,13 @@ func TestSlotsPastTheBudgetArePromoted(t *testing.T) {
 		t.Errorf("%d slots are left, and the messages are %q", left, got.Messages)
 	}
 }
+
+func TestPromotionHasABudget(t *testing.T) {
+	copies := strings.Repeat("call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %g, i64 32000, i1 false)\n", 2000)
+	source := "define ptr addrspace(1) @f(ptr %g) gc \"statepoint-example\" {\n%s = alloca [4000 x ptr addrspace(1)]\n" + copies +
+		"call void %g()\n%p = load ptr addrspace(1), ptr %s\nret ptr addrspace(1) %p\n}\n"
+	got := sample{"many copies", source}.rewriteAndExamine(t)
+	if !strings.Contains(got.Messages, "too large to promote") || len(got.Output) > 2*len(source) {
+		t.Errorf("%d bytes became %d, and the messages are %q", len(source), len(got.Output), got.Messages)
+	}
+}

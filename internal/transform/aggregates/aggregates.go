@@ -32,13 +32,13 @@ type splitter struct {
 	firstNew ir.Value
 }
 
-// Split returns how many aggregates it has split.
-func Split(f *gc.Func, found *safepoints.Survey) (int, error) {
+// Split returns how many aggregates it has split. It also splits those in stored, which the collector will see in memory, so that no pointer in them is undefined.
+func Split(f *gc.Func, found *safepoints.Survey, stored []ir.Value) (int, error) {
 	if !found.HasAggregates {
 		return 0, nil
 	}
 	s := &splitter{f: f, traits: provenance.Of(f), parts: map[ir.Value][]ir.Value{}}
-	seeds := s.findSeeds(found)
+	seeds := append(s.findSeeds(found), stored...)
 	if len(seeds) == 0 {
 		return 0, nil
 	}
@@ -75,10 +75,8 @@ func (s *splitter) findSeeds(found *safepoints.Survey) (seeds []ir.Value) {
 			seeds = append(seeds, v)
 		}
 	}
+	// The trace goes through aggregates too, since what one web gives out may be put in the next.
 	found.TraceBack(f.Func, crossing, func(v ir.Value) []ir.Value {
-		if !f.Type(v).HasPointerLanes() {
-			return nil
-		}
 		if f.Op(v) == ir.OpExtractValue && f.IsGCPointer(v) && s.traits.May(v, provenance.Interior) {
 			seeds = append(seeds, f.Arg(v, 0))
 		}

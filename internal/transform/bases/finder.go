@@ -30,6 +30,8 @@ type Finder struct {
 	solved dense.Table[ir.Value, ir.Value]
 	casts  map[castKey]ir.Value
 	path   []ir.Value
+	// extracted has the members of aggregates that were taken for bases.
+	extracted []ir.Value
 	// traits is the provenance, as of when it was first needed.
 	traits []provenance.Trait
 	merges mergeSolver
@@ -45,6 +47,7 @@ func NewFinder(f *gc.Func, found *safepoints.Survey) *Finder {
 	b := ir.Scratch[Finder](f.Func)
 	b.f, b.hasRawViews, b.casts, b.Merges = f, found.HasRawViews, nil, 0
 	b.solved.Reset(0)
+	b.extracted = b.extracted[:0]
 	return b
 }
 
@@ -142,6 +145,9 @@ func (b *Finder) defineRoot(v ir.Value) definition {
 			return definition{b.relocatedBase(v, base), true}
 		}
 	}
+	if f.Op(v) == ir.OpExtractValue {
+		b.extracted = append(b.extracted, v)
+	}
 	return definition{value: v}
 }
 
@@ -204,4 +210,16 @@ func (b *Finder) as(base ir.Value, typ *ir.Type) ir.Value {
 		b.definitions.Set(cast, definition{value: cast})
 	}
 	return cast
+}
+
+// Assert refuses a base that came out of an aggregate that may have been given an interior pointer.
+// Splitting should have left none.
+func (b *Finder) Assert() error {
+	f, traits := b.f, provenance.Of(b.f)
+	for _, v := range b.extracted {
+		if f.Op(v) == ir.OpExtractValue && f.IsGCPointer(v) && f.Op(f.Arg(v, 0)) != ir.OpLoad && traits.May(v, provenance.Interior) {
+			return f.Errorf(v, "%s may be an interior pointer, and its base cannot be traced through the aggregate; pass the base, and add the offset afterwards", f.Describe(v))
+		}
+	}
+	return nil
 }

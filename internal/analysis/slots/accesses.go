@@ -1,0 +1,227 @@
+package slots
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+)
+
+func (t *tracer) findAccesses(s *Slot) {
+	f := t.f
+	if isComplete := t.findAddresses(s); !isComplete {
+		s.keepers, s.isMixed = append(s.keepers, s.Memory), true
+	}
+	for i := -1; i < len(s.Addresses); i++ {
+		v := s.Memory
+		if i >= 0 {
+			v = s.Addresses[i]
+		}
+		for _, use := range t.uses.Of(v) {
+			isPassedOn := f.Op(use.User).IsCall() && f.Intrinsic(use.User) == ir.NotIntrinsic
+			if t.holderOf(use) == nil && (isPassedOn || !t.isAlias(use)) {
+				t.addUse(s, use, t.addresses.Get(v))
+			}
+		}
+	}
+	if s.Passing == SRet {
+		for _, b := range f.Blocks() {
+			if f.Op(f.Last(b)) == ir.OpRet {
+				s.Accesses = append(s.Accesses, Access{Instr: f.Last(b), Kind: CopiesOut, End: farOffset, IsExact: true})
+			}
+		}
+	}
+}
+
+// add gives the slot an access of so many bytes at an address. A size of farOffset is not known.
+func (s *Slot) add(a Access, at address, size int64) {
+	a.at, a.Offset, a.End = at, at.offset, at.offset+size
+	a.IsExact = a.IsExact && at.isSure && at.stride == 0 && size < farOffset
+	if at.stride != 0 {
+		a.Offset, a.End = -farOffset, farOffset
+	}
+	s.IsPinned = s.IsPinned || !a.IsExact || a.Kind == reads || a.Kind == writes
+	s.Accesses = append(s.Accesses, a)
+}
+
+func (t *tracer) addTyped(s *Slot, a Access, at address) {
+	size := sizeOf(t.f.Module, a.typ, 1)
+	if size < farOffset {
+		size = int64(t.f.Module.Layout.StoreSize(a.typ))
+	}
+	s.add(a, at, size)
+}
+
+func (t *tracer) addUse(s *Slot, use ir.Use, at address) {
+	f, user := t.f, use.User
+	switch op := f.Op(user); {
+	case op == ir.OpLoad:
+		t.addTyped(s, Access{Instr: user, Kind: Loads, IsExact: true, typ: f.Type(user)}, at)
+		s.IsPinned = s.IsPinned || f.Flags(user)&(ir.Volatile|ir.Atomic) != 0
+	case op == ir.OpStore && use.Index == 1:
+		value := f.Arg(user, 0)
+		t.addTyped(s, Access{Instr: user, Kind: Stores, IsExact: true, typ: f.Type(value), value: value}, at)
+		s.IsPinned = s.IsPinned || f.Flags(user)&(ir.Volatile|ir.Atomic) != 0
+	case (op == ir.OpAtomicRMW || op == ir.OpCmpXchg) && use.Index == 0:
+		value := f.Args(user)[len(f.Args(user))-1]
+		t.addTyped(s, Access{Instr: user, Kind: reads, typ: f.Type(value)}, at)
+		t.addTyped(s, Access{Instr: user, Kind: writes, typ: f.Type(value), value: value}, at)
+	case f.Intrinsic(user) == ir.Lifetime:
+		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: Clears, Offset: -farOffset, End: farOffset, IsExact: at.isSure})
+	case op == ir.OpICmp || f.Intrinsic(user) == ir.Assume:
+		s.IsPinned = true
+	case op.IsCall() && t.isListedAsRoot(s, user):
+		// The collector updates it here, which is as if it were read before and written after.
+		s.IsPinned = true
+		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: reads, Offset: -farOffset, End: farOffset},
+			Access{Instr: user, Kind: writes, Offset: -farOffset, End: farOffset, IsExact: true, isLate: true})
+	case op.IsCall() && int(use.Index) < len(f.CallArgs(user)):
+		t.addArgument(s, user, int(use.Index), at)
+	case op.IsCall(): // a bundle shows it to the runtime, which need not update it
+		s.lend(user, mayRead, at)
+	default:
+		s.IsPinned, s.keepers = true, append(s.keepers, user)
+	}
+}
+
+func (t *tracer) isListedAsRoot(s *Slot, call ir.Value) bool {
+	if t.f.Intrinsic(call) != ir.GCStatepoint {
+		return false
+	}
+	live, _ := t.f.Bundle(call, "gc-live")
+	return slices.Contains(live, s.Memory)
+}
+
+// A permission is something that a callee may do with memory that it is lent.
+type permission uint8
+
+const (
+	mayRead permission = 1 << iota
+	mayWrite
+	mayKeep
+)
+
+// lend adds all that an unseen callee may do.
+func (s *Slot) lend(call ir.Value, may permission, at address) {
+	s.IsPinned, s.borrower = true, cmp.Or(s.borrower, call)
+	for _, isLate := range [...]bool{false, true} {
+		a := Access{Instr: call, Offset: -farOffset, End: farOffset, isLate: isLate, at: at}
+		if may&mayRead != 0 {
+			a.Kind = reads
+			s.Accesses = append(s.Accesses, a)
+		}
+		if may&mayWrite != 0 {
+			a.Kind = writes
+			s.Accesses = append(s.Accesses, a)
+		}
+	}
+	if may&mayKeep != 0 {
+		s.keepers = append(s.keepers, call)
+	}
+}
+
+func permissionsOf(attrs *ir.Attrs) permission {
+	may := mayRead | mayWrite | mayKeep
+	for _, attr := range attrs.List() {
+		switch attr {
+		case "readnone":
+			may &^= mayRead | mayWrite
+		case "readonly":
+			may &^= mayWrite
+		case "writeonly":
+			may &^= mayRead
+		case "nocapture", "captures(none)", "captures(address)", "captures(address_is_null)":
+			may &^= mayKeep
+		}
+	}
+	return may
+}
+
+func (t *tracer) addArgument(s *Slot, call ir.Value, argument int, at address) {
+	f := t.f
+	if intrinsic := f.Intrinsic(call); intrinsic == ir.Memcpy || intrinsic == ir.Memset {
+		t.addBlockOperation(s, call, argument, at)
+		return
+	}
+	attrs, callee := f.Call(call).Param(argument), f.CalledFunction(call)
+	if f.Intrinsic(call) == ir.GCStatepoint {
+		callee, argument = f.GlobalOf(f.Arg(call, ir.StatepointTarget)), argument-ir.StatepointFirstArg
+	}
+	if callee != nil && argument >= 0 {
+		attrs = f.Module.Attrs.Union(callee.Param(argument), attrs)
+	}
+	// The callee looks after its own copy.
+	if byval, isCopied := attrs.Find(string(ByVal)); isCopied {
+		typ := typeIn(f.Module, byval)
+		s.add(Access{Instr: call, Kind: CopiesOut, IsExact: true, typ: typ}, at, sizeOf(f.Module, typ, 1))
+		return
+	}
+	s.borrower = cmp.Or(s.borrower, call)
+	may := permissionsOf(attrs)
+	if sret, isResult := attrs.Find(string(SRet)); isResult {
+		typ := typeIn(f.Module, sret)
+		result := Access{Instr: call, Kind: writes, IsExact: true, isLate: true, typ: typ}
+		s.add(result, at, sizeOf(f.Module, typ, 1))
+		// Unless slots are reported in place, the callee answers for its result until it returns.
+		if t.callees.InPlace {
+			result.IsExact, result.isLate = false, false
+			s.add(result, at, sizeOf(f.Module, typ, 1))
+			s.Accesses = append(s.Accesses, Access{Instr: call, Kind: reads, isLate: true, Offset: -farOffset, End: farOffset})
+		}
+		return
+	}
+	if callee != nil && argument >= 0 && !f.IsGCPointer(s.Memory) {
+		if seen := t.callees.summaryOf(callee, argument, f.Strategy); seen != nil {
+			seen.applyTo(s, call, at)
+			return
+		}
+	}
+	switch t.callees.reason(f, call) {
+	case gc.Intrinsic:
+		t.addLanes(s, call, at)
+		may &^= mayKeep
+	case gc.Library:
+		may &^= mayKeep
+	}
+	s.lend(call, may, at)
+}
+
+// addLanes notes the GC pointers that an intrinsic such as masked.store moves.
+func (t *tracer) addLanes(s *Slot, call ir.Value, at address) {
+	f := t.f
+	if f.IsGCPointer(call) {
+		t.addTyped(s, Access{Instr: call, Kind: reads, typ: laneType(f, call, at)}, at)
+	}
+	for _, arg := range f.CallArgs(call) {
+		if f.IsGCPointer(arg) && f.Type(arg).IsVector() {
+			t.addTyped(s, Access{Instr: call, Kind: writes, typ: laneType(f, arg, at), value: arg}, at)
+		}
+	}
+}
+
+// laneType returns what lies at an address: one lane if it is among many, as in a gather.
+func laneType(f *gc.Func, vector ir.Value, at address) *ir.Type {
+	if at.stride != 0 {
+		return f.Type(vector).Scalar()
+	}
+	return f.Type(vector)
+}
+
+func (t *tracer) addBlockOperation(s *Slot, call ir.Value, argument int, at address) {
+	f, a := t.f, Access{Instr: call, Kind: CopiesOut, IsExact: true}
+	size, isConstant := f.IntValue(f.Arg(call, 2))
+	if !isConstant || size < 0 || size >= nearLimit {
+		size = farOffset
+	}
+	switch isFill := f.Intrinsic(call) == ir.Memset; {
+	case isFill && f.IsZero(f.Arg(call, 1)):
+		a.Kind = Clears
+	case isFill:
+		a.Kind, a.typ, a.value = writes, ir.I8, f.Arg(call, 1)
+	case argument == 0:
+		a.Kind = CopiesIn
+	}
+	s.add(a, at, size)
+	s.IsPinned = s.IsPinned || !f.IsZero(f.Arg(call, 3))
+}

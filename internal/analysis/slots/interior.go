@@ -1,0 +1,73 @@
+package slots
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
+
+func (m *Memory) writesInterior(a Access) bool {
+	return a.isInterior || a.value != 0 && m.f.HoldsGCPointer(a.value) && m.traits.May(a.value, provenance.Interior)
+}
+
+// findInteriors returns, for each slot that may hold an interior pointer, an instruction that puts it there or in a slot that it is copied from.
+func (m *Memory) findInteriors(all []*Slot) map[*Slot]ir.Value {
+	writers := map[*Slot]ir.Value{}
+	var stack []*Slot
+	for _, s := range all {
+		if i := slices.IndexFunc(s.Accesses, m.writesInterior); i >= 0 {
+			writers[s], stack = s.Accesses[i].Instr, append(stack, s)
+		}
+	}
+	for len(stack) > 0 {
+		s := dense.Pop(&stack)
+		for _, a := range s.Accesses {
+			if a.Kind == CopiesOut && a.Partner != nil && writers[a.Partner] == 0 {
+				writers[a.Partner], stack = writers[s], append(stack, a.Partner)
+			}
+		}
+	}
+	return writers
+}
+
+// findBaseFeeders marks the slots from which a pointer is taken whose base will be asked for.
+// That is so of all that the given slots hold, and of all that a callee reads.
+func (m *Memory) findBaseFeeders(all, given []*Slot) {
+	f, slotsOf := m.f, map[ir.Value][]*Slot{}
+	feed := func(stack ...*Slot) (stored []ir.Value) {
+		for len(stack) > 0 {
+			s := dense.Pop(&stack)
+			if s.feedsBase {
+				continue
+			}
+			s.feedsBase = true
+			for _, a := range s.Accesses {
+				if a.value != 0 {
+					stored = append(stored, a.value)
+				} else if a.Kind == CopiesIn && a.Partner != nil {
+					stack = append(stack, a.Partner)
+				}
+			}
+		}
+		return stored
+	}
+	given = slices.Clone(given)
+	for _, s := range all {
+		for _, a := range s.Accesses {
+			if a.Kind == Loads || a.Kind == reads {
+				slotsOf[a.Instr] = append(slotsOf[a.Instr], s)
+			}
+			if a.Kind == reads && f.Op(a.Instr).IsCall() && (a.isLate || m.collectionFollows(a)) {
+				given = append(given, s)
+			}
+		}
+	}
+	crossing := append(safepoints.CrossingValues(f.Func, m.found.Sites, f.HoldsGCPointer), feed(given...)...)
+	m.found.TraceBack(f.Func, crossing, func(v ir.Value) []ir.Value {
+		_, sources := provenance.FlowOf(f.Func, v)
+		return append(feed(slices.Clone(slotsOf[v])...), sources...)
+	})
+}

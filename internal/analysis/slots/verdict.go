@@ -1,0 +1,191 @@
+package slots
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// ToPromote returns the slots whose cells must become SSA values, of those where that can be done.
+func (m *Memory) ToPromote() []*Slot {
+	all := m.WithPointers()
+	// Promotion makes an instruction for each cell that each access touches.
+	const leastBudget, budgetPerValue = 1 << 18, 16
+	budget := leastBudget + budgetPerValue*m.f.NumValues()
+	isChosen := map[*Slot]bool{}
+	var chosen []*Slot
+	choose := func(s *Slot) {
+		if s.IsPinned || isChosen[s] || len(s.Cells) == 0 || m.isReadOnResumption(s) {
+			return
+		}
+		cost := len(s.Cells)
+		for _, a := range s.Accesses {
+			cost += len(s.CellsIn(a.Offset, a.End))
+		}
+		if cost <= budget && len(s.Cells) <= gc.MaxFields {
+			isChosen[s], chosen, budget = true, append(chosen, s), budget-cost
+		}
+	}
+	var waiting []*Slot
+	for _, s := range all {
+		if m.holdsAcrossCollection(s) {
+			choose(s)
+			waiting = append(waiting, s)
+		}
+	}
+	if interiors := m.findInteriors(all); len(interiors) > 0 {
+		m.findBaseFeeders(all, waiting)
+		// A pointer may pass from slot to slot, so one that hides a base brings the others along.
+		hidesBase := slices.ContainsFunc(all, func(s *Slot) bool { return s.feedsBase && interiors[s] != 0 })
+		for _, s := range all {
+			if hidesBase && s.feedsBase {
+				choose(s)
+			}
+		}
+	}
+	// A cell that was never set must be copied as null, and not as whatever the memory held.
+	for i := 0; i < len(chosen); i++ {
+		for _, a := range chosen[i].Accesses {
+			if a.Kind == CopiesIn && a.Partner != nil {
+				choose(a.Partner)
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(s *Slot) bool { return !isChosen[s] })
+}
+
+// A Verdict says what is to become of the slots that stay in memory.
+type Verdict struct {
+	// Objects are reported to the collector in place.
+	Objects []*Slot
+	// Copied are the other slots whose pointers are copied away, maybe into an object.
+	Copied   []*Slot
+	Messages []*diag.Diagnostic
+}
+
+// Judge looks at the slots once no more will be promoted. Each is proved harmless, made an object, or warned of.
+func (m *Memory) Judge() (verdict Verdict) {
+	f, all := m.f, m.WithPointers()
+	// Such an object is itself in the stack map, for the collector to scan.
+	all = slices.DeleteFunc(all, func(s *Slot) bool { return f.IsGCPointer(s.Memory) })
+	interiors := m.findInteriors(all)
+	if len(interiors) > 0 {
+		m.findBaseFeeders(all, nil)
+	}
+	for _, s := range all {
+		exposure, obstacle := m.exposure(s), m.obstacle(s, interiors[s])
+		switch {
+		case exposure == "" && s.feedsBase && interiors[s] != 0:
+			verdict.Messages = append(verdict.Messages, f.Warningf(interiors[s], "an interior pointer may be written here, and loses its base in %s, which cannot be promoted; store its base and an offset",
+				s.Describe(f.Func)))
+		case exposure == "":
+			if m.callees.InPlace && s.Passing == Alloca && !s.isMixed && slices.ContainsFunc(s.Accesses, func(a Access) bool { return a.Kind == CopiesOut }) {
+				verdict.Copied = append(verdict.Copied, s)
+			}
+		case obstacle != "":
+			verdict.Messages = append(verdict.Messages, f.Warningf(s.Memory, "%s %s, so the collector will not update it; %s", s.Describe(f.Func), exposure, obstacle))
+		case !m.callees.InPlace:
+			verdict.Messages = append(verdict.Messages, m.needsFrame(s, exposure))
+		case s.Passing != SRet: // its owner reports that
+			verdict.Objects = append(verdict.Objects, s)
+		}
+	}
+	return verdict
+}
+
+// needsFrame is an error where an SSA value in the slot's place would be one.
+func (m *Memory) needsFrame(s *Slot, exposure string) *diag.Diagnostic {
+	const format = "%s %s, so the collector will not update it; use --roots=frame, or keep the data in the heap"
+	f := m.f
+	savesInHeap := func(call ir.Value) bool { return slices.ContainsFunc(f.CallArgs(call), f.IsGCPointer) }
+	if !s.IsPinned && m.isReadOnResumption(s) && m.holdsAcrossCollection(s) && !slices.ContainsFunc(m.timeline.Resumptions, savesInHeap) {
+		return f.Errorf(s.Memory, format, s.Describe(f.Func), exposure)
+	}
+	return f.Warningf(s.Memory, format, s.Describe(f.Func), exposure)
+}
+
+// exposure says how a pointer in the slot may meet a collection, or is "" if none can.
+func (m *Memory) exposure(s *Slot) string {
+	const holds = "holds a GC pointer across a safepoint, and "
+	f, keeper := m.f, m.keeperAcrossCollection(s)
+	switch {
+	case m.isReadOnResumption(s):
+		return "is read after a returns_twice call, and a collection may come before the second return"
+	case keeper == 0 && !m.holdsAcrossCollection(s):
+		return ""
+	case f.Op(keeper).IsCall():
+		return holds + "escapes through " + f.DescribeCall(keeper)
+	case keeper != 0 && keeper != s.Memory:
+		return holds + "escapes through a " + f.Op(keeper).String() + " of its address"
+	case s.borrower != 0:
+		return holds + "escapes through " + f.DescribeCall(s.borrower)
+	case s.IsPinned:
+		return holds + "cannot be promoted, as only plain loads, stores and copies at constant offsets can"
+	case len(m.found.Sites) == 0:
+		return "holds a GC pointer across an explicit statepoint or a patchpoint"
+	}
+	return holds + "is too large to promote"
+}
+
+// obstacle says why a slot cannot be reported in place and what to do about it, or is "" if it can be.
+func (m *Memory) obstacle(s *Slot, interior ir.Value) string {
+	f := m.f
+	switch {
+	case len(m.found.Statepoints)+len(m.found.Patchpoints) > 0:
+		return "list the slot in the gc-live bundle of each explicit statepoint, or write plain calls"
+	case s.size == farOffset || s.Passing == Alloca && m.isInLoop(s.Memory):
+		return "a stack map cannot list a slot whose size or number varies, so allocate it once with a constant size"
+	case s.isMixed || !m.hasWholeWords(s):
+		return "its layout is not known, so give it a type in which each aligned word is always a GC pointer or never one"
+	case interior != 0:
+		return "it may hold an interior pointer, so store the base and an offset"
+	case s.Passing == SRet && !m.isTyped(s) || f.Flags(s.Memory)&(ir.InAlloca|ir.SwiftErrorSlot) != 0:
+		return "keep the data in the heap"
+	}
+	return ""
+}
+
+func (m *Memory) isInLoop(alloca ir.Value) bool {
+	f := m.f
+	if f.BlockOf(alloca) == f.Entry() {
+		return false
+	}
+	if m.loops == nil {
+		m.loops = &ir.Loops{}
+		m.loops.Compute(f.Func)
+	}
+	return m.loops.Innermost(f.BlockOf(alloca)) != 0
+}
+
+// A Word is one GC pointer in a slot, such as a lane of a cell.
+type Word struct {
+	Offset, Size int64
+	Type         *ir.Type
+}
+
+// Words returns the slot's pointers by offset, each once. The slot must not be mixed.
+func (s *Slot) Words(layout *ir.DataLayout) (words []Word) {
+	for _, c := range s.Cells {
+		size := int64(layout.StoreSize(c.Type.Scalar()))
+		for offset := c.Offset; offset < c.Offset+c.Size; offset += size {
+			words = append(words, Word{offset, size, c.Type.Scalar()})
+		}
+	}
+	slices.SortStableFunc(words, func(a, b Word) int { return cmp.Compare(a.Offset, b.Offset) })
+	return slices.CompactFunc(words, func(a, b Word) bool { return a.Offset == b.Offset && a.Size == b.Size })
+}
+
+func (m *Memory) hasWholeWords(s *Slot) bool {
+	var end int64
+	for _, word := range s.Words(m.f.Module.Layout) {
+		if word.Offset < end || word.Offset%word.Size != 0 {
+			return false
+		}
+		end = word.Offset + word.Size
+	}
+	const farthestWord = 8 * mostCells // each statepoint has a mask bit for every word up to it
+	return end <= min(s.size, farthestWord)
+}
