@@ -22,6 +22,7 @@ type run struct {
 	writer      *printer.Writer // nil if there is no output
 	verifiesAll bool
 	ids         *idSource // nil unless ids are to be unique
+	checks      *checks   // nil unless the checker runs
 	// strips says that attributes and metadata are to be stripped from the whole
 	// module, as they must be if any function is rewritten.
 	strips bool
@@ -66,6 +67,9 @@ func (r *run) execute(ctx context.Context) error {
 			return err
 		}
 	}
+	if slices.Contains(r.config.Passes, checkRewrite) {
+		r.checks = r.newChecks()
+	}
 	// The ids of a function depend on those above it, picked or not.
 	due := r.indices(func(g *ir.Global) bool { return r.config.picks(g) || r.ids != nil && g.GC != "" })
 	err := inOrder(ctx, len(due), len(r.workers), func(slot int) func(int) *outcome {
@@ -78,6 +82,9 @@ func (r *run) execute(ctx context.Context) error {
 			return w.process(due[i], false)
 		}
 	}, r.deliver)
+	if err == nil && r.checks != nil {
+		err = r.reportChecks(ctx)
+	}
 	switch {
 	case err != nil:
 		return err

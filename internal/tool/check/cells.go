@@ -1,10 +1,10 @@
 package check
 
-// This file turns a function into a graph of single pointers, called cells.
-// A value has a cell for each pointer in it, of any address space. Operations
-// that only move pointers about (insertvalue, shufflevector, freeze, most casts)
-// make no cells: their result shares those of their operands. What remains is
-// where pointers come from, and how they are offset, relocated and merged.
+// This file turns a function into a graph of scalars, called cells. A value has
+// a cell for each lane that can hold an address. Operations that only move lanes
+// about (insertvalue, shufflevector, freeze, most casts) make no cells: their
+// result shares those of their operands. What remains is where pointers come
+// from, and how they are offset, disguised, relocated, reloaded and merged.
 
 import (
 	"slices"
@@ -18,29 +18,32 @@ type cellID int32
 
 // The cells that all functions have.
 const (
-	undefinedCell cellID = iota
-	fixedCell
+	absentCell    cellID = iota // the input of a phi on an edge that is dead or repeated
+	undefinedCell               // undef or poison
+	zeroCell
+	fixedCell  // any other constant, or a stack address
+	numberCell // any integer that is not made from an address
+	firstOwnCell
 )
 
 type cellKind uint8
 
 const (
-	undefined cellKind = iota // undef or poison
-	fixed                     // a constant or a stack address, which never moves
-	object                    // a GC pointer that enters the function, and so the start of an object
-	foreign                   // a pointer of which nothing is known but its type
-	stepped                   // its input plus an offset
-	adopted                   // its input, cast into a managed address space
+	given     cellKind = iota // a constant, or a value that enters the function; if managed, the start of an object
+	stepped                   // its first input, changed by a step; any others are indices
+	exposed                   // its input, a GC pointer, as an integer
+	adopted                   // its input, as a GC pointer
+	combined                  // arithmetic on two inputs
 	relocated                 // its input, after a safepoint
+	reloaded                  // read from a word of the stack, which held one of its inputs
 	chosen                    // one of its inputs, as its selector decides
 	joined                    // a phi, with an input for each predecessor
-	viewed                    // as stale as its input, with no other known relation
 	blended                   // made of its inputs in an unknown way
 )
 
 // A selector says what decides a merge. Merges with equal selectors take the same input.
 type selector struct {
-	control ir.Value // a condition, a mask or an index
+	control ir.Value // a condition, a mask, an index or a call
 	block   ir.Block
 	lane    int32
 }
@@ -52,25 +55,30 @@ const (
 )
 
 type cell struct {
-	kind cellKind
-	// managed says that its type is a GC pointer.
-	managed bool
-	value   ir.Value // what defines it
-	born    moment
+	kind  cellKind
+	class class
+	// inMemory says that it is the content of a word, whose staleness is not a matter of age.
+	inMemory bool
+	// open says that it may also be something other than its inputs.
+	open  bool
+	value ir.Value // what defines it
+	born  moment
 	// horizon is the moment before which values were stale when it was born.
 	horizon moment
-	// root is the cell that it leads back to through offsets, casts and relocates.
+	// root is the cell that it leads back to through offsets, casts, relocates and reloads.
 	root         cellID
 	first, count int32 // its inputs
-	selector     selector
-	step         step
+	// index is the offset in bytes of a getelementptr that has just one.
+	index    cellID
+	selector selector
+	step     step
 }
 
 type graph struct {
 	f        *ir.Func
 	timeline *timeline
-	shapes   shapes
-	slots    stackSlots
+	shapes   *shapes
+	reloads  reloads
 
 	cells   []cell
 	inputs  []cellID
@@ -80,30 +88,33 @@ type graph struct {
 	// forwards says, by value, that an instruction only hands its pointers on.
 	forwards  []bool
 	relocates []ir.Value
+	// shuffles has the first call of each intrinsic with each list of operands other than pointers.
+	shuffles  map[string]ir.Value
 	predIndex []int32 // by block
 	scratch   []cellID
 }
 
-func (g *graph) build(f *ir.Func, t *timeline) {
-	g.f, g.timeline = f, t
-	g.cells = append(dense.Reserve(g.cells[:0], f.NumValues()/2), cell{kind: undefined}, cell{kind: fixed, root: fixedCell})
-	g.inputs, g.members, g.relocates = g.inputs[:0], g.members[:0], g.relocates[:0]
+func (g *graph) build(t *timeline, words *words) {
+	f := t.f
+	g.f, g.timeline, g.shapes, g.shuffles = f, t, words.shapes, nil
+	g.cells, g.inputs, g.members, g.relocates = dense.Reserve(g.cells[:0], f.NumValues()/2), g.inputs[:0], g.members[:0], g.relocates[:0]
+	for range firstOwnCell {
+		g.add(cell{})
+	}
 	g.byValue, g.forwards = dense.Zeroed(g.byValue, f.NumValues()), dense.Zeroed(g.forwards, f.NumValues())
-	g.slots.find(f)
 	for v := ir.Value(1); int(v) < f.NumValues(); v++ {
-		if op := f.Op(v); (op == ir.OpParam || op.IsConstant()) && len(f.Type(v).PointerSpaces()) > 0 {
+		if op := f.Op(v); op == ir.OpParam || op.IsConstant() {
 			g.define(v, horizon{})
 		}
 	}
-	for v, now := range t.instrs() {
-		switch op := f.Op(v); {
-		case op == ir.OpStore:
-			g.slots.noteStore(v)
-		case len(f.Type(v).PointerSpaces()) > 0:
+	g.reloads.start(g, words)
+	for _, b := range t.live {
+		g.reloads.enter(b)
+		for v, now := range t.instrsOf(b) {
+			g.reloads.pass(v, now)
 			g.define(v, now)
-		case op == ir.OpExtractValue:
-			g.forwards[v] = true
 		}
+		g.reloads.leave(b)
 	}
 	g.connectPhis()
 	g.users.Reset()
@@ -121,8 +132,13 @@ func (g *graph) of(v ir.Value) []cellID { return g.members[g.byValue[v][0]:g.byV
 // lane returns cell i of a vector, or the cell of a scalar that is spread over all lanes.
 func (g *graph) lane(v ir.Value, i int) cellID {
 	cells := g.of(v)
+	if len(cells) == 0 {
+		return numberCell
+	}
 	return cells[min(i, len(cells)-1)]
 }
+
+func (g *graph) shapeOf(v ir.Value) *shape { return g.shapes.of(g.f.Type(v)) }
 
 func (g *graph) inputsOf(id cellID) []cellID {
 	c := &g.cells[id]
@@ -132,7 +148,7 @@ func (g *graph) inputsOf(id cellID) []cellID {
 func (g *graph) add(c cell, inputs ...cellID) cellID {
 	id := cellID(len(g.cells))
 	c.root, c.first, c.count = id, int32(len(g.inputs)), int32(len(inputs))
-	if c.kind == stepped || c.kind == adopted || c.kind == relocated {
+	if len(inputs) > 0 && g.continues(&c, inputs[0]) {
 		c.root = g.cells[inputs[0]].root
 	}
 	g.inputs = append(dense.Reserve(g.inputs, len(inputs)), inputs...)
@@ -140,13 +156,28 @@ func (g *graph) add(c cell, inputs ...cellID) cellID {
 	return id
 }
 
+// continues reports whether c points into the same object as its first input.
+func (g *graph) continues(c *cell, input cellID) bool {
+	switch c.kind {
+	case stepped, exposed, relocated:
+		return true
+	case adopted, reloaded:
+		// Numbers have no identity, so a pointer that is made of one starts anew.
+		root := g.cells[input].root
+		return !c.open && (root < numberCell || g.cells[root].class != integerClass)
+	}
+	return false
+}
+
 func (g *graph) define(v ir.Value, now horizon) {
 	start := len(g.members)
-	if g.f.Op(v).IsConstant() {
+	op := g.f.Op(v)
+	g.forwards[v] = op == ir.OpExtractValue
+	if op.IsConstant() {
 		g.appendConstant(v)
 	} else {
-		for i, managed := range g.shapes.of(g.f.Type(v)).managed {
-			id := g.cellFor(cell{value: v, managed: managed, born: g.timeline.times[v], horizon: now.before}, i)
+		for i, l := range g.shapeOf(v).lanes {
+			id := g.cellFor(cell{value: v, class: l.class, born: g.timeline.times[v], horizon: now.before}, i)
 			g.members = append(dense.Reserve(g.members, 1), id)
 		}
 	}
@@ -155,9 +186,11 @@ func (g *graph) define(v ir.Value, now horizon) {
 
 // appendConstant recurses no deeper than ir.MaxNesting.
 func (g *graph) appendConstant(v ir.Value) {
-	f := g.f
-	shape := g.shapes.of(f.Type(v))
-	if f.Op(v) == ir.OpAggregate && !shape.summary && len(shape.managed) > 0 {
+	f, shape := g.f, g.shapeOf(v)
+	if len(shape.lanes) == 0 {
+		return
+	}
+	if f.Op(v) == ir.OpAggregate && !shape.summary {
 		for _, member := range f.Args(v) {
 			g.appendConstant(member)
 		}
@@ -166,8 +199,10 @@ func (g *graph) appendConstant(v ir.Value) {
 	id := fixedCell
 	if f.Op(v).IsUndefined() {
 		id = undefinedCell
+	} else if f.IsZero(v) {
+		id = zeroCell
 	}
-	for range shape.managed {
+	for range shape.lanes {
 		g.members = append(g.members, id)
 	}
 }
@@ -177,68 +212,69 @@ func (c cell) as(kind cellKind) cell {
 	return c
 }
 
-// cellFor returns the cell for pointer i of c.value. Any cell that it adds is a copy of c.
+// cellFor returns the cell for lane i of c.value. Any cell that it adds is a copy of c.
 func (g *graph) cellFor(c cell, i int) cellID {
 	f, v := g.f, c.value
 	args := f.Args(v)
 	g.forwards[v] = true
-	switch f.Op(v) {
+	switch op := f.Op(v); op {
 	case ir.OpAlloca:
 		return fixedCell
-	case ir.OpBitCast, ir.OpFreeze:
-		return g.lane(args[0], i)
-	case ir.OpAddrSpaceCast:
-		if c.managed {
-			return g.add(c.as(adopted), g.lane(args[0], i))
-		}
+	case ir.OpFreeze:
 		return g.lane(args[0], i)
 	case ir.OpGEP:
-		c.step = stepOfGEP(f, v, i)
-		return g.add(c.as(stepped), g.lane(args[0], i))
+		return g.offsetCell(c, i)
 	case ir.OpPhi:
-		c.selector.block = f.BlockOf(v)
-		g.scratch = dense.Zeroed(g.scratch, len(f.Preds(f.BlockOf(v))))
-		return g.add(c.as(joined), g.scratch...)
+		return g.addPhi(c, f.BlockOf(v))
 	case ir.OpSelect:
 		return g.choose(c, args[0], i, g.of(args[1])[i], g.of(args[2])[i])
 	case ir.OpExtractValue, ir.OpInsertValue:
 		return g.aggregateCell(c, i)
 	case ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffleVector:
 		return g.vectorCell(c, i)
-	case ir.OpIntToPtr:
-		return g.integerCell(c, i)
-	case ir.OpLoad:
-		if stored := g.slots.storedFor(v); stored != 0 {
-			return g.of(stored)[i]
-		}
+	case ir.OpLoad, ir.OpAtomicRMW, ir.OpCmpXchg:
+		g.forwards[v] = false
+		return g.reloads.loaded(c, i)
 	case ir.OpCall, ir.OpInvoke:
-		if f.Intrinsic(v) != ir.NotIntrinsic {
-			return g.intrinsicCell(c, i)
+		return g.resultCell(c, i)
+	default:
+		if op.IsCast() {
+			return g.castCell(c, i)
 		}
-		if returnsArgument(&f.Call(v).Prototype, f.CalledFunction(v)) {
-			g.forwards[v] = false
-			return g.add(c.as(foreign))
+		if op.IsBinary() {
+			return g.arithmeticCell(c, i)
 		}
 	}
 	g.forwards[v] = false
 	return g.entering(c)
 }
 
-// returnsArgument reports whether a call hands back a pointer that it was given, which need not be a base.
-func returnsArgument(call *ir.Prototype, callee *ir.Global) bool {
-	isReturned := func(attrs *ir.Attrs) bool { return attrs.Has(ir.Returned) }
-	return slices.ContainsFunc(call.ParamAttrs, isReturned) || callee != nil && slices.ContainsFunc(callee.ParamAttrs, isReturned)
-}
-
+// entering returns a cell for something that comes from outside the function.
 func (g *graph) entering(c cell) cellID {
-	if c.managed {
-		return g.add(c.as(object))
+	if c.class == integerClass {
+		return numberCell
 	}
-	return g.add(c.as(foreign))
+	return g.add(c.as(given))
 }
 
-// connectPhis orders every phi's inputs as its block's predecessors are, so
-// that two phis can be compared. Dead and repeated edges stay undefined.
+// blend returns a cell that may hold anything of its inputs.
+func (g *graph) blend(c cell, inputs ...cellID) cellID {
+	if c.class == integerClass && !slices.ContainsFunc(inputs, isOwn) {
+		return numberCell
+	}
+	return g.add(c.as(blended), inputs...)
+}
+
+func isOwn(id cellID) bool { return id >= firstOwnCell }
+
+// addPhi adds a merge whose inputs are all absent as yet.
+func (g *graph) addPhi(c cell, b ir.Block) cellID {
+	c.selector.block = b
+	g.scratch = dense.Zeroed(g.scratch, len(g.f.Preds(b)))
+	return g.add(c.as(joined), g.scratch...)
+}
+
+// connectPhis orders every phi's inputs as its block's predecessors are, so that two phis can be compared.
 func (g *graph) connectPhis() {
 	f := g.f
 	g.predIndex = dense.Extend(g.predIndex, f.NumBlocks())
@@ -261,12 +297,12 @@ func (g *graph) connectPhis() {
 // choose returns the cell for lane i of a choice between two cells.
 func (g *graph) choose(c cell, condition ir.Value, i int, ifTrue, ifFalse cellID) cellID {
 	c.selector = selector{control: condition, lane: everyLane}
-	summary := g.shapes.of(g.f.Type(c.value)).summary
 	if g.f.Type(condition).IsVector() {
 		c.selector.lane = int32(i)
 	}
-	switch n, constant := constantLane(g.f, condition, i); {
-	case !constant || summary:
+	n, constant := constantLane(g.f, condition, i)
+	switch {
+	case !constant || g.shapeOf(c.value).summary:
 		return g.merge(c, ifTrue, ifFalse)
 	case n != 0:
 		return ifTrue

@@ -14,10 +14,16 @@ import (
 //	P, V                    a GC pointer, a vector of two
 //	SAFEPOINT(operands)     a statepoint with this gc-live; INVOKEPOINT is its invoke
 //	RELOCATE(%t, 0, 1)      a gc.relocate; VRELOCATE gives a V
+//	CALLPOINT(@f, operands) a statepoint that calls @f with a ptr and a GC pointer
+//	FRAMEPOINT(operands)    a statepoint with a frame record, from the count of its regions on
+//	CAPTURE(%slot)          empty assembly that takes an address
 func expand(text string) string {
 	const statepoint = `token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0) [ "gc-live"($1) ]`
 	for _, macro := range [][2]string{
 		{`SAFEPOINT\(([^;\n]*)\)`, "call " + statepoint},
+		{`CALLPOINT\((\S+), ([^;\n]*)\)`, `call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void (ptr, P)) $1, i32 2, i32 0, $2, i32 0, i32 0)`},
+		{`FRAMEPOINT\(([^;\n]*)\)`, `call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 8246992961297317889, i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0) [ "deopt"(i64 0, $1) ]`},
+		{`CAPTURE\((\S+)\)`, `call void asm sideeffect "", "r"(ptr $1)`},
 		{`INVOKEPOINT\((.*)\)`, "invoke " + statepoint},
 		{`VRELOCATE\((\S+), (\d+), (\d+)\)`, "call V @llvm.experimental.gc.relocate.v2p1(token $1, i32 $2, i32 $3)"},
 		{`RELOCATE\((\S+), (\d+), (\d+)\)`, "call P @llvm.experimental.gc.relocate.p1(token $1, i32 $2, i32 $3)"},

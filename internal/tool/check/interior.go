@@ -2,56 +2,9 @@ package check
 
 // This file finds how far each cell lies from the start of its object, by
 // propagating offsets forwards from the objects until nothing changes. A cell's
-// distance changes at most three times.
+// distance changes at most twice.
 
-import (
-	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/support/dense"
-)
-
-type stepKind uint8
-
-const (
-	byBytes      stepKind = iota
-	byVariable            // an index that is not constant
-	byDifference          // a subtraction, which may undo an earlier step
-	byMask                // rounds down to a multiple of bytes
-	toBase
-	toUnknown
-)
-
-// A step is what a getelementptr or an intrinsic does to an address.
-type step struct {
-	kind  stepKind
-	bytes int64
-}
-
-func stepOfGEP(f *ir.Func, gep ir.Value, lane int) step {
-	if len(f.Attachments(gep)) > 0 && f.Attachment(gep, "is_base_value") != "" {
-		return step{kind: toUnknown}
-	}
-	if bytes, constant := f.ConstantOffset(gep); constant {
-		return step{byBytes, bytes}
-	}
-	kind := byBytes
-	for _, index := range f.Args(gep)[1:] {
-		if f.Op(index) == ir.OpSub {
-			return step{kind: byDifference}
-		}
-		if n, constant := constantLane(f, index, lane); !constant || n != 0 {
-			kind = byVariable
-		}
-	}
-	return step{kind: kind}
-}
-
-func stepOfMask(f *ir.Func, mask ir.Value, lane int) step {
-	const largestAlignment = 64 // a wider mask may well be finding the header of a page
-	if n, constant := constantLane(f, mask, lane); constant && n < 0 && n >= -largestAlignment {
-		return step{byMask, -n}
-	}
-	return step{kind: toUnknown}
-}
+import "github.com/rs4gc/rs4gc/internal/support/dense"
 
 // distanceKind is a lattice, from bottom to top.
 type distanceKind uint8
@@ -60,7 +13,6 @@ const (
 	noObject distanceKind = iota
 	exactly
 	varying // not always zero
-	unknowable
 )
 
 type distance struct {
@@ -73,21 +25,19 @@ type distance struct {
 func (d distance) isInterior() bool { return d.kind == varying || d.kind == exactly && d.bytes != 0 }
 
 func (d distance) after(s step, id cellID) distance {
-	wasInterior := d.isInterior()
-	if !wasInterior {
+	const largestAlignment = 64 // of objects; a wider mask finds the start of a page
+	if !d.isInterior() {
 		d.cause = id
 	}
 	switch {
-	case s.kind == toBase:
-		return distance{kind: exactly}
-	case s.kind == byBytes:
+	case s.move == encodes:
+		return distance{}
+	case s.move == byBytes:
 		d.bytes += s.bytes
-	case s.kind == byVariable, s.kind == byDifference && !wasInterior:
-		d.kind = max(d.kind, varying)
-	case s.kind == byMask && d.kind == exactly && d.bytes >= s.bytes:
+	case s.move == toBase, s.move == byMask && d.kind == exactly && d.bytes >= 0 && d.bytes < s.bytes && s.bytes <= largestAlignment:
+		return distance{kind: exactly}
+	default:
 		d.kind = varying
-	case s.kind != byMask || d.kind == exactly:
-		d.kind = unknowable
 	}
 	return d
 }
@@ -109,25 +59,46 @@ func (d *distance) join(other distance) bool {
 }
 
 type distances struct {
-	of    []distance // by cell
-	stack []cellID
+	g       *graph
+	origins *origins
+	of      []distance // by cell
+	offsets pairWalk
+	stack   []cellID
 }
 
-func (d *distances) compute(g *graph) {
-	d.of = dense.Zeroed(d.of, len(g.cells))
-	for id := range cellID(len(g.cells)) {
-		if g.cells[id].kind == object {
-			d.of[id].kind = exactly
+func (d *distances) compute(g *graph, origins *origins) {
+	d.g, d.origins, d.of = g, origins, dense.Zeroed(d.of, len(g.cells))
+	d.offsets.reset(g, origins)
+	d.spreadFrom(func(c *cell, _ distance) bool { return c.kind == given || c.open })
+	// What is made a GC pointer, and is not known to point into an object, starts one.
+	d.spreadFrom(func(c *cell, known distance) bool {
+		return (c.kind == adopted || c.kind == reloaded) && known.kind == noObject
+	})
+}
+
+func (d *distances) spreadFrom(starts func(*cell, distance) bool) {
+	g := d.g
+	for id := firstOwnCell; int(id) < len(g.cells); id++ {
+		if c := &g.cells[id]; c.class == managedClass && d.origins.of[id].has(wholeAddress) && starts(c, d.of[id]) {
+			d.of[id].join(distance{kind: exactly})
 			d.stack = append(d.stack, id)
+			flood(&d.stack, &g.users, d.pass)
 		}
 	}
-	flood(&d.stack, &g.users, func(from, to cellID) bool {
-		switch c := &g.cells[to]; c.kind {
-		case viewed, blended:
-			return false
-		case stepped:
-			return d.of[to].join(d.of[from].after(c.step, to))
-		}
-		return d.of[to].join(d.of[from])
-	})
+}
+
+func (d *distances) pass(from, to cellID) bool {
+	g, c := d.g, &d.g.cells[to]
+	taken := c.step
+	switch {
+	case !d.origins.of[to].has(wholeAddress), c.kind == stepped && from != g.inputsOf(to)[0]:
+		return false
+	case c.kind == combined && from == g.inputsOf(to)[0]:
+		taken = stepByVariable(g.f.Op(c.value), 0)
+	case c.kind == combined:
+		taken = stepByVariable(g.f.Op(c.value), 1)
+	case taken.move == byVariable && d.origins.of[from].has(constantBits) && g.isMerge(c.index) && d.offsets.movesOnlyConstants(from, c.index):
+		taken = step{}
+	}
+	return d.of[to].join(d.of[from].after(taken, to))
 }

@@ -15,6 +15,7 @@ package check
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
@@ -50,7 +51,7 @@ type timeline struct {
 	times    []moment // by value
 	collects []bool   // by value
 	blocks   []blockTimes
-	// live has the blocks that can run, each after its dominators.
+	// live has the blocks that can run, in preorder of the dominator tree.
 	live     []ir.Block
 	arrivals []arrival
 	heads    []int32 // by moment
@@ -80,6 +81,7 @@ func (t *timeline) compute(f *ir.Func, collects func(call ir.Value) bool) {
 		}
 		block.end = now - 1
 	}
+	slices.SortFunc(t.live, func(x, y ir.Block) int { return dominators.Preorder(x) - dominators.Preorder(y) })
 	t.spreadHorizons()
 }
 
@@ -154,14 +156,25 @@ func (t *timeline) exit(b ir.Block) horizon {
 func (t *timeline) instrs() iter.Seq2[ir.Value, horizon] {
 	return func(yield func(ir.Value, horizon) bool) {
 		for _, b := range t.live {
-			now := t.blocks[b].entry
-			for v := t.f.First(b); v != 0; v = t.f.Next(v) {
+			for v, now := range t.instrsOf(b) {
 				if !yield(v, now) {
 					return
 				}
-				if t.collects[v] {
-					now = horizon{t.times[v], v}
-				}
+			}
+		}
+	}
+}
+
+// instrsOf is instrs for one block.
+func (t *timeline) instrsOf(b ir.Block) iter.Seq2[ir.Value, horizon] {
+	return func(yield func(ir.Value, horizon) bool) {
+		now := t.blocks[b].entry
+		for v := t.f.First(b); v != 0; v = t.f.Next(v) {
+			if !yield(v, now) {
+				return
+			}
+			if t.collects[v] {
+				now = horizon{t.times[v], v}
 			}
 		}
 	}

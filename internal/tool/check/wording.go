@@ -7,29 +7,55 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
+// A findingKind is an error if the fault is sure on some path, and a warning if
+// it hangs on what the module does not show, such as whether a number is used as an address.
+type findingKind struct{ severity diag.Severity }
+
+var (
+	sureFault        = findingKind{diag.Error}
+	staleAddress     = findingKind{diag.Warning}
+	staleSlot        = findingKind{diag.Warning}
+	secondReturn     = findingKind{diag.Warning}
+	falseLeaf        = findingKind{diag.Warning}
+	missingStrategy  = findingKind{diag.Warning}
+	neverRewritten   = findingKind{diag.Warning}
+	interiorHandover = findingKind{diag.Warning}
+	interiorDeopt    = findingKind{diag.Warning}
+	inFunclet        = findingKind{diag.Warning}
+	doubtfulFrame    = findingKind{diag.Warning}
+	tooTangled       = findingKind{diag.Warning}
+)
+
+func (k findingKind) at(g *ir.Global, pos diag.Pos, message string) *diag.Diagnostic {
+	return &diag.Diagnostic{Severity: k.severity, Pos: pos, Message: "in function " + g.Ref + ": " + message}
+}
+
 // Wording turns findings into messages. The zero Wording is ready, and serves for one module.
 type Wording struct{ locator diag.Locator }
 
 // StaleUse returns the error for a use.
 func (w *Wording) StaleUse(f *ir.Func, use StaleUse) *diag.Diagnostic {
-	return finding(f, diag.Error, use.User, w.staleUse(f, use, use.Value))
+	return sureFault.at(f.Global, f.Pos(use.User), w.staleUse(f, use, use.Value))
 }
 
-// staleUse also names the value that the stale pointer has been copied from.
 func (w *Wording) staleUse(f *ir.Func, use StaleUse, source ir.Value) string {
-	what := f.Describe(use.Value)
-	if f.Type(use.Value).IsAggregate() {
+	remedy := `list it in that "gc-live" and use its gc.relocate`
+	if isFrameRecord(f, use.Safepoint) {
+		remedy = "load it from the frame after that call"
+	}
+	return fmt.Sprintf("use of the stale pointer %s: %s may have moved its object; %s", copyOf(f, use.Value, source), w.safepoint(f, use.Safepoint), remedy)
+}
+
+// copyOf names a value, and the one that its stale pointer has been copied from.
+func copyOf(f *ir.Func, v, source ir.Value) string {
+	what := f.Describe(v)
+	if f.Type(v).IsAggregate() {
 		what = "in " + what
 	}
-	if source != use.Value {
+	if source != v && f.Type(source) != ir.Void {
 		what += " (from " + f.Describe(source) + ")"
 	}
-	return fmt.Sprintf(`use of the stale pointer %s: %s may have moved its object; list it in that "gc-live" and use its gc.relocate`,
-		what, w.safepoint(f, use.Safepoint))
-}
-
-func finding(f *ir.Func, severity diag.Severity, at ir.Value, message string) *diag.Diagnostic {
-	return &diag.Diagnostic{Severity: severity, Pos: f.Pos(at), Message: "in function " + f.Global.Ref + ": " + message}
+	return what
 }
 
 func (w *Wording) line(f *ir.Func, v ir.Value) int {

@@ -1,0 +1,330 @@
+package check
+
+// This file lists what each instruction does to the bytes of slots. Whatever it
+// does not know lets the slot escape.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+)
+
+type action uint8
+
+const (
+	reads action = iota
+	writes
+	forgets  // a lifetime marker
+	escapes  // from here on anyone may read or write it
+	captures // from here on an optimizer must assume as much
+	lists    // a statepoint names the whole slot, and leaves it to the runtime
+)
+
+// A route says where the bytes of a read go, or where those of a write come from.
+type route uint8
+
+const (
+	outside  route = iota // code or memory that is out of sight
+	inLane                // a lane of the value that is loaded or stored
+	byCopy                // another slot
+	constant              // a write of bytes that are no pointer
+)
+
+// A deed is the part of an access that is the same for each word.
+type deed struct {
+	instr  ir.Value
+	action action
+	route  route
+	// late says that a callee does it after any collection in the call.
+	late bool
+	// sure says that it happens whenever the instruction runs, to all of its bytes.
+	sure bool
+	lane int32
+}
+
+type access struct {
+	deed
+	slot slotID
+	span
+	// placed says that the span is what is accessed, and not just where that may be.
+	placed bool
+	// class is what the access shows its bytes to be.
+	class class
+}
+
+// A transfer is a copy between slots, as the indices of two accesses.
+type transfer struct{ read, write int }
+
+type accesses struct {
+	f         *ir.Func
+	shapes    *shapes
+	slots     *slots
+	module    *Module
+	own       *summary
+	all       []access // in the order of the timeline
+	transfers []transfer
+}
+
+func (a *accesses) find(t *timeline, slots *slots, shapes *shapes, m *Module, own *summary) {
+	a.f, a.shapes, a.slots, a.module, a.own = t.f, shapes, slots, m, own
+	a.all, a.transfers = a.all[:0], a.transfers[:0]
+	if len(slots.all) == 0 {
+		return
+	}
+	for _, lost := range slots.overflows {
+		a.addWhole(deed{instr: t.f.First(t.f.Entry()), action: escapes}, lost)
+	}
+	for v := range t.instrs() {
+		first := len(a.all)
+		a.instruction(v)
+		if t.f.Op(v).IsCall() && t.f.Intrinsic(v) != ir.Memcpy {
+			slices.SortStableFunc(a.all[first:], func(x, y access) int { return x.phase() - y.phase() })
+		}
+	}
+	for _, access := range a.all {
+		slot := &slots.all[access.slot]
+		slot.escapes = slot.escapes || access.action == escapes
+		slot.open = slot.open || slot.escapes || access.action == writes && (!access.sure || access.route == outside && access.late)
+	}
+}
+
+// phase orders what one call does: a callee reads its arguments, may write and collect, and may then read and write again.
+func (d deed) phase() int {
+	phase := 0
+	if d.action != reads {
+		phase = 1
+	}
+	if d.late {
+		phase += 2
+	}
+	return phase
+}
+
+func (a *accesses) addWhole(d deed, slot slotID) {
+	a.all = append(a.all, access{deed: d, slot: slot, span: everywhere})
+}
+
+// add notes a deed on the bytes of l, counted from an address.
+func (a *accesses) add(d deed, address ir.Value, l lane) {
+	for _, p := range a.slots.placesOf(address) {
+		made := access{deed: d, slot: p.slot, span: span{clamped(p.lo + l.start), clamped(p.hi + l.end)}, class: l.class}
+		made.placed = p.lo == p.hi && l.size() < far
+		made.sure = d.sure && made.placed && a.slots.sure[address]
+		a.all = append(a.all, made)
+	}
+}
+
+func (a *accesses) addLanes(d deed, address ir.Value, t *ir.Type) {
+	if len(a.slots.placesOf(address)) == 0 {
+		return
+	}
+	d.route = inLane
+	for i, l := range a.shapes.of(t).lanes {
+		d.lane = int32(i)
+		a.add(d, address, l)
+	}
+}
+
+func (a *accesses) onSlots(v, address ir.Value, action action) {
+	for _, p := range a.slots.placesOf(address) {
+		a.addWhole(deed{instr: v, action: action}, p.slot)
+	}
+}
+
+func (a *accesses) instruction(v ir.Value) {
+	f, args := a.f, a.f.Args(v)
+	read, write := deed{instr: v, action: reads, sure: true}, deed{instr: v, action: writes, sure: true}
+	switch op := f.Op(v); {
+	case op == ir.OpLoad:
+		a.addLanes(read, args[0], f.Type(v))
+	case op == ir.OpStore:
+		a.addLanes(write, args[1], f.Type(args[0]))
+		if a.slots.holders[args[1]] == 0 {
+			a.onSlots(v, args[0], escapes)
+		}
+	case op == ir.OpAtomicRMW || op == ir.OpCmpXchg:
+		stored := args[len(args)-1]
+		write.sure = f.Predicate(v) == ir.Xchg
+		a.addLanes(read, args[0], f.Type(stored))
+		a.addLanes(write, args[0], f.Type(stored))
+		a.onSlots(v, stored, escapes)
+	case op == ir.OpICmp, op == ir.OpDebugRecord, op == ir.OpVAArg, a.slots.sourcesOf(v) != nil:
+	case op.IsCall():
+		a.call(v)
+	default:
+		for _, operand := range args {
+			a.onSlots(v, operand, escapes)
+		}
+	}
+	if f.Op(v) == ir.OpRet {
+		a.handOverResult(read)
+	}
+}
+
+// handOverResult has the caller read the sret memory.
+func (a *accesses) handOverResult(read deed) {
+	for id, slot := range a.slots.all[:min(len(a.slots.all), len(a.f.Params))] {
+		if slot.owned && slot.param >= 0 {
+			a.addWhole(read, slotID(id))
+		}
+	}
+}
+
+func (a *accesses) call(v ir.Value) {
+	f := a.f
+	if !slices.ContainsFunc(f.Args(v), func(operand ir.Value) bool { return len(a.slots.placesOf(operand)) > 0 }) {
+		return
+	}
+	args := f.CallArgs(v)
+	switch f.Intrinsic(v) {
+	case ir.Assume, ir.InvariantStart, ir.InvariantEnd, ir.GCRoot: // a stack map lists no gcroot
+	case ir.Lifetime:
+		if slot, ok := a.slots.named(args[len(args)-1]); ok {
+			a.addWhole(deed{instr: v, action: forgets, sure: true}, slot)
+		}
+	case ir.Memset, ir.AtomicMemset:
+		a.add(deed{instr: v, action: writes, route: constant, sure: true}, args[0], lengthOf(f, args[2]))
+	case ir.Memcpy, ir.AtomicMemcpy, ir.AtomicMemmove:
+		a.copy(v, args[0], args[1], lengthOf(f, args[2]))
+	default:
+		site := siteOf(f, v)
+		for i := range site.args {
+			a.argument(v, site, i)
+		}
+		a.bundles(v)
+	}
+}
+
+func lengthOf(f *ir.Func, length ir.Value) lane {
+	if bytes, constant := f.IntValue(length); constant && bytes >= 0 {
+		return lane{span: span{0, clamped(bytes)}}
+	}
+	return lane{span: span{0, far}}
+}
+
+func (a *accesses) copy(v, to, from ir.Value, bytes lane) {
+	firstRead := len(a.all)
+	a.add(deed{instr: v, action: reads, sure: true}, from, bytes)
+	firstWrite := len(a.all)
+	a.add(deed{instr: v, action: writes, sure: true}, to, bytes)
+	for read := firstRead; read < firstWrite; read++ {
+		for write := firstWrite; write < len(a.all); write++ {
+			a.transfers = append(a.transfers, transfer{read, write})
+		}
+	}
+}
+
+func (a *accesses) bundles(v ir.Value) {
+	f := a.f
+	operands := f.Args(v)[len(f.CallArgs(v)):]
+	for _, bundle := range f.Call(v).Bundles {
+		listed := operands[:bundle.Len]
+		operands = operands[bundle.Len:]
+		if bundle.Tag == "deopt" && isFrameRecord(f, v) {
+			listed = ownDeoptOperands(f, v)
+		}
+		for _, operand := range listed {
+			// In "gc-live", llc drops the address of a field without a word.
+			_, isWhole := a.slots.named(operand)
+			if bundle.Tag == "deopt" || bundle.Tag == "gc-live" && isWhole {
+				a.onSlots(v, operand, lists)
+			} else if bundle.Tag != "gc-live" {
+				a.onSlots(v, operand, escapes)
+			}
+		}
+	}
+}
+
+func (a *accesses) argument(v ir.Value, site site, i int) {
+	f, address := a.f, site.args[i]
+	if len(a.slots.placesOf(address)) == 0 {
+		return
+	}
+	if attr, found := site.attr(i, "byval"); found {
+		for _, l := range a.lanesIn(attr) {
+			a.add(deed{instr: v, action: reads}, address, l)
+		}
+		return
+	}
+	if callee := f.Callee(v); f.Op(callee) == ir.OpAsm && isEmptyAsm(f.Literal(callee)) && f.Type(v) == ir.Void {
+		a.onSlots(v, address, captures)
+		return
+	}
+	terms, known := a.module.loan(site, i, a.own)
+	if !known {
+		terms = a.statedLoan(v, site, i)
+	}
+	if terms.keeps {
+		a.onSlots(v, address, escapes)
+	}
+	for _, e := range terms.effects {
+		a.add(e.deedOf(v), address, e.lane)
+	}
+}
+
+// isEmptyAsm reports whether inline assembly has no instructions. The first string of its literal is the template.
+func isEmptyAsm(literal string) bool {
+	_, template, _ := strings.Cut(literal, `"`)
+	return strings.HasPrefix(template, `"`)
+}
+
+// lanesIn returns all the bytes of the type in an attribute, and then each GC pointer among them.
+func (a *accesses) lanesIn(attr ir.Attr) []lane {
+	t := typeIn(a.f, attr)
+	if t == nil {
+		return []lane{{span: span{0, far}}}
+	}
+	lanes := []lane{{span: a.shapes.spanOf(t)}}
+	for _, l := range a.shapes.of(t).lanes {
+		if l.class == managedClass {
+			lanes = append(lanes, l)
+		}
+	}
+	return lanes
+}
+
+// statedLoan returns what a callee whose body is not known may do with an argument, as far as its attributes limit that.
+func (a *accesses) statedLoan(v ir.Value, site site, i int) loan {
+	f := a.f
+	lanes := []lane{{span: everywhere}}
+	result, isResult := site.attr(i, "sret")
+	if isResult {
+		lanes = a.lanesIn(result)
+	}
+	// Without frame roots, a callee answers for its result until it returns.
+	writesLast := isResult && !a.module.hasFrames
+	a.own.assumesNoFrames = a.own.assumesNoFrames || writesLast
+	isIntrinsic := f.Intrinsic(v) == ir.OtherIntrinsic
+	mayRead := !isResult && !site.says(i, "writeonly") && !site.says(i, "readnone")
+	mayWrite := !site.says(i, "readonly") && !site.says(i, "readnone")
+	if isIntrinsic {
+		mayRead, mayWrite = f.Type(v) != ir.Void, f.Type(v) == ir.Void
+		if a.movesPointers(v) {
+			lanes[0].class = managedClass
+		}
+	}
+	isLibrary := a.module.Leaves.Reason(f, v) == gc.Library && f.Type(v).Kind != ir.PointerKind
+	terms := loan{keeps: !isResult && !isIntrinsic && !isLibrary && site.mayCapture(i)}
+	for _, l := range lanes {
+		if mayRead {
+			terms.effects = append(terms.effects, effect{lane: l, action: reads}, effect{lane: l, action: reads, late: true})
+		}
+		if mayWrite {
+			terms.effects = append(terms.effects, effect{lane: l, action: writes, late: writesLast, sure: isResult})
+		}
+	}
+	return terms
+}
+
+// movesPointers reports whether a call takes or gives GC pointers.
+func (a *accesses) movesPointers(v ir.Value) bool {
+	holds := func(v ir.Value) bool { return a.shapes.strategy.Holds(a.f.Type(v)) }
+	return holds(v) || slices.ContainsFunc(a.f.CallArgs(v), holds)
+}
+
+func (s site) mayCapture(i int) bool {
+	captures, stated := s.attr(i, "captures")
+	return !s.says(i, "nocapture") && (!stated || strings.Contains(captures.Value(), "provenance"))
+}

@@ -1,0 +1,267 @@
+package check
+
+// This file has what the functions of a module learn from each other. Each is
+// first checked alone, which also sums it up. Link then joins the summaries, and
+// checks again the few functions whose findings they may change.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// A Module is what the checkers of one module share. They only read it.
+type Module struct {
+	Leaves *gc.Leaves
+	// Limit is the most errors, and the most warnings, that one function gets.
+	Limit int
+
+	results map[*ir.Global]*Result // empty until Link
+	// hasFrames says that the module has frame roots, so that a caller reports its own sret memory.
+	hasFrames bool
+}
+
+// A Result is the outcome of checking one function.
+type Result struct {
+	// Findings are in source order.
+	Findings []*diag.Diagnostic
+	function *ir.Global
+	summary
+}
+
+type summary struct {
+	isManaged, hasFrames, assumesNoFrames bool
+	// collects says that it may, by itself or, after Link, through its callees.
+	collects bool
+	// These are functions of the module: all that it calls, those that it took to be
+	// unable to collect, and those that it lends a slot to.
+	callees, trusted, borrowers []*ir.Global
+	loans                       map[int]loan // by parameter
+	// roots are the pointers that it takes for the start of an object, and shows to the collector.
+	roots     []port
+	handovers []handover
+}
+
+// A loan is what a callee may do with the memory behind an argument.
+type loan struct {
+	keeps   bool
+	effects []effect
+}
+
+type effect struct {
+	lane
+	action         action
+	late, sure     bool
+	writesOnlyData bool
+}
+
+func (e effect) deedOf(call ir.Value) deed {
+	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure}
+	if e.writesOnlyData {
+		d.route = constant
+	}
+	return d
+}
+
+// A wordUse is what a function may do to one word of its caller's.
+type wordUse struct {
+	reads, readsLate bool // what the caller left there; late is after a collection
+	writes           bool // an address
+	writesEarly      bool // an address, and then collects
+	maySurvive       bool // it may return without having written
+}
+
+func (u wordUse) appendEffects(effects []effect, w word) []effect {
+	l := lane{span: w.span}
+	if w.managed {
+		l.class = managedClass
+	}
+	if w.loose { // a span that has no end is never taken for one word
+		l.end = max(l.end, l.start+far)
+	}
+	overwrites := !u.maySurvive
+	if u.reads {
+		effects = append(effects, effect{lane: l, action: reads})
+	}
+	if u.writesEarly {
+		effects = append(effects, effect{lane: l, action: writes, sure: overwrites && !u.reads})
+	}
+	if u.readsLate {
+		effects = append(effects, effect{lane: l, action: reads, late: true})
+	}
+	if !u.writesEarly && (u.writes || overwrites) {
+		effects = append(effects, effect{lane: l, action: writes, late: true, sure: overwrites, writesOnlyData: !u.writes})
+	}
+	return effects
+}
+
+// A port is a parameter of a function, or its result.
+type port struct {
+	function *ir.Global
+	param    int
+}
+
+const resultPort = -1
+
+// A handover gives a port a pointer that is interior, or that came through another port.
+type handover struct {
+	to, from port
+	// If from is zero: where the interior pointer is handed over, and its name.
+	pos     diag.Pos
+	pointer string
+}
+
+func (m *Module) collects(g *ir.Global) bool { return m.results[g] != nil && m.results[g].collects }
+
+// loan returns what the body of a callee does with an argument, if that is known yet.
+func (m *Module) loan(s site, i int, asker *summary) (loan, bool) {
+	body := s.body()
+	if body == nil {
+		return loan{}, false
+	}
+	asker.borrowers = append(asker.borrowers, body)
+	if m.results[body] == nil {
+		return loan{}, false
+	}
+	terms, known := m.results[body].loans[i]
+	return terms, known && !terms.keeps
+}
+
+// Link completes the results of a module's functions, in place. It calls recheck for a function that
+// must be checked again with what is now known; that returns nil to give up.
+func (m *Module) Link(results []*Result, recheck func(*ir.Global) *Result) {
+	m.results = make(map[*ir.Global]*Result, len(results))
+	for _, r := range results {
+		m.results[r.function] = r
+		m.hasFrames = m.hasFrames || r.hasFrames
+	}
+	m.spreadCollections(results)
+	for _, r := range m.borrowersFirst(results) {
+		if len(r.borrowers) == 0 && !slices.ContainsFunc(r.trusted, m.collects) && (!r.assumesNoFrames || !m.hasFrames) {
+			continue
+		}
+		again := recheck(r.function)
+		if again == nil {
+			return
+		}
+		again.collects = r.collects
+		*r = *again
+	}
+	m.excuseUncalled(results)
+	m.checkHandovers(results)
+}
+
+// excuseUncalled drops the findings of unmanaged functions that no managed one is seen to call.
+// They may be the runtime's, or be meant for inlining.
+func (m *Module) excuseUncalled(results []*Result) {
+	stack := slices.DeleteFunc(slices.Clone(results), func(r *Result) bool { return !r.isManaged })
+	isCalled := map[*Result]bool{nil: true}
+	for len(stack) > 0 {
+		for _, g := range dense.Pop(&stack).callees {
+			// Below a leaf nothing may collect, which is reported where the leaf is called.
+			if callee := m.results[g]; !isCalled[callee] && !callee.isManaged && !g.FnAttrs.Has(ir.GCLeaf) {
+				isCalled[callee] = true
+				stack = append(stack, callee)
+			}
+		}
+	}
+	for _, r := range results {
+		if !r.isManaged && !isCalled[r] {
+			r.Findings = nil
+		}
+	}
+}
+
+func (m *Module) spreadCollections(results []*Result) {
+	var stack []*Result
+	callers := map[*ir.Global][]*Result{}
+	for _, r := range results {
+		for _, callee := range r.callees {
+			callers[callee] = append(callers[callee], r)
+			r.collects = r.collects || m.results[callee] == nil
+		}
+		if r.collects {
+			stack = append(stack, r)
+		}
+	}
+	for len(stack) > 0 {
+		for _, caller := range callers[dense.Pop(&stack).function] {
+			if !caller.collects {
+				caller.collects = true
+				stack = append(stack, caller)
+			}
+		}
+	}
+}
+
+// borrowersFirst puts each function after those that it lends to. In a cycle, the first
+// goes by a summary that assumed the worst of the others.
+func (m *Module) borrowersFirst(results []*Result) (order []*Result) {
+	type visit struct {
+		result *Result
+		next   int
+	}
+	var stack []visit
+	seen := map[*Result]bool{nil: true}
+	enter := func(r *Result) {
+		if !seen[r] {
+			seen[r] = true
+			stack = append(stack, visit{result: r})
+		}
+	}
+	for _, start := range results {
+		enter(start)
+		for len(stack) > 0 {
+			top := &stack[len(stack)-1]
+			if top.next == len(top.result.borrowers) {
+				order = append(order, dense.Pop(&stack).result)
+				continue
+			}
+			top.next++
+			enter(m.results[top.result.borrowers[top.next-1]])
+		}
+	}
+	return order
+}
+
+// checkHandovers finds the interior pointers that another function will take for bases.
+func (m *Module) checkHandovers(results []*Result) {
+	var stack []port
+	sources, isRoot := map[port][]port{}, map[port]bool{}
+	for _, r := range results {
+		stack = append(stack, r.roots...)
+		for _, h := range r.handovers {
+			if h.from.function != nil {
+				sources[h.to] = append(sources[h.to], h.from)
+			}
+		}
+	}
+	for len(stack) > 0 {
+		if p := dense.Pop(&stack); !isRoot[p] {
+			isRoot[p] = true
+			stack = append(stack, sources[p]...)
+		}
+	}
+	for _, r := range results {
+		count := 0
+		for _, h := range r.handovers {
+			if h.from.function == nil && isRoot[h.to] && count < m.Limit {
+				count++
+				r.Findings = append(r.Findings, interiorHandover.at(r.function, h.pos, h.describe()))
+			}
+		}
+		slices.SortStableFunc(r.Findings, inSourceOrder)
+	}
+}
+
+func (h handover) describe() string {
+	receiver := "passed to " + h.to.function.Ref + ", which"
+	if h.to.param == resultPort {
+		receiver = "returned to a caller that"
+	}
+	return fmt.Sprintf("the interior pointer %s is %s takes it for the start of an object at a safepoint; hand over its base and an offset", h.pointer, receiver)
+}

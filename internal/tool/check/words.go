@@ -1,0 +1,324 @@
+package check
+
+// This file divides slots into the words that may hold an address, and spells
+// out each access as touches of single words. A word holds a GC pointer if the
+// slot's type says so, if any access or frame record treats it as one, or if it
+// is copied to or from such a word. Where the exact words cannot be told, or
+// would cost too much, one loose word stands for many: it is never overwritten.
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
+
+const (
+	widestPointer   = 16      // bytes
+	maxTypedWords   = 1 << 12 // taken from the type of one slot
+	maxLentWords    = 1 << 8  // of a parameter, since every call repeats them
+	maxGuessedWords = 1 << 6  // for one access at an unknown offset
+	spareWork       = 1 << 18 // beyond what grows with the function
+)
+
+type wordID int32
+
+type word struct {
+	slot slotID
+	span
+	managed, loose bool
+	// guessed says that a pointer is read or written somewhere near, so that this may as well be data.
+	guessed bool
+}
+
+// A wordRange has the words of one slot: the loose ones, and then the others by offset.
+type wordRange struct {
+	first, exact, end wordID
+	widest            int64 // of the exact ones
+}
+
+// A touch is what an access does to one word.
+type touch struct {
+	deed
+	word wordID
+	// source is the index of the read that a write by copy takes its bytes from.
+	source int32
+	// cell is what is read or written, or absent.
+	cell cellID
+}
+
+type words struct {
+	f       *ir.Func
+	shapes  *shapes
+	slots   *slots
+	all     []word
+	touches []touch // in the order of the timeline
+	known   map[word]struct{}
+	// isSettled says, by slot, that its type or a frame record gives all its GC pointers.
+	isSettled []bool
+	firstOf   []int32 // by access: its first touch
+}
+
+func (w *words) find(a *accesses, records *frameRecords) {
+	w.f, w.shapes, w.slots = a.f, a.shapes, a.slots
+	w.all, w.touches, w.known = w.all[:0], w.touches[:0], nil
+	if len(w.slots.all) == 0 {
+		return
+	}
+	w.known, w.isSettled = map[word]struct{}{}, dense.Zeroed(w.isSettled, len(w.slots.all))
+	records.eachWord(func(slot slotID, bytes span) { w.add(word{slot: slot, span: bytes, managed: true}) })
+	for id := range w.slots.all {
+		w.addTyped(slotID(id))
+	}
+	for _, access := range a.all {
+		if access.class == managedClass && access.placed {
+			w.addManaged(access.slot, access.span, true)
+		}
+	}
+	for _, access := range a.all {
+		if access.class == managedClass && !access.placed {
+			w.addManaged(access.slot, access.span, false)
+		}
+	}
+	w.followCopies(a)
+	w.index()
+	w.addPlain(a)
+	w.index()
+	w.boundCost(a)
+	w.spellOut(a)
+}
+
+func (w *words) add(made word) {
+	key := made
+	key.guessed = false
+	if _, isKnown := w.known[key]; !isKnown {
+		w.known[key] = struct{}{}
+		w.all = append(w.all, made)
+	}
+}
+
+func (w *words) addManaged(slot slotID, bytes span, placed bool) {
+	extent := w.slots.all[slot].extent(w.shapes.layout)
+	start, end := max(bytes.start, extent.start), min(bytes.end, extent.end)
+	size := int64(w.shapes.layout.PointerBits(w.shapes.strategy.Spaces[0])+7) / 8
+	switch {
+	case placed && bytes.size() <= widestPointer:
+		w.add(word{slot: slot, span: bytes, managed: true})
+	case w.isSettled[slot]:
+	case end-start > maxGuessedWords*size:
+		w.add(word{slot: slot, span: bytes, managed: true, loose: true})
+	default:
+		for offset := start &^ (size - 1); offset < end; offset += size {
+			w.add(word{slot: slot, span: span{offset, offset + size}, managed: true, guessed: true})
+		}
+	}
+}
+
+func (w *words) addTyped(id slotID) {
+	slot := &w.slots.all[id]
+	w.isSettled[id] = slot.isRegion
+	if slot.elem == nil || !w.shapes.strategy.Holds(slot.elem) {
+		return
+	}
+	var pointers []span
+	stride := int64(min(w.shapes.layout.Size(slot.elem), uint64(far/maxTypedWords)))
+	for i := int64(0); i < min(slot.count, maxTypedWords+1) && len(pointers) <= maxTypedWords; i++ {
+		pointers = w.shapes.appendPointers(pointers, slot.elem, i*stride, maxTypedWords)
+	}
+	if len(pointers) > maxTypedWords || slot.elem.Scalable {
+		w.addManaged(id, everywhere, false)
+		return
+	}
+	w.isSettled[id] = true
+	for _, bytes := range pointers {
+		w.addManaged(id, bytes, true)
+	}
+}
+
+// followCopies gives each end of a copy the GC pointers of the other.
+func (w *words) followCopies(a *accesses) {
+	var ends dense.Groups[slotID, transfer]
+	for _, t := range a.transfers {
+		ends.Add(a.all[t.read].slot, t)
+		ends.Add(a.all[t.write].slot, transfer{t.write, t.read})
+	}
+	ends.Finish(len(w.slots.all))
+	budget := spareWork + 16*len(a.all)
+	for i := 0; i < len(w.all) && budget >= 0; i++ {
+		pointer := w.all[i]
+		for _, t := range ends.Of(pointer.slot) {
+			budget--
+			here, there := &a.all[t.read], &a.all[t.write]
+			switch {
+			case !here.overlaps(pointer.span):
+			case isAligned(here, there) && !pointer.loose && here.covers(pointer.span):
+				w.add(word{slot: there.slot, span: pointer.shifted(there.start - here.start), managed: true, guessed: pointer.guessed})
+			default:
+				w.addManaged(there.slot, there.span, false)
+			}
+		}
+	}
+	if budget < 0 {
+		for _, t := range a.transfers {
+			w.addManaged(a.all[t.read].slot, everywhere, false)
+			w.addManaged(a.all[t.write].slot, everywhere, false)
+		}
+	}
+}
+
+func isAligned(read, write *access) bool { return read.placed && write.placed }
+
+// addPlain adds the words that may hold an address in disguise, and those of parameters, whose callers know what they hold.
+func (w *words) addPlain(a *accesses) {
+	hasAddresses := len(w.all) > 0 || w.exposesAddresses()
+	for _, access := range a.all {
+		slot := &w.slots.all[access.slot]
+		isWanted := !slot.owned || hasAddresses && access.action == writes && (access.route == inLane || w.f.Intrinsic(access.instr) == ir.Memcpy)
+		if !isWanted || access.action > writes || access.class == managedClass {
+			continue
+		}
+		if first, end := w.candidates(slot.words, access.span); slot.owned && end-first > maxLentWords ||
+			slot.owned && slices.ContainsFunc(w.all[first:end], func(pointer word) bool { return pointer.overlaps(access.span) }) {
+			continue
+		}
+		w.add(word{slot: access.slot, span: access.span, loose: !access.placed})
+	}
+}
+
+func (w *words) exposesAddresses() bool {
+	f := w.f
+	for v := range f.AllInstrs() {
+		if f.Op(v).IsCast() && w.shapes.strategy.IsPointer(f.Type(f.Arg(v, 0))) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *words) index() {
+	exactLast := func(x word) int {
+		if x.loose {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(w.all, func(x, y word) int {
+		return cmp.Or(cmp.Compare(x.slot, y.slot), exactLast(x)-exactLast(y), cmp.Compare(x.start, y.start))
+	})
+	for id := range w.slots.all {
+		w.slots.all[id].words = wordRange{}
+	}
+	for i, each := range w.all {
+		id, own := wordID(i), &w.slots.all[each.slot].words
+		if i == 0 || w.all[i-1].slot != each.slot {
+			own.first, own.exact = id, id
+		}
+		own.end = id + 1
+		if each.loose {
+			own.exact = id + 1
+		} else {
+			own.widest = max(own.widest, each.size())
+		}
+	}
+}
+
+// candidates returns a run of exact words that has all those which overlap the bytes.
+func (w *words) candidates(r wordRange, bytes span) (first, end wordID) {
+	from := func(offset int64) wordID {
+		i, _ := slices.BinarySearchFunc(w.all[r.exact:r.end], offset, func(x word, offset int64) int { return cmp.Compare(x.start, offset) })
+		return r.exact + wordID(i)
+	}
+	first = from(bytes.start - r.widest + 1)
+	return first, max(first, from(bytes.end))
+}
+
+// exactly returns the word of a GC pointer, unless its slot has only a loose one.
+func (w *words) exactly(slot slotID, bytes span) (wordID, bool) {
+	first, end := w.candidates(w.slots.all[slot].words, bytes)
+	for id := first; id < end; id++ {
+		if w.all[id].span == bytes && w.all[id].managed {
+			return id, true
+		}
+	}
+	return 0, false
+}
+
+// boundCost gives a slot a single loose word if its touches would not be linear in number.
+func (w *words) boundCost(a *accesses) {
+	const touchesPerAccess, touchesPerWord = 64, 8
+	excess := make([]int, len(w.slots.all))
+	for _, access := range a.all {
+		r := w.slots.all[access.slot].words
+		first, end := w.candidates(r, access.span)
+		excess[access.slot] += int(r.exact-r.first+end-first) - touchesPerAccess
+	}
+	spare, kept := spareWork, w.all[:0]
+	for id := range w.slots.all {
+		slot := &w.slots.all[id]
+		own := w.all[slot.words.first:slot.words.end]
+		cost := max(excess[id]-touchesPerWord*len(own), 0)
+		if cost <= spare && (slot.param < 0 || len(own) <= maxLentWords) {
+			spare -= cost
+			kept = append(kept, own...)
+			continue
+		}
+		slot.open = true
+		kept = append(kept, word{slot: slotID(id), span: everywhere, managed: slices.ContainsFunc(own, func(x word) bool { return x.managed }), loose: true})
+	}
+	w.all = kept
+	w.index()
+}
+
+func (w *words) spellOut(a *accesses) {
+	w.firstOf = w.firstOf[:0]
+	for _, access := range a.all {
+		w.firstOf = append(w.firstOf, int32(len(w.touches)))
+		r := w.slots.all[access.slot].words
+		first, end := w.candidates(r, access.span)
+		for _, run := range [...][2]wordID{{r.first, r.exact}, {first, end}} {
+			for id := run[0]; id < run[1]; id++ {
+				w.addTouch(&access, id)
+			}
+		}
+	}
+	w.firstOf = append(w.firstOf, int32(len(w.touches)))
+	for _, t := range a.transfers {
+		w.pairTouches(a, t)
+	}
+}
+
+func (w *words) addTouch(a *access, id wordID) {
+	touched := w.all[id]
+	if !a.overlaps(touched.span) {
+		return
+	}
+	made := touch{deed: a.deed, word: id}
+	made.sure = a.sure && (a.action == forgets || !touched.loose && a.covers(touched.span))
+	if a.action == writes && !made.sure && touched.managed {
+		w.slots.all[a.slot].open = true
+	}
+	w.touches = append(dense.Reserve(w.touches, 1), made)
+}
+
+// pairTouches lets the words that a copy carries whole keep what they held. The others go out of sight.
+func (w *words) pairTouches(a *accesses, t transfer) {
+	from, to := &a.all[t.read], &a.all[t.write]
+	if !from.sure || !to.sure || !w.slots.all[from.slot].owned || !w.slots.all[to.slot].owned {
+		return
+	}
+	sources := map[span]int32{}
+	for i := w.firstOf[t.read]; i < w.firstOf[t.read+1]; i++ {
+		if read := &w.touches[i]; read.sure {
+			sources[w.all[read.word].shifted(to.start-from.start)] = i
+		}
+	}
+	for i := w.firstOf[t.write]; i < w.firstOf[t.write+1]; i++ {
+		write := &w.touches[i]
+		if source, found := sources[w.all[write.word].span]; found && write.sure {
+			write.route, write.source, w.touches[source].route = byCopy, source, byCopy
+		}
+	}
+}
+
+func (w *words) slotOf(id wordID) *slot { return &w.slots.all[w.all[id].slot] }
