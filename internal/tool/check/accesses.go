@@ -47,11 +47,19 @@ type deed struct {
 type access struct {
 	deed
 	slot slotID
+	// The access has so many bytes, and starts at one of the offsets. The span covers all that it may touch.
 	span
-	// placed says that the span is what is accessed, and not just where that may be.
-	placed bool
+	starts offsets
+	bytes  int64
 	// class is what the access shows its bytes to be.
 	class class
+}
+
+// isPlaced reports whether the span is what is accessed, and not just where that may be.
+func (a *access) isPlaced() bool { return a.starts.stride == 0 && a.bytes < far }
+
+func (a *access) mayTouch(bytes span) bool {
+	return a.overlaps(bytes) && a.starts.hasStepIn(span{bytes.start - a.bytes + 1, bytes.end})
 }
 
 // A transfer is a copy between slots, as the indices of two accesses.
@@ -103,15 +111,15 @@ func (d deed) phase() int {
 }
 
 func (a *accesses) addWhole(d deed, slot slotID) {
-	a.all = append(a.all, access{deed: d, slot: slot, span: everywhere})
+	a.all = append(a.all, access{deed: d, slot: slot, span: everywhere, starts: anyOffset, bytes: far})
 }
 
 // add notes a deed on the bytes of l, counted from an address.
 func (a *accesses) add(d deed, address ir.Value, l lane) {
 	for _, p := range a.slots.placesOf(address) {
-		made := access{deed: d, slot: p.slot, span: span{clamped(p.lo + l.start), clamped(p.hi + l.end)}, class: l.class}
-		made.placed = p.lo == p.hi && l.size() < far
-		made.sure = d.sure && made.placed && a.slots.sure[address]
+		made := access{deed: d, slot: p.slot, starts: p.plus(justOffset(l.start)), bytes: l.size(), class: l.class}
+		made.span = span{clamped(p.lo + l.start), clamped(p.hi + l.end)}
+		made.sure = d.sure && made.isPlaced() && a.slots.sure[address]
 		a.all = append(a.all, made)
 	}
 }

@@ -80,9 +80,6 @@ func (u wordUse) appendEffects(effects []effect, w word) []effect {
 	if w.managed {
 		l.class = managedClass
 	}
-	if w.loose { // a span that has no end is never taken for one word
-		l.end = max(l.end, l.start+far)
-	}
 	overwrites := !u.maySurvive
 	if u.reads {
 		effects = append(effects, effect{lane: l, action: reads})

@@ -138,7 +138,7 @@ func (r *frameRecords) readRegion(call ir.Value) error {
 		return fmt.Errorf("its region %s is neither a static alloca nor a byval parameter", f.Describe(start))
 	}
 	slot, count, size := &r.slots.all[id], int64(uint32(shape)>>8), shape&0xff
-	if size == 0 || size > widestPointer || count*size > slot.extent(f.Module.Layout).end {
+	if size == 0 || count*size > slot.extent(f.Module.Layout).end {
 		return fmt.Errorf("%s does not hold %d words of %d bytes", f.Describe(start), count, size)
 	}
 	if masksFor(shape) > len(r.operands) {
@@ -193,10 +193,10 @@ func (r *frameRecords) findRepeats(record []showing) error {
 		}
 		for i := range shown.live() {
 			for offset := i * shown.size; offset < (i+1)*shown.size; offset++ {
-				if taken[place{slot: shown.slot, lo: offset}] {
+				if taken[place{shown.slot, justOffset(offset)}] {
 					return fmt.Errorf("it reports byte %d of %s twice, so a collector would move that pointer twice", offset, r.f.Describe(r.slots.all[shown.slot].address))
 				}
-				taken[place{slot: shown.slot, lo: offset}] = true
+				taken[place{shown.slot, justOffset(offset)}] = true
 			}
 		}
 	}

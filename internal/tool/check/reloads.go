@@ -192,6 +192,8 @@ func (r *reloads) read(t *touch, c cell) cellID {
 	}
 	if t.route == inLane {
 		c.class = g.shapeOf(t.instr).lanes[t.lane].class
+	} else if r.words.all[t.word].guessed {
+		c.class = integerClass
 	}
 	content := r.content(t.word, g.f.BlockOf(t.instr))
 	if !isOwn(content) && c.class == integerClass {

@@ -32,10 +32,10 @@ type slot struct {
 	words    wordRange
 }
 
-// A place is a slot, and the least and greatest offset of a pointer into it.
+// A place is a slot, and the offsets that a pointer into it may have.
 type place struct {
-	slot   slotID
-	lo, hi int64
+	slot slotID
+	offsets
 }
 
 // maxPlaces bounds the places of one pointer. A slot that finds no room escapes.
@@ -200,7 +200,7 @@ func (s *slots) findFlows(t *timeline) {
 	s.flows.Finish(2 * f.NumValues())
 }
 
-// pass gives a pointer the places of its source. Too many in one slot become all of it, so that loops end.
+// pass gives a pointer the places of its source. Too many in one slot become one without bounds, so that loops end.
 func (s *slots) pass(from, to ir.Value) (changed bool) {
 	for _, arriving := range s.places[from] {
 		if int(to) < s.f.NumValues() {
@@ -209,12 +209,17 @@ func (s *slots) pass(from, to ir.Value) (changed bool) {
 		known := s.places[to]
 		inSlot := func(p place) bool { return p.slot == arriving.slot }
 		switch {
-		case slices.ContainsFunc(known, func(p place) bool { return inSlot(p) && p.lo <= arriving.lo && arriving.hi <= p.hi }):
+		case slices.ContainsFunc(known, func(p place) bool { return inSlot(p) && p.includes(arriving.offsets) }):
 			continue
 		case len(known) < maxPlaces:
 			s.places[to] = append(known, arriving)
 		case slices.ContainsFunc(known, inSlot):
-			s.places[to] = append(slices.DeleteFunc(slices.Clone(known), inSlot), place{arriving.slot, -far, far})
+			for _, p := range known {
+				if inSlot(p) {
+					arriving.offsets = arriving.widened(p.offsets)
+				}
+			}
+			s.places[to] = append(slices.DeleteFunc(slices.Clone(known), inSlot), arriving)
 		default:
 			s.overflows = append(s.overflows, arriving.slot)
 			continue
@@ -225,42 +230,13 @@ func (s *slots) pass(from, to ir.Value) (changed bool) {
 }
 
 func (s *slots) moved(p place, by ir.Value) place {
-	f := s.f
-	lo, hi := int64(0), int64(0)
-	if f.Op(by) == ir.OpGEP {
-		lo, hi = offsetRange(f, by)
-	} else if f.Intrinsic(by) == ir.PtrMask {
-		lo = -far
+	switch f := s.f; {
+	case f.Op(by) == ir.OpGEP:
+		p.offsets = p.plus(offsetsOf(f, by))
+	case f.Intrinsic(by) == ir.PtrMask:
+		p.offsets = anyOffset
 	}
-	if max(-p.lo, p.hi, -lo, hi) >= far {
-		return place{p.slot, -far, far}
-	}
-	return place{p.slot, clamped(p.lo + lo), clamped(p.hi + hi)}
-}
-
-// offsetRange bounds what a getelementptr adds. An index into an array is taken to stay within it.
-func offsetRange(f *ir.Func, gep ir.Value) (lo, hi int64) {
-	if bytes, constant := f.ConstantOffset(gep); constant {
-		return clamped(bytes), clamped(bytes)
-	}
-	layout, typ := f.Module.Layout, f.ElemType(gep)
-	for i, index := range f.Args(gep)[1:] {
-		n, constant := f.IntValue(index)
-		switch {
-		case i == 0 && constant && n == 0:
-			continue
-		case i == 0 || n < 0 || typ.Member(uint64(n)) == nil:
-			return -far, far
-		}
-		lo += int64(layout.FieldOffset(typ, uint64(n)))
-		if constant {
-			hi += int64(layout.FieldOffset(typ, uint64(n)))
-		} else {
-			hi += int64(layout.FieldOffset(typ, typ.Len-1))
-		}
-		typ = typ.Member(uint64(n))
-	}
-	return clamped(lo), clamped(hi)
+	return p
 }
 
 // placesOf returns where a value may point.

@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	widestPointer   = 16      // bytes
 	maxTypedWords   = 1 << 12 // taken from the type of one slot
 	maxLentWords    = 1 << 8  // of a parameter, since every call repeats them
 	maxGuessedWords = 1 << 6  // for one access at an unknown offset
@@ -71,14 +70,11 @@ func (w *words) find(a *accesses, records *frameRecords) {
 	for id := range w.slots.all {
 		w.addTyped(slotID(id))
 	}
-	for _, access := range a.all {
-		if access.class == managedClass && access.placed {
-			w.addManaged(access.slot, access.span, true)
-		}
-	}
-	for _, access := range a.all {
-		if access.class == managedClass && !access.placed {
-			w.addManaged(access.slot, access.span, false)
+	for _, placed := range [...]bool{true, false} { // what is known comes before what is guessed
+		for i := range a.all {
+			if access := &a.all[i]; access.class == managedClass && access.isPlaced() == placed {
+				w.addAccessed(access)
+			}
 		}
 	}
 	w.followCopies(a)
@@ -98,20 +94,41 @@ func (w *words) add(made word) {
 	}
 }
 
-func (w *words) addManaged(slot slotID, bytes span, placed bool) {
-	extent := w.slots.all[slot].extent(w.shapes.layout)
-	start, end := max(bytes.start, extent.start), min(bytes.end, extent.end)
-	size := int64(w.shapes.layout.PointerBits(w.shapes.strategy.Spaces[0])+7) / 8
+// addAccessed adds the words of an access that is known to move GC pointers.
+func (w *words) addAccessed(a *access) {
+	fits := func(space uint32) bool { return w.pointerSize(space) == a.bytes }
+	if a.isPlaced() && slices.ContainsFunc(w.shapes.strategy.Spaces, fits) {
+		w.add(word{slot: a.slot, span: a.span, managed: true})
+	} else {
+		w.addSomewhere(a)
+	}
+}
+
+func (w *words) pointerSize(space uint32) int64 {
+	return int64(w.shapes.layout.PointerBits(space)+7) / 8
+}
+
+// addSomewhere adds all the words that an access may touch.
+func (w *words) addSomewhere(a *access) {
+	extent := w.slots.all[a.slot].extent(w.shapes.layout)
+	start, end := max(a.start, extent.start), min(a.end, extent.end)
+	size := w.pointerSize(w.shapes.strategy.Spaces[0])
 	switch {
-	case placed && bytes.size() <= widestPointer:
-		w.add(word{slot: slot, span: bytes, managed: true})
-	case w.isSettled[slot]:
+	case w.isSettled[a.slot]:
 	case end-start > maxGuessedWords*size:
-		w.add(word{slot: slot, span: bytes, managed: true, loose: true})
+		w.add(word{slot: a.slot, span: a.span, managed: true, loose: true})
 	default:
-		for offset := start &^ (size - 1); offset < end; offset += size {
-			w.add(word{slot: slot, span: span{offset, offset + size}, managed: true, guessed: true})
+		for bytes := (span{0, size}).shifted(start - start%size); bytes.start < end; bytes = bytes.shifted(size) {
+			if a.mayTouch(bytes) {
+				w.add(word{slot: a.slot, span: bytes, managed: true, guessed: true})
+			}
 		}
+	}
+}
+
+func (w *words) addLoose(slot slotID) {
+	if !w.isSettled[slot] {
+		w.add(word{slot: slot, span: everywhere, managed: true, loose: true})
 	}
 }
 
@@ -127,12 +144,12 @@ func (w *words) addTyped(id slotID) {
 		pointers = w.shapes.appendPointers(pointers, slot.elem, i*stride, maxTypedWords)
 	}
 	if len(pointers) > maxTypedWords || slot.elem.Scalable {
-		w.addManaged(id, everywhere, false)
+		w.addLoose(id)
 		return
 	}
 	w.isSettled[id] = true
 	for _, bytes := range pointers {
-		w.addManaged(id, bytes, true)
+		w.add(word{slot: id, span: bytes, managed: true})
 	}
 }
 
@@ -151,23 +168,27 @@ func (w *words) followCopies(a *accesses) {
 			budget--
 			here, there := &a.all[t.read], &a.all[t.write]
 			switch {
-			case !here.overlaps(pointer.span):
+			case !here.mayTouch(pointer.span):
 			case isAligned(here, there) && !pointer.loose && here.covers(pointer.span):
-				w.add(word{slot: there.slot, span: pointer.shifted(there.start - here.start), managed: true, guessed: pointer.guessed})
+				copied := word{slot: there.slot, span: pointer.shifted(there.start - here.start), managed: true, guessed: pointer.guessed}
+				if w.slots.all[there.slot].extent(w.shapes.layout).covers(copied.span) {
+					w.add(copied)
+				}
 			default:
-				w.addManaged(there.slot, there.span, false)
+				w.addSomewhere(there)
 			}
 		}
 	}
 	if budget < 0 {
 		for _, t := range a.transfers {
-			w.addManaged(a.all[t.read].slot, everywhere, false)
-			w.addManaged(a.all[t.write].slot, everywhere, false)
+			w.addLoose(a.all[t.read].slot)
+			w.addLoose(a.all[t.write].slot)
 		}
 	}
 }
 
-func isAligned(read, write *access) bool { return read.placed && write.placed }
+// isAligned reports whether a copy is known to start at one offset of each slot, whatever its length.
+func isAligned(read, write *access) bool { return read.starts.stride == 0 && write.starts.stride == 0 }
 
 // addPlain adds the words that may hold an address in disguise, and those of parameters, whose callers know what they hold.
 func (w *words) addPlain(a *accesses) {
@@ -182,7 +203,7 @@ func (w *words) addPlain(a *accesses) {
 			slot.owned && slices.ContainsFunc(w.all[first:end], func(pointer word) bool { return pointer.overlaps(access.span) }) {
 			continue
 		}
-		w.add(word{slot: access.slot, span: access.span, loose: !access.placed})
+		w.add(word{slot: access.slot, span: access.span, loose: !access.isPlaced()})
 	}
 }
 
@@ -290,7 +311,7 @@ func (w *words) spellOut(a *accesses) {
 
 func (w *words) addTouch(a *access, id wordID) {
 	touched := w.all[id]
-	if !a.overlaps(touched.span) {
+	if !a.mayTouch(touched.span) {
 		return
 	}
 	made := touch{deed: a.deed, word: id}
