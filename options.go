@@ -8,6 +8,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/remat"
 )
 
@@ -21,7 +22,9 @@ type Options struct {
 	// Collectors declares collectors beside "statepoint-example" and "coreclr": for
 	// each name that a function gives as its gc, the address spaces that it manages.
 	Collectors map[string][]uint32
-	// Heuristic decides which derived pointers are recomputed. The default is RematLLVM.
+	// Roots says where pointers wait during a safepoint. The default is RelocateRoots.
+	Roots Roots
+	// Heuristic decides which derived pointers are recomputed, with RelocateRoots. The default is RematLLVM.
 	Heuristic Heuristic
 	// CustomHeuristic, if not nil, decides that instead. Heuristic must then be empty.
 	CustomHeuristic remat.Heuristic
@@ -65,6 +68,18 @@ const (
 	VerifySafepoints Pass = "verify<safepoint-ir>"
 )
 
+// Roots is a way to show the collector the pointers that are live during a safepoint.
+type Roots string
+
+// The forms of roots.
+const (
+	// RelocateRoots, the default, lists and relocates each pointer at each safepoint, as LLVM does.
+	RelocateRoots Roots = "relocate"
+	// FrameRoots keeps pointers in slots of the stack frame. It compiles faster, and allows ordinary
+	// exceptions and slots that escape. The stack map then has frame records; see rs4gc stackmap.
+	FrameRoots Roots = "frame"
+)
+
 // A Reader is a front end for text. All give the same result for text that they accept.
 type Reader string
 
@@ -93,6 +108,10 @@ func (o *Options) config() (*pipeline.Config, error) {
 	var err error
 	if config.Reader, err = pipeline.ParseReader(string(cmp.Or(o.Reader, AutoReader))); err != nil {
 		return nil, fmt.Errorf("Options.Reader: %w", err)
+	}
+	config.Rewrite.Roots, err = rewrite.ParseRoots(string(cmp.Or(o.Roots, RelocateRoots)))
+	if err != nil {
+		return nil, fmt.Errorf("Options.Roots: %w", err)
 	}
 	if len(o.Passes) > 0 {
 		config.Passes = nil

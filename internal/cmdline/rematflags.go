@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
@@ -24,6 +25,16 @@ func rematFlags(config *pipeline.Config) []cli.Flag {
 		return nil
 	}
 	return append([]cli.Flag{
+		&cli.StringFlag{
+			Name: "roots", Value: string(rewrite.RelocateRoots), Usage: "keep roots in the `FORM` relocate, as LLVM does, or frame, in stack slots",
+			Action: func(_ context.Context, _ *cli.Command, form string) (err error) {
+				config.Rewrite.Roots, err = rewrite.ParseRoots(form)
+				if err != nil {
+					return UsageErrorf("--roots: %w", err)
+				}
+				return nil
+			},
+		},
 		&cli.StringFlag{
 			Name: "remat", Value: name, Usage: "recompute derived pointers by the heuristic `NAME`: " + strings.Join(remat.Names(), ", "), Destination: &name,
 			Action: func(context.Context, *cli.Command, string) error { return choose() },

@@ -112,3 +112,8 @@ func (f *Func) Relocated(relocate Value) (base, derived Value) {
 	}
 	return live[baseIndex], live[derivedIndex]
 }
+
+// IsLifetimeStart reports whether v is a call of llvm.lifetime.start.
+func (f *Func) IsLifetimeStart(v Value) bool {
+	return f.Intrinsic(v) == Lifetime && strings.HasPrefix(f.CalledFunction(v).Name, "llvm.lifetime.start")
+}

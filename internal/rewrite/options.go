@@ -1,13 +1,33 @@
 package rewrite
 
 import (
+	"fmt"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
+// Roots says where pointers wait during a safepoint.
+type Roots string
+
+// The forms of roots.
+const (
+	RelocateRoots Roots = "relocate"
+	FrameRoots    Roots = "frame"
+)
+
+// ParseRoots returns the form of this name.
+func ParseRoots(name string) (Roots, error) {
+	if roots := Roots(name); roots == RelocateRoots || roots == FrameRoots {
+		return roots, nil
+	}
+	return "", fmt.Errorf("unknown form of roots %q; the forms are %s and %s", name, RelocateRoots, FrameRoots)
+}
+
 // Options control the rewrite.
 type Options struct {
-	// Heuristic plans rematerialization.
+	Roots Roots
+	// Heuristic plans rematerialization for relocates. Frame roots always carry offsets.
 	Heuristic remat.Heuristic
 	// Costs guide the heuristics that weigh, and price Stats.WeightedCost.
 	Costs remat.Costs
@@ -23,6 +43,8 @@ type Options struct {
 	ReadBody func(g *ir.Global, f *ir.Func) bool
 	// CheckPhases tests the graph and its caches after each phase.
 	CheckPhases bool
+	// Explains gives Trace the live sets and the plan for frame roots too, which need neither.
+	Explains bool
 	// Trace, if set, is called after each phase.
 	Trace func(TracePoint, *Analysis)
 	// Observe, if set, is given the counts of each function that got a statepoint,
@@ -34,7 +56,7 @@ type Options struct {
 
 // DefaultOptions returns LLVM's defaults.
 func DefaultOptions() Options {
-	return Options{Heuristic: remat.DefaultSettings(), Costs: remat.DefaultCosts()}
+	return Options{Roots: RelocateRoots, Heuristic: remat.DefaultSettings(), Costs: remat.DefaultCosts()}
 }
 
 // Stats counts what the rewrite did.
@@ -48,6 +70,8 @@ type Stats struct {
 	Clones           int // instructions made to recompute pointers
 	PromotedSlots    int
 	SplitAggregates  int
+	// The frame's shared slots, the stores and loads of roots, and the slots that are reported in place.
+	FrameSlots, FrameStores, FrameLoads, StackObjects int
 	// WeightedCost prices the relocates and clones, each by how often its block
 	// runs in one call of its function. It is 0 unless Options.Observe is set.
 	WeightedCost float64
@@ -64,5 +88,9 @@ func (s *Stats) Add(other *Stats) {
 	s.Clones += other.Clones
 	s.PromotedSlots += other.PromotedSlots
 	s.SplitAggregates += other.SplitAggregates
+	s.FrameSlots += other.FrameSlots
+	s.FrameStores += other.FrameStores
+	s.FrameLoads += other.FrameLoads
+	s.StackObjects += other.StackObjects
 	s.WeightedCost += other.WeightedCost
 }

@@ -6,62 +6,111 @@ import (
 	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
+	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/transform/aggregates"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/deadcode"
+	"github.com/rs4gc/rs4gc/internal/transform/frame"
 	"github.com/rs4gc/rs4gc/internal/transform/normalize"
 	"github.com/rs4gc/rs4gc/internal/transform/promote"
 )
 
-// prepare puts the function in the form that the later phases need: every GC pointer that
-// crosses a safepoint is a value of its own, and every invoke has successors of its own.
-func (j *job) prepare(f *gc.Func) (*safepoints.Survey, *bases.Finder, error) {
-	found := j.surveyLiveCode(f)
-	j.finish(DeadCodeRemoved)
-	if len(found.Sites)+len(found.BaseQueries) == 0 {
-		return found, nil, j.note(slices.Concat(j.judgeSlots(f, found).Messages, hazards.OfValues(f, found)))
-	}
-	j.Changed = true
-	if err := j.note(hazards.OfCalls(f, found, j.target)); err != nil {
-		return nil, nil, err
-	}
-	normalize.FoldSingleEntryPhis(f.Func)
-	promotable := j.callees.Find(f, found).ToPromote()
-	promote.Slots(f, found, promotable)
-	j.Stats.PromotedSlots = len(promotable)
-	j.finish(SlotsPromoted)
-	split, err := aggregates.Split(f, found, nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	j.Stats.SplitAggregates = split
-	j.finish(AggregatesSplit)
-	verdict := j.judgeSlots(f, found)
-	if err := j.note(slices.Concat(verdict.Messages, hazards.OfValues(f, found))); err != nil {
-		return nil, nil, err
-	}
-	normalize.SinkBranchConditions(f, found)
-	normalize.SplatGEPPointers(f.Func, found)
-	finder := bases.NewFinder(f, found)
-	if err := finder.LowerQueries(found.BaseQueries); err != nil {
-		return nil, nil, err
-	}
-	j.Stats.BaseMerges = finder.Merges
-	if len(found.Sites)+len(found.Statepoints) == 0 {
-		deadcode.RemoveAll(f.Func)
-	}
-	normalize.IsolateInvokes(f.Func, found.Sites)
-	j.finish(Normalized)
-	return found, finder, nil
+// prepared is a function in the form that the later phases need: every GC pointer that
+// crosses a safepoint is a value of its own, and there is room for what follows an invoke.
+type prepared struct {
+	*safepoints.Survey
+	finder *bases.Finder
+	// end is the first value that is made after preparation.
+	end ir.Value
+	// objects and resumptions are found only for frame roots.
+	objects     []frame.Object
+	resumptions []ir.Value
 }
 
-// judgeSlots looks at the slots that stay in memory.
-func (j *job) judgeSlots(f *gc.Func, found *safepoints.Survey) slots.Verdict {
-	if len(found.Collections())+len(found.BaseQueries) == 0 {
-		return slots.Verdict{}
+func (j *job) prepare(f *gc.Func) (*prepared, error) {
+	p := &prepared{Survey: j.surveyLiveCode(f)}
+	j.finish(DeadCodeRemoved)
+	if len(p.Sites)+len(p.BaseQueries) == 0 {
+		return p, j.inspect(f, p)
 	}
-	return j.callees.Find(f, found).Judge()
+	j.Changed = true
+	if p.HasFrameRecords && len(p.Sites) > 0 {
+		return nil, f.Errorf(p.Sites[0], "%s was added after the function got frame roots, and which of its slots are live here cannot be known; rewrite each function once", f.DescribeCall(p.Sites[0]))
+	}
+	if err := j.note(hazards.OfCalls(f, p.Survey, j.target)); err != nil {
+		return nil, err
+	}
+	normalize.FoldSingleEntryPhis(f.Func)
+	promotable := j.callees.Find(f, p.Survey).ToPromote()
+	promote.Slots(f, p.Survey, promotable)
+	j.Stats.PromotedSlots = len(promotable)
+	j.finish(SlotsPromoted)
+	if err := j.split(f, p, nil); err != nil {
+		return nil, err
+	}
+	j.finish(AggregatesSplit)
+	if err := j.inspect(f, p); err != nil {
+		return nil, err
+	}
+	if err := j.normalize(f, p); err != nil {
+		return nil, err
+	}
+	j.finish(Normalized)
+	p.end = ir.Value(f.NumValues())
+	return p, nil
+}
+
+func (j *job) split(f *gc.Func, p *prepared, stored []ir.Value) error {
+	split, err := aggregates.Split(f, p.Survey, stored)
+	j.Stats.SplitAggregates += split
+	return err
+}
+
+// inspect reports what no root can mend. With frame roots, it makes objects of the slots that need it.
+func (j *job) inspect(f *gc.Func, p *prepared) error {
+	var verdict slots.Verdict
+	if len(p.Collections())+len(p.BaseQueries) > 0 && !p.HasFrameRecords {
+		verdict = j.callees.Find(f, p.Survey).Judge()
+	}
+	messages := slices.Concat(verdict.Messages, hazards.OfValues(f, p.Survey))
+	if j.options.Roots != FrameRoots || len(p.Sites) == 0 {
+		return j.note(append(messages, hazards.OfReturnsTwice(f, p.Survey)...))
+	}
+	if err := j.note(messages); err != nil {
+		return err
+	}
+	objects, stored := frame.Adopt(f, verdict)
+	p.objects = objects
+	if len(stored) == 0 {
+		return nil
+	}
+	return j.split(f, p, stored)
+}
+
+func (j *job) normalize(f *gc.Func, p *prepared) error {
+	isLLVMs := j.options.Roots != FrameRoots
+	if isLLVMs {
+		normalize.SinkBranchConditions(f, p.Survey)
+	}
+	normalize.SplatGEPPointers(f.Func, p.Survey)
+	p.finder = bases.NewFinder(f, p.Survey)
+	if err := p.finder.LowerQueries(p.BaseQueries); err != nil {
+		return err
+	}
+	j.Stats.BaseMerges = p.finder.Merges
+	if len(p.Sites)+len(p.Statepoints) == 0 {
+		deadcode.RemoveAll(f.Func)
+	}
+	if isLLVMs {
+		normalize.IsolateInvokes(f.Func, p.Sites)
+		return nil
+	}
+	if len(p.ReturnsTwice) > 0 {
+		p.resumptions = slices.Clone(safepoints.NewTimeline(f.Func, p.Survey).Resumptions)
+	}
+	frame.Isolate(f, p.Sites, p.resumptions)
+	return nil
 }
 
 // surveyLiveCode removes dead code, and surveys what is left.

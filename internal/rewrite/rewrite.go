@@ -3,15 +3,14 @@
 package rewrite
 
 import (
-	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
+	"slices"
+
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
-	"github.com/rs4gc/rs4gc/internal/transform/bases"
-	"github.com/rs4gc/rs4gc/internal/transform/recompute"
 	"github.com/rs4gc/rs4gc/internal/transform/relocate"
 	"github.com/rs4gc/rs4gc/internal/transform/statepoint"
 )
@@ -35,7 +34,7 @@ type Result struct {
 // NewRewriter returns a rewriter for the functions of m.
 func NewRewriter(m *ir.Module, leaves *gc.Leaves, options Options) *Rewriter {
 	policy := safepoints.Policy{Leaves: leaves, RequireDeopt: options.RequireDeopt}
-	return &Rewriter{options, policy, facts.ParseTarget(m.Triple), slots.Callees{Policy: policy, ReadBody: options.ReadBody}}
+	return &Rewriter{options, policy, facts.ParseTarget(m.Triple), slots.Callees{Policy: policy, ReadBody: options.ReadBody, InPlace: options.Roots == FrameRoots}}
 }
 
 // A job is the rewrite of one function. Phases do not see it: it only gathers their results.
@@ -56,97 +55,68 @@ func (r *Rewriter) Rewrite(f *ir.Func, strategy *gc.Strategy) (Result, error) {
 	return j.Result, err
 }
 
-func (j *job) rewrite(f *gc.Func) error {
-	found, finder, err := j.prepare(f)
-	if err != nil || len(found.Sites) == 0 {
-		return err
-	}
-	sites, firstAdded := found.Sites, ir.Value(f.NumValues())
-	live, pointerToBase := j.findBases(f, sites, finder)
-	pointerToBase.DropImmovable(live)
-	if err := finder.Assert(); err != nil {
-		return err
-	}
-	if err := relocate.Check(f.Func, sites, live, pointerToBase); err != nil {
-		return err
-	}
-	settings := recompute.Settings{Heuristic: j.options.Heuristic, Costs: j.options.Costs, Arch: j.target.Arch()}
-	plan, err := recompute.Decide(f.Func, settings, sites, live, pointerToBase)
-	if err != nil {
-		return err
-	}
-	j.state.Problem, j.state.Plan = &plan.Problem, &plan.Plan
-	j.finish(Planned)
-	live, clones, err := recompute.Apply(f, plan, pointerToBase, firstAdded)
-	if err != nil {
-		return err
-	}
-	j.state.Live, j.state.clones = live, clones
-	j.finish(Rematerialized)
-	if j.options.Observe != nil {
-		plan.Problem.Frequencies() // while the branches are as the heuristic saw them
-	}
-	inserted, err := statepoint.Insert(f, sites, statepoint.Roots{Listed: live, BaseOf: pointerToBase.Of}, j.options.StatepointID)
-	if err != nil {
-		return err
-	}
-	j.state.inserted, j.state.Live = inserted, nil
-	j.finish(StatepointsInserted)
-	j.state.repair = relocate.Repair(f.Func, inserted, clones, j.options.ClobberNonLive)
-	if found.HasDebugUses {
-		statepoint.DropStaleDebugUses(f, inserted.Statepoints)
-	}
-	for _, step := range clones.Replaced {
-		f.Discard(step)
-	}
-	f.ApplyReplacements()
-	j.Stats.BaseMerges = finder.Merges
-	if j.options.Prune {
-		j.Stats.BaseMerges -= relocate.Prune(f.Func, inserted, plan.Problem.Candidates, firstAdded)
-	}
-	j.finish(Finished)
-	j.count(inserted, clones)
-	if j.options.Observe != nil {
-		j.Stats.WeightedCost = relocate.WeightedCost(f.Func, inserted, clones, j.options.Costs, plan.Problem.Frequencies())
-		j.options.Observe(f.Global, j.Stats)
-	}
-	return nil
+// A lowering is one way to show the collector the roots: relocates.go has LLVM's, and frames.go ours.
+type lowering interface {
+	// arrange finds the live pointers and their bases, and recomputes derived ones.
+	arrange(f *gc.Func, p *prepared) (statepoint.Roots, error)
+	// complete follows the making of the statepoints.
+	complete(f *gc.Func, p *prepared, inserted *statepoint.Inserted)
 }
 
-// findBases returns the pointers that are live across each site, and their bases.
-func (j *job) findBases(f *gc.Func, sites []ir.Value, finder *bases.Finder) (liveness.Sets, *bases.PointerToBase) {
-	s := &j.state
-	s.Sites, s.Live = sites, safepoints.Live(f, sites)
-	j.finish(LiveSetsFound)
-	s.Bases = finder.Find(sites, s.Live)
-	j.finish(BasesFound)
-	// A collector moves a derived pointer by way of its base, so the base must outlive it.
-	s.Live = s.Bases.KeepLive(sites, s.Live)
-	j.finish(BasesKeptLive)
-	return s.Live, s.Bases
+func (j *job) rewrite(f *gc.Func) error {
+	p, err := j.prepare(f)
+	if err != nil || len(p.Sites) == 0 {
+		return err
+	}
+	var form lowering = &relocates{job: j}
+	if j.options.Roots == FrameRoots {
+		form = &frames{job: j}
+	}
+	roots, err := form.arrange(f, p)
+	if err != nil {
+		return err
+	}
+	inserted, err := statepoint.Insert(f, p.Sites, roots, j.options.StatepointID)
+	if err != nil {
+		return err
+	}
+	j.state.inserted, j.state.Live, j.Warnings = inserted, nil, append(j.Warnings, inserted.Warnings...)
+	j.finish(StatepointsInserted)
+	form.complete(f, p, inserted)
+	if p.HasDebugUses {
+		statepoint.DropStaleDebugUses(f, slices.Concat(inserted.Statepoints, p.Statepoints))
+	}
+	j.finish(Finished)
+	j.report(f, inserted)
+	return nil
 }
 
 // Analyze runs the phases up to BasesKeptLive, which edit f, and returns what they found. It lasts until f is used again.
 func (r *Rewriter) Analyze(f *ir.Func, strategy *gc.Strategy) (*Analysis, error) {
 	j, managed := &job{Rewriter: r, state: Analysis{Func: f}}, gc.Manage(f, strategy)
-	found, finder, err := j.prepare(managed)
+	p, err := j.prepare(managed)
 	if err != nil {
 		return nil, err
 	}
-	if len(found.Sites) > 0 {
-		j.findBases(managed, found.Sites, finder)
+	if len(p.Sites) > 0 {
+		j.findLiveBases(managed, p)
 	}
 	return &j.state, nil
 }
 
-func (j *job) count(inserted *statepoint.Inserted, clones *recompute.Clones) {
+// report completes the counts, and shows them to the observer.
+func (j *job) report(f *gc.Func, inserted *statepoint.Inserted) {
 	stats := &j.Stats
 	stats.Functions, stats.Statepoints = 1, len(inserted.Statepoints)
-	stats.Relocates, stats.DerivedRelocates, stats.LargestLiveSet = inserted.Total, inserted.Derived, inserted.LargestSet
-	for _, clone := range clones.Made {
-		if j.state.Func.Op(clone.Value) != ir.OpInvalid {
+	stats.Relocates, stats.DerivedRelocates = inserted.Total, inserted.Derived
+	stats.LargestLiveSet = max(stats.LargestLiveSet, inserted.LargestSet)
+	for _, clone := range j.state.clones.Made {
+		if f.Op(clone.Value) != ir.OpInvalid {
 			stats.Clones++
 		}
+	}
+	if j.options.Observe != nil {
+		j.options.Observe(f.Global, *stats)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
+	"github.com/rs4gc/rs4gc/internal/transform/frame"
 	"github.com/rs4gc/rs4gc/internal/transform/recompute"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 	"github.com/rs4gc/rs4gc/internal/transform/ssarepair"
@@ -48,15 +49,18 @@ type Analysis struct {
 
 	clones   *recompute.Clones
 	inserted *statepoint.Inserted
-	repair   *ssarepair.Repair
+	repair   *ssarepair.Repair // of relocates
+	frame    *frame.Frame
 }
 
 // Decisions is the record of a finished rewrite.
 type Decisions struct {
 	// Statepoints has the statepoint of each site.
 	Statepoints []ir.Value
-	// Originals has, by value, the pointer that a result, relocate, clone or new phi stands for, or 0.
+	// Originals has, by value, the pointer that a result, relocate, load, clone or new phi stands for, or 0.
 	Originals []ir.Value
+	// InFrame has, by site, the bases that wait in the frame. It is nil unless the roots are there.
+	InFrame [][]ir.Value
 }
 
 // Decisions may be asked for at Finished.
@@ -70,12 +74,18 @@ func (a *Analysis) Decisions() Decisions {
 	for _, clone := range a.clones.Made {
 		record(clone.Value, clone.Variable)
 	}
+	if a.frame != nil {
+		for _, copied := range a.frame.Copies {
+			record(copied.Value, copied.Variable)
+		}
+		return Decisions{a.inserted.Statepoints, originals, a.frame.Waiting}
+	}
 	for v := range a.Func.AllInstrs() {
 		if variable := a.repair.VariableOf(v); variable != 0 && variable != v {
 			record(v, variable)
 		}
 	}
-	return Decisions{a.inserted.Statepoints, originals}
+	return Decisions{a.inserted.Statepoints, originals, nil}
 }
 
 // finish ends a phase.

@@ -38,7 +38,6 @@ func OfValues(f *gc.Func, found *safepoints.Survey) []*diag.Diagnostic {
 	if found.HasRawViews || found.HasAddresses && found.MakesPointers {
 		r.warnOfLeakedAddresses()
 	}
-	r.checkReturnsTwice()
 	return r.messages
 }
 
@@ -80,13 +79,13 @@ func (r *inspector) warnOfInteriorDeoptOperands() {
 	}
 }
 
-// checkReturnsTwice refuses pointers that a second return, as from setjmp, would find stale.
+// OfReturnsTwice refuses pointers that a second return, as from setjmp, would find stale.
 // A jump buffer in the managed heap is seen by the collector, which may mend the frame, so that is only a warning.
-func (r *inspector) checkReturnsTwice() {
-	f := r.f
-	if len(r.found.ReturnsTwice) == 0 {
-		return
+func OfReturnsTwice(f *gc.Func, found *safepoints.Survey) []*diag.Diagnostic {
+	if len(found.ReturnsTwice) == 0 {
+		return nil
 	}
+	r := &inspector{f: f, found: found, traits: provenance.Of(f)}
 	const problem = "%s is live after %s, which is returns_twice, and a collection before the second return would leave it stale; "
 	var warned ir.Value
 	r.eachCrossing(safepoints.NewTimeline(f.Func, r.found).Resumptions, r.traits.HoldsMovable, func(v, call ir.Value) {
@@ -94,9 +93,10 @@ func (r *inspector) checkReturnsTwice() {
 		case call == warned:
 		case slices.ContainsFunc(f.CallArgs(call), f.IsGCPointer):
 			warned = call
-			r.warnAt(call, problem+"the collector must update the frame that the managed jump buffer saves", f.Describe(v), f.DescribeCall(call))
+			r.warnAt(call, problem+"use --roots=frame, or have the collector update the frame that the managed jump buffer saves", f.Describe(v), f.DescribeCall(call))
 		default:
-			r.messages = append(r.messages, f.Errorf(call, problem+"keep it in a root that the runtime knows, and load it after the call", f.Describe(v), f.DescribeCall(call)))
+			r.messages = append(r.messages, f.Errorf(call, problem+"use --roots=frame, or keep it in a root that the runtime knows and load it after the call", f.Describe(v), f.DescribeCall(call)))
 		}
 	})
+	return r.messages
 }

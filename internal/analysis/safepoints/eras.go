@@ -17,11 +17,13 @@ type Eras struct {
 	before, after, opening []Era
 	// witness has a collection that each era follows. That of a join lies below its immediate dominator.
 	witness  []ir.Value
+	joins    []ir.Block // of the last eras
 	frontier ir.Frontier
 	feeds    dense.Groups[Era, Era]
 }
 
 // NewEras returns the eras of f as it is now. They last until the next are made.
+// The entry's is 0, and the reachable collections begin those from 1 on, in order.
 func NewEras(f *ir.Func, collections []ir.Value) *Eras {
 	e := ir.Scratch[Eras](f)
 	e.f, e.witness = f, append(e.witness[:0], 0)
@@ -36,13 +38,14 @@ func NewEras(f *ir.Func, collections []ir.Value) *Eras {
 	e.frontier.Start(f, blocks)
 	e.frontier.IncludeAll(f)
 	joins := e.frontier.FindJoins(f, blocks)
+	e.joins = append(e.joins[:0], joins...)
 	for _, b := range joins {
 		e.opening[b] = e.begin(0)
 	}
 	for _, b := range f.ReversePostorder() {
 		era := e.opening[b]
 		if era == 0 && b != f.Entry() {
-			era = e.closing(f.Dominators().Parent(b))
+			era = e.Closing(f.Dominators().Parent(b))
 		}
 		for v := range f.Instrs(b) {
 			e.before[v] = era
@@ -61,14 +64,15 @@ func (e *Eras) begin(witness ir.Value) Era {
 	return Era(len(e.witness) - 1)
 }
 
-func (e *Eras) closing(b ir.Block) Era { return e.after[e.f.Last(b)] }
+// Closing returns the era on the edges out of b.
+func (e *Eras) Closing(b ir.Block) Era { return e.after[e.f.Last(b)] }
 
 func (e *Eras) findWitnesses(joins []ir.Block) {
 	e.feeds.Reset()
 	for _, b := range joins {
-		above := e.closing(e.f.Dominators().Parent(b))
+		above := e.Closing(e.f.Dominators().Parent(b))
 		for _, pred := range e.f.Preds(b) {
-			if era := e.closing(pred); era != above {
+			if era := e.Closing(pred); era != above {
 				e.feeds.Add(era, e.opening[b])
 			}
 		}
@@ -93,7 +97,7 @@ func (e *Eras) Of(v ir.Value) Era { return e.after[v] }
 // At returns the era in which a use reads its operand. A phi reads on the edge, after an invoke.
 func (e *Eras) At(use ir.Use) Era {
 	if e.f.Op(use.User) == ir.OpPhi {
-		return e.closing(e.f.Targets(use.User)[use.Index])
+		return e.Closing(e.f.Targets(use.User)[use.Index])
 	}
 	return e.before[use.User]
 }
@@ -108,4 +112,18 @@ func (e *Eras) Crossed(use ir.Use) ir.Value {
 		return 0
 	}
 	return e.witness[era]
+}
+
+// Before returns the era in which an instruction starts.
+func (e *Eras) Before(v ir.Value) Era { return e.before[v] }
+
+// Len returns a bound on the eras.
+func (e *Eras) Len() int { return len(e.witness) }
+
+// Join returns the block at whose top an era begins, or 0 if it begins otherwise.
+func (e *Eras) Join(era Era) ir.Block {
+	if i := int(era) - len(e.witness) + len(e.joins); i >= 0 {
+		return e.joins[i]
+	}
+	return 0
 }

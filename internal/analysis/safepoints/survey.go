@@ -27,12 +27,13 @@ type Survey struct {
 	VectorGEPs   []ir.Value // on a scalar pointer
 	GCRoot       ir.Value
 
-	HasAggregates bool // that hold GC pointers
-	HasRawViews   bool // casts out of a managed address space
-	HasAddresses  bool // GC pointers turned into integers
-	MakesPointers bool // from integers
-	HasDebugUses  bool
-	HasPlainPads  bool // on which no relocate can hang as they are
+	HasAggregates   bool // that hold GC pointers
+	HasRawViews     bool // casts out of a managed address space
+	HasAddresses    bool // GC pointers turned into integers
+	MakesPointers   bool // from integers
+	HasFrameRecords bool // from an earlier run
+	HasDebugUses    bool
+	HasPlainPads    bool // on which no relocate can hang as they are
 }
 
 // Survey looks over f. The result lasts until the next survey of f.
@@ -74,6 +75,8 @@ func (s *Survey) noteCall(f *ir.Func, call ir.Value) {
 	switch f.Intrinsic(call) {
 	case ir.GCStatepoint:
 		s.Statepoints = append(s.Statepoints, call)
+		id, _ := f.IntValue(f.Arg(call, ir.StatepointID))
+		s.HasFrameRecords = s.HasFrameRecords || id == gc.FrameRecordID
 	case ir.Patchpoint:
 		if !f.CallHas(call, ir.GCLeaf) {
 			s.Patchpoints = append(s.Patchpoints, call)

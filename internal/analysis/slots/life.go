@@ -3,7 +3,6 @@ package slots
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
@@ -138,7 +137,7 @@ func (m *Memory) keeperAcrossCollection(s *Slot) ir.Value {
 	f, t := m.f, m.timeline
 	ends := map[ir.Block][]ir.Value{}
 	for _, a := range s.Accesses {
-		if a.IsExact && f.Intrinsic(a.Instr) == ir.Lifetime && strings.HasPrefix(f.CalledFunction(a.Instr).Name, "llvm.lifetime.end") {
+		if a.IsExact && f.Intrinsic(a.Instr) == ir.Lifetime && !f.IsLifetimeStart(a.Instr) {
 			ends[f.BlockOf(a.Instr)] = append(ends[f.BlockOf(a.Instr)], a.Instr)
 		}
 	}

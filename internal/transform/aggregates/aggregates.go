@@ -69,7 +69,7 @@ func Split(f *gc.Func, found *safepoints.Survey, stored []ir.Value) (int, error)
 
 func (s *splitter) findSeeds(found *safepoints.Survey) (seeds []ir.Value) {
 	f := s.f
-	crossing := safepoints.CrossingValues(f.Func, found.Sites, f.HoldsGCPointer)
+	crossing := safepoints.CrossingValues(f.Func, slices.Concat(found.Sites, found.ReturnsTwice), f.HoldsGCPointer)
 	for _, v := range crossing {
 		if f.Type(v).IsAggregate() {
 			seeds = append(seeds, v)

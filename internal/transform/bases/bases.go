@@ -72,6 +72,11 @@ func (b *Finder) Find(sites []ir.Value, live liveness.Sets) *PointerToBase {
 	return p
 }
 
+// FindOf finds the bases of the given pointers. The result lasts until the next Find in the function.
+func (b *Finder) FindOf(pointers []ir.Value) *PointerToBase {
+	return b.Find(nil, liveness.Sets{pointers})
+}
+
 // PlainDeoptOperands returns, by site, the GC pointers in deopt bundles that cannot be interior.
 func PlainDeoptOperands(f *gc.Func, sites []ir.Value) (operands map[int][]ir.Value) {
 	traits := provenance.Of(f)

@@ -250,6 +250,9 @@ func (r *offsetCarrier) offsetOf(v ir.Value) ir.Value {
 func (r *offsetCarrier) pointAfterBase(v ir.Value) ir.Value {
 	f, base := r.f, r.bases.Finder.BaseOf(v)
 	point := f.Next(v)
+	if f.Op(v).IsTerminator() { // its normal edge is its own by now
+		point = f.InsertionPoint(f.Targets(v)[0])
+	}
 	for point == base || f.Intrinsic(point) == ir.GCRelocate {
 		point = f.Next(point)
 	}

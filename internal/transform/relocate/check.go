@@ -25,7 +25,7 @@ func Check(f *ir.Func, sites []ir.Value, live liveness.Sets, pointerToBase *base
 		switch needed := neededOnUnwind(f, site, pointerToBase.IsMovable); {
 		case needed == 0:
 		case f.Op(f.FirstNonPhi(f.Targets(site)[1])) != ir.OpLandingPad:
-			return f.Errorf(site, "%s is live where %s unwinds into a funclet pad, on which gc.relocate cannot hang; keep the pointer in a root that the runtime knows, or use landingpad",
+			return f.Errorf(site, "%s is live where %s unwinds into a funclet pad, on which gc.relocate cannot hang; use --roots=frame, or landingpad",
 				f.Describe(needed), f.DescribeCall(site))
 		default:
 			if err := makePadsTokens(f, site, needed); err != nil {
@@ -40,7 +40,7 @@ func Check(f *ir.Func, sites []ir.Value, live liveness.Sets, pointerToBase *base
 func makePadsTokens(f *ir.Func, site, needed ir.Value) error {
 	useCounts := f.UseCounts()
 	refuse := func(at ir.Value, obstacle string) error {
-		return f.Errorf(at, "%s must be relocated where %s unwinds, but %s; write 'landingpad token', and fetch and rethrow the exception through the runtime",
+		return f.Errorf(at, "%s must be relocated where %s unwinds, but %s; use --roots=frame, or write 'landingpad token' and fetch and rethrow the exception through the runtime",
 			f.Describe(needed), f.DescribeCall(site), obstacle)
 	}
 	if own := f.FirstNonPhi(f.Targets(site)[1]); useCounts[own] > 0 {

@@ -2,10 +2,10 @@
 package statepoint
 
 import (
-	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/transform/ssarepair"
 )
 
@@ -15,12 +15,14 @@ const (
 	deoptLiveInFlag = 2
 )
 
-// Roots says how statepoints show the collector their pointers.
-type Roots struct {
-	// Listed has, by site, the pointers that go in "gc-live", each with its base.
-	Listed liveness.Sets
+// Roots says how statepoints show the collector their pointers. Sites are given by number.
+type Roots interface {
+	// Listed returns the pointers that go in "gc-live". Their bases must be among them.
+	Listed(site int) []ir.Value
 	// BaseOf returns the base of a listed pointer or of an argument, or 0 for a constant.
-	BaseOf func(ir.Value) ir.Value
+	BaseOf(site int, v ir.Value) ir.Value
+	// AppendRegions appends the regions of a frame record, and says how many there are.
+	AppendRegions(record []ir.Value, site int) (_ []ir.Value, regions int)
 }
 
 // Inserted is what Insert has made. Nothing uses the relocates yet.
@@ -28,6 +30,7 @@ type Inserted struct {
 	// Statepoints and Results are by site. A result that nothing needs is 0.
 	Statepoints, Results []ir.Value
 	Relocates            []ssarepair.Definition
+	Warnings             []*diag.Diagnostic
 	Counts
 }
 
@@ -36,8 +39,10 @@ type Counts struct{ Total, Derived, LargestSet int }
 
 type builder struct {
 	Inserted
-	f     *gc.Func
-	roots Roots
+	f       *gc.Func
+	roots   Roots
+	site    int // the number of the one at hand
+	regions []ir.Value
 	// nextID numbers the statepoints that have no id of their own, if it is not nil.
 	nextID       func(*ir.Global) uint64
 	defaultID    ir.Value
@@ -59,19 +64,20 @@ type wrappedCall struct {
 
 // Insert replaces each site with a statepoint, its result and its relocates. The result lasts until the next Insert in f.
 func Insert(f *gc.Func, sites []ir.Value, roots Roots, nextID func(*ir.Global) uint64) (*Inserted, error) {
-	r, live := ir.Scratch[builder](f.Func), roots.Listed
+	r := ir.Scratch[builder](f.Func)
 	if r.module != f.Module {
 		r.module, r.elementTypes = f.Module, map[*ir.Type]*ir.Attrs{}
 	}
 	r.f, r.roots, r.nextID, r.defaultID = f, roots, nextID, f.Int(ir.I64, gc.DefaultStatepointID)
 	r.Inserted = Inserted{Statepoints: r.Statepoints[:0], Results: r.Results[:0], Relocates: r.Relocates[:0]}
 	useCounts, relocates := f.UseCounts(), 0
-	for i, set := range live {
-		relocates += len(set) * max(len(f.Targets(sites[i])), 1)
+	for i, site := range sites {
+		relocates += len(roots.Listed(i)) * max(len(f.Targets(site)), 1)
 	}
 	f.Reserve(relocates + 3*len(sites))
 	for i, site := range sites {
-		if err := r.insertStatepoint(site, live[i], useCounts[site] > 0); err != nil {
+		r.site = i
+		if err := r.insertStatepoint(site, roots.Listed(i), useCounts[site] > 0); err != nil {
 			return nil, err
 		}
 	}
@@ -163,20 +169,43 @@ func (r *builder) newStatepoint(site ir.Value, wrapped wrappedCall, live []ir.Va
 			r.call.ParamAttrs = append(r.call.ParamAttrs, r.argumentAttrs(site, i))
 		}
 	}
-	for _, tag := range [...]string{"deopt", "gc-transition", "funclet"} {
-		if operands, found := f.Bundle(site, tag); found {
-			r.args, r.call.Bundles = append(r.args, operands...), append(r.call.Bundles, ir.Bundle{Tag: tag, Len: len(operands)})
-		}
-	}
-	if len(live) > 0 {
-		r.args, r.call.Bundles = append(r.args, live...), append(r.call.Bundles, ir.Bundle{Tag: "gc-live", Len: len(live)})
-	}
+	r.addBundles(site, live)
 	r.args = append(r.args, f.Address(callee))
 	statepoint := f.NewValue(f.Op(site), ir.Token, r.args...)
 	f.SetCall(statepoint, f.StoreCall(&r.call))
 	f.SetFlags(statepoint, f.Flags(site)&ir.TailKinds)
 	f.CopyLocation(statepoint, site)
 	return statepoint
+}
+
+func (r *builder) addBundles(site ir.Value, live []ir.Value) {
+	f := r.f
+	add := func(tag string, operands []ir.Value) {
+		r.args, r.call.Bundles = append(r.args, operands...), append(r.call.Bundles, ir.Bundle{Tag: tag, Len: len(operands)})
+	}
+	deopt, hasDeopt := f.Bundle(site, "deopt")
+	record, regions := r.roots.AppendRegions(append(r.regions[:0], r.args[ir.StatepointID], 0), r.site)
+	r.regions = record
+	if regions > 0 {
+		record[1], r.args[ir.StatepointID] = f.Index(regions), f.Int(ir.I64, gc.FrameRecordID)
+		add("deopt", append(record, deopt...))
+	} else if hasDeopt {
+		add("deopt", deopt)
+	}
+	if operands, found := f.Bundle(site, "gc-transition"); found {
+		add("gc-transition", operands)
+	}
+	funclet, isInFunclet := f.Bundle(site, "funclet")
+	if isInFunclet {
+		add("funclet", funclet)
+	}
+	if len(live) > 0 {
+		add("gc-live", live)
+	}
+	if isInFunclet && regions+len(live) > 0 {
+		r.Warnings = append(r.Warnings, f.Warningf(site, "%s has live GC pointers inside a funclet, and LLVM's stack map gives their places from the funclet's stack pointer, though they are in the parent's frame; leave the funclet before the call",
+			f.DescribeCall(site)))
+	}
 }
 
 func (r *builder) idOf(site ir.Value) ir.Value {
@@ -211,10 +240,10 @@ func (r *builder) newResult(statepoint, site ir.Value) ir.Value {
 func (r *builder) insertRelocates(token ir.Value, live []ir.Value, site, located, before ir.Value) {
 	f := r.f
 	for i, v := range live {
-		base := r.roots.BaseOf(v)
+		base := r.roots.BaseOf(r.site, v)
 		// Were this ever broken, the index would name some other object, and no verifier could tell.
 		baseIndex := int(r.position.Get(base))
-		if baseIndex >= len(live) || live[baseIndex] != base || r.roots.BaseOf(base) != base {
+		if baseIndex >= len(live) || live[baseIndex] != base || r.roots.BaseOf(r.site, base) != base {
 			panic("the base of " + f.Describe(v) + " is not relocated as a base")
 		}
 		relocate := f.NewRelocate(token, f.Index(baseIndex), f.Index(i), v)

@@ -55,7 +55,7 @@ func (r *builder) wrapAtomicCopy(site ir.Value, prefix string) (wrappedCall, err
 	}
 	var args []ir.Value
 	for _, pointer := range original[:2] {
-		base := r.roots.BaseOf(pointer)
+		base := r.roots.BaseOf(r.site, pointer)
 		if base == 0 {
 			base = f.Zero(f.Type(pointer))
 		}

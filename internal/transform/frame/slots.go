@@ -1,0 +1,138 @@
+package frame
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
+	"github.com/rs4gc/rs4gc/internal/ir"
+)
+
+// Slots are shared by colouring. A pointer has its slot in every era that it is live into,
+// and in the part of its own era that its definition dominates. Two such ranges overlap only
+// if one holds the other's definition, so a slot that is free at a definition stays free.
+
+// An area is the alloca for the pointers of one width.
+type area struct {
+	memory ir.Value
+	lane   *ir.Type
+	size   int64
+	words  int
+	// taken has a row of stride masks for each era.
+	taken  []uint64
+	stride int
+	// newest has, by era, the last of its tenants, plus one.
+	newest  []int32
+	tenants []tenant
+}
+
+// A tenant is a pointer that has slots in the era of its definition.
+type tenant struct {
+	block        ir.Block
+	first, lanes int
+	previous     int32
+}
+
+// A home is where one pointer waits.
+type home struct {
+	memory ir.Value
+	offset int64
+	align  uint64
+	flags  ir.Flags
+}
+
+func (fr *Frame) assignHome(v ir.Value, live *liveRange) home {
+	f := fr.f
+	isResumed := false
+	for _, era := range live.eras {
+		if site, isSite := fr.siteOf(era); isSite && fr.Records {
+			fr.Waiting[site] = append(fr.Waiting[site], v)
+		}
+		isResumed = isResumed || len(fr.Resumptions) > 0 && fr.eras.Join(era) == 0 && fr.isResumption(fr.eras.Witness(era))
+	}
+	// A second return may come from any later call, so the slot must always be reported and never shared.
+	if isResumed {
+		object := fr.newObject(v)
+		return home{object, 0, f.Align(object), ir.Volatile}
+	}
+	a, lanes := fr.areaFor(f.Type(v).Scalar()), 1
+	if f.Type(v).IsVector() {
+		lanes = int(f.Type(v).Len)
+	}
+	born, block := fr.eras.Of(v), f.DefiningBlock(v)
+	a.evict(born, func(t tenant) bool { return !fr.dom.Dominates(t.block, block) })
+	first := a.findFree(born, lanes)
+	a.tenants = append(a.tenants, tenant{block, first, lanes, a.newest[born]})
+	a.newest[born] = int32(len(a.tenants))
+	a.flip(born, first, lanes)
+	for _, era := range live.eras {
+		a.flip(era, first, lanes)
+	}
+	return home{a.memory, int64(first) * a.size, uint64(a.size), 0}
+}
+
+func (fr *Frame) isResumption(call ir.Value) bool {
+	return fr.f.Intrinsic(call) == ir.OtherIntrinsic || fr.f.CallHas(call, ir.ReturnsTwice)
+}
+
+func (fr *Frame) areaFor(lane *ir.Type) *area {
+	size := int64(fr.f.Module.Layout.StoreSize(lane))
+	if i := slices.IndexFunc(fr.areas, func(a *area) bool { return a.size == size }); i >= 0 {
+		return fr.areas[i]
+	}
+	a := &area{memory: fr.newAlloca(lane), lane: lane, size: size, newest: make([]int32, fr.eras.Len())}
+	fr.f.SetName(a.memory, "gc.frame")
+	fr.areas = append(fr.areas, a)
+	return a
+}
+
+func (a *area) row(era safepoints.Era) []uint64 { return a.taken[int(era)*a.stride:][:a.stride] }
+
+func (a *area) flip(era safepoints.Era, first, lanes int) {
+	for word := first; word < first+lanes; word++ {
+		a.taken[int(era)*a.stride+word/64] ^= 1 << (word % 64)
+	}
+}
+
+// evict frees the slots of an era's newest tenants, while they are picked.
+func (a *area) evict(era safepoints.Era, picks func(tenant) bool) {
+	for a.newest[era] != 0 && picks(a.tenants[a.newest[era]-1]) {
+		t := a.tenants[a.newest[era]-1]
+		a.flip(era, t.first, t.lanes)
+		a.newest[era] = t.previous
+	}
+}
+
+// findFree returns the first of so many free slots in a row, adding slots if it must.
+func (a *area) findFree(era safepoints.Era, lanes int) (first int) {
+	row := a.row(era)
+	for word := 0; word < first+lanes && word < a.words; word++ {
+		if row[word/64] == math.MaxUint64 {
+			word |= 63
+		}
+		if row[word/64]>>(word%64)&1 != 0 {
+			first = word + 1
+		}
+	}
+	a.words = max(a.words, first+lanes)
+	if a.words > 64*a.stride {
+		a.widen(max(2*a.stride, (a.words+63)/64))
+	}
+	return first
+}
+
+func (a *area) widen(stride int) {
+	taken := make([]uint64, stride*len(a.newest))
+	for era := range a.newest {
+		copy(taken[era*stride:], a.row(safepoints.Era(era)))
+	}
+	a.taken, a.stride = taken, stride
+}
+
+// finish sizes the alloca, and leaves in each row just the slots that are live into its era.
+func (a *area) finish(f *ir.Func) {
+	for era := range a.newest {
+		a.evict(safepoints.Era(era), func(tenant) bool { return true })
+	}
+	f.SetElemType(a.memory, f.Module.Types.Array(uint64(a.words), a.lane))
+}
