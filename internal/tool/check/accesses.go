@@ -230,7 +230,7 @@ func (a *accesses) bundles(v ir.Value) {
 	for _, bundle := range f.Call(v).Bundles {
 		listed := operands[:bundle.Len]
 		operands = operands[bundle.Len:]
-		if bundle.Tag == "deopt" && isFrameRecord(f, v) {
+		if bundle.Tag == "deopt" {
 			listed = ownDeoptOperands(f, v)
 		}
 		for _, operand := range listed {

@@ -129,10 +129,10 @@ func (c *contents) compute(calls *calls, w *words, records *frameRecords, d *dis
 
 func (c *contents) findReports(records *frameRecords) {
 	c.reportsOf.Reset()
-	ids := make([][]wordID, len(records.regions))
-	for i, union := range records.regions {
-		ids[i] = make([]wordID, len(union.masks)*maskBits)
-		for index := range union.live() {
+	ids := make([][]wordID, len(records.unions))
+	for i, union := range records.unions {
+		ids[i] = make([]wordID, len(union.live)*64)
+		for index := range union.live.All() {
 			id, isExact := c.words.exactly(union.slot, union.word(index))
 			if !isExact {
 				id = c.words.slots.all[union.slot].words.first
@@ -142,7 +142,7 @@ func (c *contents) findReports(records *frameRecords) {
 	}
 	for _, shown := range records.showings {
 		own, chunk, set := ids[records.indices[shown.region]], chunkID(0), wordSet(0)
-		for index := range shown.live() {
+		for index := range shown.live.All() {
 			if own[index].chunk() != chunk && set != 0 {
 				c.reportsOf.Add(chunk, report{shown.call, set})
 				set = 0

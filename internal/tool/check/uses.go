@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
 // checkUses reports each stale pointer once. All that is wrong with calls that
@@ -112,7 +113,7 @@ func (c *Checker) checkStatepoints() {
 		}
 		_, isInFunclet := f.Bundle(safepoint, "funclet")
 		live, _ := f.Bundle(safepoint, "gc-live")
-		if isInFunclet && (len(live) > 0 || isFrameRecord(f, safepoint)) {
+		if isInFunclet && (len(live) > 0 || gc.HasRecord(f, safepoint)) {
 			c.report(inFunclet, safepoint, func() string {
 				return fmt.Sprintf("the call to %s has roots and is inside a funclet, whose frame the stack map does not describe; leave the funclet first", calleeOf(f, safepoint))
 			})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
@@ -40,7 +41,7 @@ func (w *Wording) StaleUse(f *ir.Func, use StaleUse) *diag.Diagnostic {
 
 func (w *Wording) staleUse(f *ir.Func, use StaleUse, source ir.Value) string {
 	remedy := `list it in that "gc-live" and use its gc.relocate`
-	if isFrameRecord(f, use.Safepoint) {
+	if gc.HasRecord(f, use.Safepoint) {
 		remedy = "load it from the frame after that call"
 	}
 	return fmt.Sprintf("use of the stale pointer %s: %s may have moved its object; %s", copyOf(f, use.Value, source), w.safepoint(f, use.Safepoint), remedy)

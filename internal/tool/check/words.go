@@ -66,7 +66,11 @@ func (w *words) find(a *accesses, records *frameRecords) {
 		return
 	}
 	w.known, w.isSettled = map[word]struct{}{}, dense.Zeroed(w.isSettled, len(w.slots.all))
-	records.eachWord(func(slot slotID, bytes span) { w.add(word{slot: slot, span: bytes, managed: true}) })
+	for _, union := range records.unions {
+		for i := range union.live.All() {
+			w.add(word{slot: union.slot, span: union.word(i), managed: true})
+		}
+	}
 	for id := range w.slots.all {
 		w.addTyped(slotID(id))
 	}

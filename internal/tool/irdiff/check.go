@@ -50,6 +50,8 @@ func (s *side) subject(v ir.Value) string {
 	switch {
 	case s.values[v].role == relocation:
 		return "the relocation of " + s.pointer(s.operands(v)[relocatedDerived])
+	case s.values[v].role == reload:
+		return "the reload of " + s.pointer(v)
 	case s.values[v].role == debugRecord:
 		return "a debug record"
 	case s.isStatepoint(v) && len(f.CallArgs(v)) > ir.StatepointTarget:
@@ -73,6 +75,8 @@ func (s *side) kindOf(v ir.Value) Kind {
 		return DebugInfo
 	case role == callResult || role == relocation || s.isStatepoint(v):
 		return Statepoint
+	case role == reload:
+		return LiveSet
 	case role == derivation && s.origin(v) != v:
 		return Clone
 	case s.f.Attachment(v, "is_base_value") != "":
@@ -130,6 +134,7 @@ func (c *comparison) checkPair(x, y ir.Value) {
 		}
 	}
 	c.checkLiveSets(x, y)
+	c.checkRecords(x, y)
 }
 
 func (s *side) targetIDs(v ir.Value) []int32 {

@@ -195,6 +195,12 @@ func (c *comparison) compareGlobals(x, y *ir.Global) error {
 	if err := cmp.Or(c.a.read(x), c.b.read(y)); err != nil {
 		return err
 	}
+	if framed := c.onlyFramedSide(); framed != nil {
+		other := c.other(framed)
+		c.report(LiveSet, framed, framed.f.Global.Pos, other.f.Global.Pos,
+			"the roots are in a frame in %s and relocated in %s; rewrite both with the same --roots", framed.name, other.name)
+		return nil
+	}
 	c.match()
 	c.check()
 	return nil

@@ -13,6 +13,7 @@ import (
 var longhand = strings.NewReplacer(
 	"PTR", "ptr addrspace(1)",
 	"STATEPOINT", "call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 7, i32 0, ptr elementtype(void ()) @g, i32 0, i32 0, i32 0, i32 0)",
+	"FRAMEPOINT", "call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 8246992961297317889, i32 0, ptr elementtype(void ()) @g, i32 0, i32 0, i32 0, i32 0)",
 	"RELOCATE", "call coldcc ptr addrspace(1) @llvm.experimental.gc.relocate.p1",
 )
 
@@ -56,7 +57,7 @@ func differences(t *testing.T, a, b string) (found []string) {
 }
 
 func TestPlantedDifferences(t *testing.T) {
-	tests := map[string]struct{ edits, want []string }{
+	tests := map[string]planting{
 		"names and metadata numbers": {edits: []string{"%p", "%x", "%slow", "%0", "slow:", "0:", "!0", "!7", "!1", "!0"}},
 		"order of live values, phis and inputs": {edits: []string{
 			"(PTR %d, PTR %p, PTR %q)", "(PTR %q, PTR %p, PTR %d)", "i32 1, i32 0)", "i32 1, i32 2)", "i32 2, i32 2)", "i32 0, i32 0)",
@@ -126,20 +127,81 @@ func TestPlantedDifferences(t *testing.T) {
 		"initializer":             {[]string{"global i32 1", "global i32 2"}, []string{"global: @count differs in initializer"}},
 		"attributes":              {[]string{"PTR %q, i64 %n", "PTR noalias %q, i64 %n"}, []string{"global: @f differs in attributes (none in A, argument 2: noalias in B)"}},
 	}
+	plantEach(t, rewritten, tests)
+}
+
+// A planting is pairs of old and new text, and the differences that they make.
+type planting struct{ edits, want []string }
+
+func plantEach(t *testing.T, original string, tests map[string]planting) {
+	t.Helper()
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			edited := strings.NewReplacer(test.edits...).Replace(rewritten)
-			if edited == rewritten {
+			edited := strings.NewReplacer(test.edits...).Replace(original)
+			if edited == original {
 				t.Fatal("the edit changed nothing")
 			}
-			if diff := cmp.Diff(test.want, differences(t, rewritten, edited)); diff != "" {
+			if diff := cmp.Diff(test.want, differences(t, original, edited)); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
 			}
-			if reversed := differences(t, edited, rewritten); len(reversed) != len(test.want) {
+			if reversed := differences(t, edited, original); len(reversed) != len(test.want) {
 				t.Errorf("with the sides swapped: %q", reversed)
 			}
 		})
 	}
+}
+
+func TestFrameRoots(t *testing.T) {
+	const framed = `declare void @g()
+define void @f(PTR %p, PTR %q) gc "statepoint-example" {
+  %frame = alloca [2 x PTR]
+  %second = getelementptr i8, ptr %frame, i64 8
+  store PTR %p, ptr %frame
+  store PTR %q, ptr %second
+  %t = FRAMEPOINT [ "deopt"(i64 7, i32 1, ptr %frame, i32 520, i64 3) ]
+  %p1 = load PTR, ptr %frame
+  %q1 = load PTR, ptr %second
+  store PTR %p1, PTR %q1
+  ret void
+}
+`
+	plantEach(t, framed, map[string]planting{
+		"order of reloads": {edits: []string{"%p1 = load PTR, ptr %frame", "%q1 = load PTR, ptr %second", "%q1 = load PTR, ptr %second", "%p1 = load PTR, ptr %frame"}},
+		"cleared bit":      {[]string{"i64 3)", "i64 1)"}, []string{"live set: word 1 of %frame is live at the statepoint for @g only in A"}},
+		"no record": {
+			[]string{`FRAMEPOINT [ "deopt"(i64 7, i32 1, ptr %frame, i32 520, i64 3) ]`, "STATEPOINT", "  %p1 = load PTR, ptr %frame\n  %q1 = load PTR, ptr %second\n", "", "%p1, PTR %q1", "%p, PTR %q"},
+			[]string{
+				"live set: word 0 of %frame is live at the statepoint for @g only in A", "live set: word 1 of %frame is live at the statepoint for @g only in A",
+				"live set: the reload of %p is only in A", "live set: the reload of %q is only in A",
+				"stale use: operand 1 of the store is %p1 in A and %p in B; these are copies of %p from different points",
+				"stale use: operand 2 of the store is %q1 in A and %q in B; these are copies of %q from different points",
+			},
+		},
+		"own id":          {[]string{"(i64 7,", "(i64 8,"}, []string{"statepoint: the id of the statepoint for @g is 7 in A and 8 in B"}},
+		"own deopt state": {[]string{"i64 3)", "i64 3, i32 5)"}, []string{`statepoint: the statepoint for @g differs in bundles (none in A, "deopt" of 1 in B)`, "statepoint: the statepoint for @g has 8 operands in A and 9 in B"}},
+		"relocates": {
+			[]string{`FRAMEPOINT [ "deopt"(i64 7, i32 1, ptr %frame, i32 520, i64 3) ]`, `STATEPOINT [ "gc-live"(PTR %p) ]`, "load PTR, ptr %frame", "RELOCATE(token %t, i32 0, i32 0)"},
+			[]string{"live set: the roots are in a frame in A and relocated in B; rewrite both with the same --roots"},
+		},
+	})
+}
+
+func TestLocationOfARelocatedValue(t *testing.T) {
+	const located = `declare void @g()
+define PTR @f(PTR %p) gc "statepoint-example" {
+  %d = getelementptr i8, PTR %p, i64 8, !dbg !0
+  %t = STATEPOINT [ "gc-live"(PTR %p, PTR %d) ]
+  %d1 = RELOCATE(token %t, i32 0, i32 1)
+  ret PTR %d1
+}
+!0 = !DILocation(line: 2, scope: !2)
+!1 = !DILocation(line: 3, scope: !2)
+!2 = distinct !DISubprogram(name: "f")
+`
+	plantEach(t, located, map[string]planting{
+		"location": {[]string{"!dbg !0", "!dbg !1"}, []string{"debug info: the getelementptr %d differs in debug information"}},
+		"flag":     {[]string{"getelementptr", "getelementptr inbounds"}, []string{"code: the getelementptr %d differs in flags (none in A, inbounds nusw in B)"}},
+	})
 }
 
 func TestSpellingsOfOtherVersions(t *testing.T) {

@@ -6,6 +6,7 @@ package irdiff
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ const (
 	// The others may stand in any order between two anchors.
 	merge      // a phi
 	relocation // a gc.relocate
+	reload     // a load from a frame
 	derivation // a getelementptr or cast, which may be a clone
 	callResult // a gc.result
 	debugRecord
@@ -76,8 +78,12 @@ func (s *symbols) ofLabel(l label) symbol {
 	return known
 }
 
-func roleOf(f *ir.Func, v ir.Value) role {
+func (s *side) roleOf(v ir.Value) role {
+	f := &s.f
+	_, isReload := s.frames.stored[v]
 	switch op := f.Op(v); {
+	case isReload:
+		return reload
 	case op == ir.OpPhi:
 		return merge
 	case op == ir.OpGEP || op.IsCast():
@@ -114,10 +120,8 @@ func (s *side) labelOf(v ir.Value) label {
 	case ir.OpCall, ir.OpInvoke, ir.OpCallBr:
 		call := f.Call(v)
 		l.conv, l.attributes, l.elem = callConv(call.CallConv), attributes(&call.Prototype), s.typ(call.Signature)
-		for _, bundle := range call.Bundles {
-			if bundle.Tag != liveBundle {
-				l.bundles = strings.TrimSpace(fmt.Sprintf("%s %q of %d", l.bundles, bundle.Tag, bundle.Len))
-			}
+		for tag, operands := range s.bundles(v) {
+			l.bundles = strings.TrimSpace(fmt.Sprintf("%s %q of %d", l.bundles, tag, len(operands)))
 		}
 	}
 	var attached []string
@@ -173,8 +177,8 @@ func (s *side) appendOperands(list []ir.Value, v ir.Value) []ir.Value {
 	case !op.IsCall():
 		return append(list, args...)
 	}
-	callArgs := f.CallArgs(v)
-	for _, arg := range callArgs {
+	first := len(list)
+	for _, arg := range f.CallArgs(v) {
 		if s.values[v].role != debugRecord {
 			list = append(list, arg)
 		}
@@ -185,14 +189,31 @@ func (s *side) appendOperands(list []ir.Value, v ir.Value) []ir.Value {
 	if s.values[v].role == debugRecord {
 		return list
 	}
-	rest := args[len(callArgs):]
-	for _, bundle := range f.Call(v).Bundles {
-		if bundle.Tag != liveBundle {
-			list = append(list, rest[:bundle.Len]...)
-		}
-		rest = rest[bundle.Len:]
+	if record, hasRecord := s.frames.records[v]; hasRecord {
+		list[first+ir.StatepointID] = record.ID
 	}
-	return append(list, rest...)
+	for _, operands := range s.bundles(v) {
+		list = append(list, operands...)
+	}
+	return append(list, f.Callee(v))
+}
+
+// bundles yields the tags and operands of a call's bundles, less its live set and its frame record.
+func (s *side) bundles(call ir.Value) iter.Seq2[string, []ir.Value] {
+	return func(yield func(string, []ir.Value) bool) {
+		record, hasRecord := s.frames.records[call]
+		rest := s.f.Args(call)[len(s.f.CallArgs(call)):]
+		for _, bundle := range s.f.Call(call).Bundles {
+			operands, isRoots := rest[:bundle.Len], bundle.Tag == liveBundle
+			rest = rest[bundle.Len:]
+			if hasRecord && bundle.Tag == "deopt" {
+				operands, isRoots = record.Deopt, len(record.Deopt) == 0
+			}
+			if !isRoots && !yield(bundle.Tag, operands) {
+				return
+			}
+		}
+	}
 }
 
 // edgeOrder returns the indices of a phi's inputs in an order that both sides share. The slice is reused.

@@ -33,6 +33,7 @@ func (c *comparison) match() {
 	c.pairByKey((*side).originKey)
 	c.pairByKey((*side).originKey) // for the copies of what was just paired
 	c.pairByKey((*side).unlabelledKey)
+	c.pairByKey((*side).originKey) // likewise
 }
 
 func (c *comparison) pair(x, y ir.Value) {
@@ -71,7 +72,7 @@ func (s *side) findOutlines() {
 	s.outlines = dense.Zeroed(s.outlines, s.f.NumBlocks())
 	for v := range s.f.AllInstrs() {
 		b, op := s.f.BlockOf(v), s.f.Op(v)
-		if isJump := op == ir.OpBr && len(s.f.Targets(v)) == 1; !isJump && roleOf(&s.f, v) == anchor {
+		if isJump := op == ir.OpBr && len(s.f.Targets(v)) == 1; !isJump && s.roleOf(v) == anchor {
 			s.outlines[b] = mix(s.outlines[b], uint64(op))
 		}
 	}
@@ -193,7 +194,7 @@ func (s *side) isFree(v ir.Value) bool { return s.values[v].place != 0 && s.part
 
 func (c *comparison) mayPair(x, y ir.Value) bool {
 	first, second := &c.a.values[x], &c.b.values[y]
-	return c.a.isFree(x) && c.b.isFree(y) && first.place == second.place && first.label == second.label
+	return c.a.isFree(x) && c.b.isFree(y) && first.place == second.place && first.likeness == second.likeness
 }
 
 func (c *comparison) mayShareOrigin(x, y ir.Value) bool {

@@ -18,6 +18,7 @@ type side struct {
 	blockPartners []ir.Block
 	outlines      []uint64
 	values        []valueFacts
+	frames        frames
 	operandPool   []ir.Value
 	edges         []int
 }
@@ -25,7 +26,9 @@ type side struct {
 type valueFacts struct {
 	role role
 	// label is that of an instruction, or the symbol of a constant.
-	label      symbol
+	label symbol
+	// likeness is the label less its debug information.
+	likeness   symbol
 	start, end int32 // of its operands
 	partner    ir.Value
 	// place is the same on both sides for instructions that may be partners; 0 if none can be.
@@ -55,6 +58,7 @@ func (s *side) read(g *ir.Global) error {
 	s.order = walkOrder(s.order[:0], &s.f)
 	s.blockPartners = dense.Zeroed(s.blockPartners, s.f.NumBlocks())
 	s.values = dense.Zeroed(s.values, s.f.NumValues())
+	s.findFrames()
 	return nil
 }
 
@@ -63,8 +67,13 @@ func (s *side) takeApart() {
 	s.operandPool = s.operandPool[:0]
 	for v := range s.f.AllInstrs() {
 		facts := &s.values[v]
-		facts.role = roleOf(&s.f, v)
-		facts.label = s.symbols.ofLabel(s.labelOf(v))
+		facts.role = s.roleOf(v)
+		label := s.labelOf(v)
+		facts.label = s.symbols.ofLabel(label)
+		facts.likeness = facts.label
+		if label.debug != "" {
+			facts.likeness = s.symbols.ofLabel(label.withoutDebug())
+		}
 		facts.start = int32(len(s.operandPool))
 		s.operandPool = s.appendOperands(s.operandPool, v)
 		facts.end = int32(len(s.operandPool))
@@ -100,7 +109,7 @@ func (s *side) blockID(b ir.Block) int32 {
 	return int32(s.blockPartners[b])
 }
 
-// origin returns what v is a relocation, clone or merged copy of; else v itself.
+// origin returns what v is a relocation, reload, clone or merged copy of; else v itself.
 func (s *side) origin(v ir.Value) ir.Value {
 	if origin := s.values[v].origin; origin != 0 {
 		return origin
@@ -134,6 +143,8 @@ func (s *side) findOrigins() {
 					origin = ofPhis[i]
 				case role == relocation:
 					origin = s.origin(s.operands(v)[relocatedDerived])
+				case role == reload && s.frames.stored[v] != 0:
+					origin = s.origin(s.frames.stored[v])
 				case role == derivation:
 					origin = s.originOfDerivation(v, derivations)
 				}
