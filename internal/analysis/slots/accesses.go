@@ -41,7 +41,7 @@ func (s *Slot) add(a Access, at address, size int64) {
 	if at.stride != 0 {
 		a.Offset, a.End = -farOffset, farOffset
 	}
-	s.IsPinned = s.IsPinned || !a.IsExact || a.Kind == reads || a.Kind == writes
+	s.IsPinned = s.IsPinned || !a.IsExact || a.Kind == Reads || a.Kind == writes
 	s.Accesses = append(s.Accesses, a)
 }
 
@@ -65,7 +65,7 @@ func (t *tracer) addUse(s *Slot, use ir.Use, at address) {
 		s.IsPinned = s.IsPinned || f.Flags(user)&(ir.Volatile|ir.Atomic) != 0
 	case (op == ir.OpAtomicRMW || op == ir.OpCmpXchg) && use.Index == 0:
 		value := f.Args(user)[len(f.Args(user))-1]
-		t.addTyped(s, Access{Instr: user, Kind: reads, typ: f.Type(value)}, at)
+		t.addTyped(s, Access{Instr: user, Kind: Reads, typ: f.Type(value)}, at)
 		t.addTyped(s, Access{Instr: user, Kind: writes, typ: f.Type(value), value: value}, at)
 	case f.Intrinsic(user) == ir.Lifetime:
 		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: Clears, Offset: -farOffset, End: farOffset, IsExact: at.isSure})
@@ -74,7 +74,7 @@ func (t *tracer) addUse(s *Slot, use ir.Use, at address) {
 	case op.IsCall() && t.isListedAsRoot(s, user):
 		// The collector updates it here, which is as if it were read before and written after.
 		s.IsPinned = true
-		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: reads, Offset: -farOffset, End: farOffset},
+		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: Reads, Offset: -farOffset, End: farOffset},
 			Access{Instr: user, Kind: writes, Offset: -farOffset, End: farOffset, IsExact: true, isLate: true})
 	case op.IsCall() && int(use.Index) < len(f.CallArgs(user)):
 		t.addArgument(s, user, int(use.Index), at)
@@ -108,7 +108,7 @@ func (s *Slot) lend(call ir.Value, may permission, at address) {
 	for _, isLate := range [...]bool{false, true} {
 		a := Access{Instr: call, Offset: -farOffset, End: farOffset, isLate: isLate, at: at}
 		if may&mayRead != 0 {
-			a.Kind = reads
+			a.Kind = Reads
 			s.Accesses = append(s.Accesses, a)
 		}
 		if may&mayWrite != 0 {
@@ -167,7 +167,7 @@ func (t *tracer) addArgument(s *Slot, call ir.Value, argument int, at address) {
 		if t.callees.InPlace {
 			result.IsExact, result.isLate = false, false
 			s.add(result, at, sizeOf(f.Module, typ, 1))
-			s.Accesses = append(s.Accesses, Access{Instr: call, Kind: reads, isLate: true, Offset: -farOffset, End: farOffset})
+			s.Accesses = append(s.Accesses, Access{Instr: call, Kind: Reads, isLate: true, Offset: -farOffset, End: farOffset})
 		}
 		return
 	}
@@ -191,7 +191,7 @@ func (t *tracer) addArgument(s *Slot, call ir.Value, argument int, at address) {
 func (t *tracer) addLanes(s *Slot, call ir.Value, at address) {
 	f := t.f
 	if f.IsGCPointer(call) {
-		t.addTyped(s, Access{Instr: call, Kind: reads, typ: laneType(f, call, at)}, at)
+		t.addTyped(s, Access{Instr: call, Kind: Reads, typ: laneType(f, call, at)}, at)
 	}
 	for _, arg := range f.CallArgs(call) {
 		if f.IsGCPointer(arg) && f.Type(arg).IsVector() {

@@ -89,7 +89,7 @@ func (m *Memory) summarize(s *Slot) *summary {
 	const mostAccesses = 256
 	f, result := m.f, &summary{keeps: len(s.keepers) > 0, isMixed: s.isMixed}
 	anyWrite := func(a Access) bool { return a.Kind >= Stores && a.Kind != Clears }
-	readsLate := m.walkBack(everywhere, s.Accesses, anyWrite, reads, true)
+	readsLate := m.walkBack(everywhere, s.Accesses, anyWrite, Reads, true)
 	var returns []ir.Block
 	for _, b := range f.ReversePostorder() {
 		if f.Op(f.Last(b)) == ir.OpRet {
@@ -98,7 +98,7 @@ func (m *Memory) summarize(s *Slot) *summary {
 	}
 	seen := map[Access]bool{}
 	for _, a := range s.Accesses {
-		copied := Access{Kind: reads, Offset: a.Offset, End: a.End, at: a.at, typ: a.typ, isLate: readsLate}
+		copied := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, typ: a.typ, isLate: readsLate}
 		if a.Kind >= Stores {
 			copied.Kind, copied.isLate = writes, !m.collectionFollows(a)
 			copied.isInterior = m.writesInterior(a)
@@ -133,7 +133,7 @@ func (sum *summary) applyTo(s *Slot, call ir.Value, at address) {
 			a.Offset, a.End = a.Offset+at.offset, a.End+at.offset
 		}
 		s.Accesses = append(s.Accesses, a)
-		if a.Kind == reads && a.isLate { // a late read may be early too, and so before the callee's own writes
+		if a.Kind == Reads && a.isLate { // a late read may be early too, and so before the callee's own writes
 			a.isLate = false
 			s.Accesses = append(s.Accesses, a)
 		}

@@ -203,8 +203,9 @@ func (m *Memory) findHiddenCells(s *Slot) {
 
 // findClashes pins a slot whose cells overlap each other or plain data, as in a union, and mixes one where data is stored over them.
 func (m *Memory) findClashes(s *Slot) {
-	for i := 1; i < len(s.Cells); i++ {
-		s.IsPinned = s.IsPinned || s.Cells[i-1].Offset+s.Cells[i-1].Size > s.Cells[i].Offset
+	if overlap(s.Cells) { // as where vector and scalar accesses meet
+		s.Cells = s.Words(m.f.Module.Layout)
+		s.IsPinned = s.IsPinned || overlap(s.Cells)
 	}
 	for _, a := range s.Accesses {
 		cells := s.CellsIn(a.Offset, a.End)
@@ -244,6 +245,27 @@ func (m *Memory) movesDataOverCell(s *Slot, a Access) bool {
 			return past < size || past+c.Size > a.at.stride
 		})
 	})
+}
+
+func overlap(cells []Cell) bool {
+	for i := 1; i < len(cells); i++ {
+		if cells[i-1].Offset+cells[i-1].Size > cells[i].Offset {
+			return true
+		}
+	}
+	return false
+}
+
+// Words returns the cells cut into single pointers, each once. The slot must have a known layout.
+func (s *Slot) Words(layout *ir.DataLayout) (words []Cell) {
+	for _, c := range s.Cells {
+		size := int64(layout.StoreSize(c.Type.Scalar()))
+		for offset := c.Offset; offset < c.Offset+c.Size; offset += size {
+			words = append(words, Cell{offset, size, c.Type.Scalar()})
+		}
+	}
+	slices.SortStableFunc(words, func(a, b Cell) int { return cmp.Compare(a.Offset, b.Offset) })
+	return slices.Compact(words)
 }
 
 // CellsIn returns the cells that overlap a range of bytes. If cells overlap each other it may give some more.

@@ -57,10 +57,10 @@ func (m *Memory) findBaseFeeders(all, given []*Slot) {
 	given = slices.Clone(given)
 	for _, s := range all {
 		for _, a := range s.Accesses {
-			if a.Kind == Loads || a.Kind == reads {
+			if a.Kind == Loads || a.Kind == Reads {
 				slotsOf[a.Instr] = append(slotsOf[a.Instr], s)
 			}
-			if a.Kind == reads && f.Op(a.Instr).IsCall() && (a.isLate || m.collectionFollows(a)) {
+			if a.Kind == Reads && f.Op(a.Instr).IsCall() && (a.isLate || m.collectionFollows(a)) {
 				given = append(given, s)
 			}
 		}

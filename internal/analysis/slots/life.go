@@ -12,7 +12,7 @@ import (
 // from its reads, one cell at a time, until the cell is overwritten.
 
 // holdsAcrossCollection reports whether a pointer may be put in the slot before a collection and taken out after it.
-func (m *Memory) holdsAcrossCollection(s *Slot) bool { return m.GoesStale(s, m.writesPointer, reads) }
+func (m *Memory) holdsAcrossCollection(s *Slot) bool { return m.GoesStale(s, m.writesPointer, Reads) }
 
 func (m *Memory) writesPointer(a Access) bool {
 	switch f := m.f; {
@@ -31,6 +31,9 @@ func (m *Memory) writesPointer(a Access) bool {
 func (m *Memory) GoesStale(s *Slot, matters func(Access) bool, reading AccessKind) bool {
 	const mostPlaces = 64 // to look at one by one
 	places := s.Cells
+	if len(places) > 0 && places[0] != everywhere {
+		places = s.Words(m.f.Module.Layout)
+	}
 	if len(places) == 0 { // it holds plain data
 		for _, a := range s.Accesses {
 			if place := (Cell{Offset: a.Offset, Size: a.End - a.Offset}); len(places) <= mostPlaces && matters(a) && !slices.Contains(places, place) {
@@ -183,5 +186,5 @@ func (m *Memory) isReadOnResumption(s *Slot) bool {
 		resumed.Accesses = append(resumed.Accesses, Access{Instr: call, Kind: writes, Offset: -farOffset, End: farOffset, value: call})
 	}
 	m.sort(resumed.Accesses)
-	return m.GoesStale(resumed, func(a Access) bool { return a.value == a.Instr }, reads)
+	return m.GoesStale(resumed, func(a Access) bool { return a.value == a.Instr }, Reads)
 }

@@ -60,7 +60,7 @@ type AccessKind uint8
 const (
 	Loads     AccessKind = iota
 	CopiesOut            // by memcpy, as a byval argument, or as an sret result
-	reads                // in a callee, or atomically
+	Reads                // in a callee, or atomically
 	Stores
 	CopiesIn
 	Clears // memset to zero, or the start or end of its lifetime

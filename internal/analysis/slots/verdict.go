@@ -1,7 +1,6 @@
 package slots
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -78,6 +77,8 @@ func (m *Memory) Judge() (verdict Verdict) {
 	for _, s := range all {
 		exposure, obstacle := m.exposure(s), m.obstacle(s, interiors[s])
 		switch {
+		case m.callees.InPlace && s.borrower != 0 && obstacle == "" && s.Passing != SRet: // that costs less than relying on the callee
+			verdict.Objects = append(verdict.Objects, s)
 		case exposure == "" && s.feedsBase && interiors[s] != 0:
 			verdict.Messages = append(verdict.Messages, f.Warningf(interiors[s], "an interior pointer may be written here, and loses its base in %s, which cannot be promoted; store its base and an offset",
 				s.Describe(f.Func)))
@@ -138,7 +139,7 @@ func (m *Memory) obstacle(s *Slot, interior ir.Value) string {
 		return "list the slot in the gc-live bundle of each explicit statepoint, or write plain calls"
 	case s.size == farOffset || s.Passing == Alloca && m.isInLoop(s.Memory):
 		return "a stack map cannot list a slot whose size or number varies, so allocate it once with a constant size"
-	case s.isMixed || !m.hasWholeWords(s):
+	case s.isMixed || !m.fitsRecord(s):
 		return "its layout is not known, so give it a type in which each aligned word is always a GC pointer or never one"
 	case interior != 0:
 		return "it may hold an interior pointer, so store the base and an offset"
@@ -160,32 +161,11 @@ func (m *Memory) isInLoop(alloca ir.Value) bool {
 	return m.loops.Innermost(f.BlockOf(alloca)) != 0
 }
 
-// A Word is one GC pointer in a slot, such as a lane of a cell.
-type Word struct {
-	Offset, Size int64
-	Type         *ir.Type
-}
-
-// Words returns the slot's pointers by offset, each once. The slot must not be mixed.
-func (s *Slot) Words(layout *ir.DataLayout) (words []Word) {
-	for _, c := range s.Cells {
-		size := int64(layout.StoreSize(c.Type.Scalar()))
-		for offset := c.Offset; offset < c.Offset+c.Size; offset += size {
-			words = append(words, Word{offset, size, c.Type.Scalar()})
-		}
-	}
-	slices.SortStableFunc(words, func(a, b Word) int { return cmp.Compare(a.Offset, b.Offset) })
-	return slices.CompactFunc(words, func(a, b Word) bool { return a.Offset == b.Offset && a.Size == b.Size })
-}
-
-func (m *Memory) hasWholeWords(s *Slot) bool {
-	var end int64
-	for _, word := range s.Words(m.f.Module.Layout) {
-		if word.Offset < end || word.Offset%word.Size != 0 {
-			return false
-		}
-		end = word.Offset + word.Size
-	}
+// fitsRecord reports whether a frame record can name each of the slot's pointers.
+func (m *Memory) fitsRecord(s *Slot) bool {
 	const farthestWord = 8 * mostCells // each statepoint has a mask bit for every word up to it
-	return end <= min(s.size, farthestWord)
+	words := s.Words(m.f.Module.Layout)
+	last := words[len(words)-1]
+	isMisaligned := func(word Cell) bool { return word.Offset < 0 || word.Offset%word.Size != 0 }
+	return !overlap(words) && !slices.ContainsFunc(words, isMisaligned) && last.Offset+last.Size <= min(s.size, farthestWord)
 }

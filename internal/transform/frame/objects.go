@@ -10,7 +10,7 @@ import (
 // They are reported at every safepoint, so they must always be null or an object's start.
 type Object struct {
 	Memory ir.Value
-	Words  []slots.Word
+	Words  []slots.Cell
 }
 
 // Adopt readies the slots that a verdict names, and returns its objects.
@@ -56,7 +56,7 @@ func Adopt(f *gc.Func, verdict slots.Verdict) (objects []Object, stored []ir.Val
 }
 
 // setNull clears words whose slot holds nothing yet, or no longer.
-func setNull(f *ir.Func, memory ir.Value, words []slots.Word, before ir.Value) {
+func setNull(f *ir.Func, memory ir.Value, words []slots.Cell, before ir.Value) {
 	const mostStores = 8
 	if len(words) <= mostStores {
 		for _, word := range words {

@@ -34,7 +34,7 @@ func (fr *Frame) describeObjects() {
 				}
 			}
 			fr.fixed = appendRegion(fr.f.Func, fr.fixed, object.Memory, words, size, masks)
-			rest = slices.DeleteFunc(rest, func(word slots.Word) bool { return word.Size == size })
+			rest = slices.DeleteFunc(rest, func(word slots.Cell) bool { return word.Size == size })
 		}
 	}
 }

@@ -84,12 +84,12 @@ func (p *promoter) promote(s *slots.Slot, declares []ir.Value) {
 		case a.Kind == slots.CopiesIn || a.Kind == slots.CopiesOut:
 			p.promoteCopy(s, a, cells)
 		case a.Kind == slots.Loads:
-			value := p.loadedValue(s, a, cells)
+			value := p.loadedValue(s, a)
 			describe(f.Func, described, value, a.Instr) // it may have moved since it was stored
 			f.Replace(a.Instr, value)
 		default:
 			describe(f.Func, described, f.Arg(a.Instr, 0), a.Instr)
-			p.promoteStore(s, a.Instr, cells)
+			p.promoteStore(s, a)
 		}
 	}
 	if !holdsData {
@@ -116,13 +116,13 @@ func (p *promoter) promoteCopy(s *slots.Slot, a slots.Access, cells []slots.Cell
 }
 
 // loadedValue builds what a load gives. It reads only the plain fields from memory, where the pointers are stale.
-func (p *promoter) loadedValue(s *slots.Slot, a slots.Access, cells []slots.Cell) ir.Value {
+func (p *promoter) loadedValue(s *slots.Slot, a slots.Access) ir.Value {
 	f, load := p.f, a.Instr
 	value := f.Poison(f.Type(load))
 	for _, part := range f.FieldsOf(f.Type(load)) {
 		var member ir.Value
 		if part.IsGC {
-			member, cells = p.repair.CopyOf(p.variables[place{s, cells[0].Offset}], load), cells[1:]
+			member = p.gather(s, a.Offset+part.Offset, part.Type, load)
 		} else {
 			member = f.LoadAt(load, s.Memory, a.Offset+part.Offset, part.Type, f.Align(s.Memory))
 		}
@@ -131,13 +131,40 @@ func (p *promoter) loadedValue(s *slots.Slot, a slots.Access, cells []slots.Cell
 	return value
 }
 
-func (p *promoter) promoteStore(s *slots.Slot, store ir.Value, cells []slots.Cell) {
-	f, value := p.f, p.f.Arg(store, 0)
+// cellsOf returns the cell of a pointer or a vector, or those of the vector's lanes.
+func (p *promoter) cellsOf(s *slots.Slot, offset int64, typ *ir.Type) []slots.Cell {
+	return s.CellsIn(offset, offset+int64(p.f.Module.Layout.StoreSize(typ)))
+}
+
+func (p *promoter) gather(s *slots.Slot, offset int64, typ *ir.Type, before ir.Value) ir.Value {
+	f, whole := p.f, p.f.Zero(typ)
+	for lane, c := range p.cellsOf(s, offset, typ) {
+		value := p.repair.CopyOf(p.variables[place{s, c.Offset}], before)
+		if c.Type == typ {
+			return value
+		}
+		whole = f.Emit(before, ir.OpInsertElement, typ, whole, value, f.Index(lane))
+	}
+	return whole
+}
+
+func (p *promoter) scatter(s *slots.Slot, offset int64, whole, before ir.Value) {
+	f := p.f
+	for lane, c := range p.cellsOf(s, offset, f.Type(whole)) {
+		value := whole
+		if c.Type != f.Type(whole) {
+			value = f.Emit(before, ir.OpExtractElement, c.Type, whole, f.Index(lane))
+		}
+		p.set(s, c, value, before)
+	}
+}
+
+func (p *promoter) promoteStore(s *slots.Slot, a slots.Access) {
+	f, store, value := p.f, a.Instr, p.f.Arg(a.Instr, 0)
 	for _, part := range f.FieldsOf(f.Type(value)) {
 		member := f.Extract(value, part.Path, store)
 		if part.IsGC {
-			p.set(s, cells[0], member, store)
-			cells = cells[1:]
+			p.scatter(s, a.Offset+part.Offset, member, store)
 		} else {
 			f.StoreAt(store, f.Arg(store, 1), part.Offset, member, f.Align(store))
 		}
