@@ -79,9 +79,10 @@ func (t *tracer) addUse(s *Slot, use ir.Use, at address) {
 	case op.IsCall() && int(use.Index) < len(f.CallArgs(user)):
 		t.addArgument(s, user, int(use.Index), at)
 	case op.IsCall(): // a bundle shows it to the runtime, which need not update it
+		s.borrower = cmp.Or(s.borrower, user)
 		s.lend(user, mayRead, at)
 	default:
-		s.IsPinned, s.keepers = true, append(s.keepers, user)
+		s.lend(user, mayKeep, at)
 	}
 }
 
@@ -102,12 +103,12 @@ const (
 	mayKeep
 )
 
-// lend adds all that an unseen callee may do.
+// lend adds all that unseen code may do. Whoever keeps the address may read what is there now.
 func (s *Slot) lend(call ir.Value, may permission, at address) {
-	s.IsPinned, s.borrower = true, cmp.Or(s.borrower, call)
+	s.IsPinned = true
 	for _, isLate := range [...]bool{false, true} {
 		a := Access{Instr: call, Offset: -farOffset, End: farOffset, isLate: isLate, at: at}
-		if may&mayRead != 0 {
+		if may&(mayRead|mayKeep) != 0 {
 			a.Kind = Reads
 			s.Accesses = append(s.Accesses, a)
 		}

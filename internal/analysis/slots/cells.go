@@ -28,6 +28,7 @@ func (m *Memory) WithPointers() []*Slot {
 		m.findOwnCells(s)
 	}
 	m.spreadCells()
+	m.findIntegerCopies()
 	var holding []*Slot
 	for _, s := range m.Slots {
 		m.findHiddenCells(s)
@@ -36,7 +37,35 @@ func (m *Memory) WithPointers() []*Slot {
 			holding = append(holding, s)
 		}
 	}
+	spread(holding, func(s *Slot) bool { return s.isMixed }, func(_, to *Slot) { to.IsPinned, to.isMixed = true, true })
 	return holding
+}
+
+// spread carries a property from each slot that has it to those that get its pointers by a copy.
+func spread(all []*Slot, has func(*Slot) bool, give func(from, to *Slot)) {
+	stack := slices.DeleteFunc(slices.Clone(all), func(s *Slot) bool { return !has(s) })
+	if len(stack) == 0 {
+		return
+	}
+	copies := map[*Slot][]*Slot{}
+	for _, s := range all {
+		for _, a := range s.Accesses {
+			if a.origin != nil {
+				copies[a.origin] = append(copies[a.origin], s)
+			} else if a.Kind == CopiesIn && a.Partner != nil && len(s.CellsIn(a.Offset, a.End)) > 0 {
+				copies[a.Partner] = append(copies[a.Partner], s)
+			}
+		}
+	}
+	for len(stack) > 0 {
+		from := dense.Pop(&stack)
+		for _, to := range copies[from] {
+			if !has(to) {
+				give(from, to)
+				stack = append(stack, to)
+			}
+		}
+	}
 }
 
 // isTyped reports whether the slot's declared type says where its pointers are.
@@ -162,6 +191,29 @@ func (m *Memory) copyCells(s *Slot, a Access) {
 	}
 }
 
+// findIntegerCopies finds the stores of integers that can only have been loaded from cells.
+func (m *Memory) findIntegerCopies() {
+	f, origins := m.f, map[ir.Value]*Slot{}
+	isWord := func(s *Slot, a Access) bool {
+		cells := s.CellsIn(a.at.offset, a.at.offset+1)
+		return a.typ.Kind == ir.IntKind && len(cells) == 1 && cells[0].Offset == a.at.offset && 8*cells[0].Size == int64(a.typ.Bits)
+	}
+	for _, s := range m.Slots {
+		for _, a := range s.Accesses {
+			if a.Kind == Loads && len(s.Cells) > 0 && (a.at.stride == 0 || m.isTyped(s)) && isWord(s, a) {
+				origins[a.Instr] = s
+			}
+		}
+	}
+	for _, s := range m.Slots {
+		for i, a := range s.Accesses {
+			if a.Kind == Stores && f.Op(a.value) == ir.OpLoad && isWord(s, a) {
+				s.Accesses[i].origin = origins[a.value]
+			}
+		}
+	}
+}
+
 // findHiddenCells looks at untyped bytes that are copied from the heap and back, and so may be pointers.
 func (m *Memory) findHiddenCells(s *Slot) {
 	f, typ := m.f, s.Type
@@ -216,7 +268,7 @@ func (m *Memory) findClashes(s *Slot) {
 		s.IsPinned = s.IsPinned || !isWhole || a.Offset < 0 && a.Kind != Clears
 		if a.typ != nil && a.Kind != CopiesOut && m.movesDataOverCell(s, a) {
 			s.IsPinned = true
-			s.isMixed = s.isMixed || a.Kind >= Stores && (a.value == 0 || !m.f.IsZero(a.value))
+			s.isMixed = s.isMixed || a.Kind >= Stores && a.origin == nil && (a.value == 0 || !m.f.IsZero(a.value))
 		}
 	}
 }

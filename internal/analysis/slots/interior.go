@@ -16,20 +16,12 @@ func (m *Memory) writesInterior(a Access) bool {
 // findInteriors returns, for each slot that may hold an interior pointer, an instruction that puts it there or in a slot that it is copied from.
 func (m *Memory) findInteriors(all []*Slot) map[*Slot]ir.Value {
 	writers := map[*Slot]ir.Value{}
-	var stack []*Slot
 	for _, s := range all {
 		if i := slices.IndexFunc(s.Accesses, m.writesInterior); i >= 0 {
-			writers[s], stack = s.Accesses[i].Instr, append(stack, s)
+			writers[s] = s.Accesses[i].Instr
 		}
 	}
-	for len(stack) > 0 {
-		s := dense.Pop(&stack)
-		for _, a := range s.Accesses {
-			if a.Kind == CopiesOut && a.Partner != nil && writers[a.Partner] == 0 {
-				writers[a.Partner], stack = writers[s], append(stack, a.Partner)
-			}
-		}
-	}
+	spread(all, func(s *Slot) bool { return writers[s] != 0 }, func(from, to *Slot) { writers[to] = writers[from] })
 	return writers
 }
 
@@ -45,7 +37,9 @@ func (m *Memory) findBaseFeeders(all, given []*Slot) {
 			}
 			s.feedsBase = true
 			for _, a := range s.Accesses {
-				if a.value != 0 {
+				if a.origin != nil {
+					stack = append(stack, a.origin)
+				} else if a.value != 0 {
 					stored = append(stored, a.value)
 				} else if a.Kind == CopiesIn && a.Partner != nil {
 					stack = append(stack, a.Partner)

@@ -83,6 +83,8 @@ type Access struct {
 	// typ is what it moves, if that is known, and value what it writes, if that is a value of this function.
 	typ   *ir.Type
 	value ir.Value
+	// origin is the slot whose pointer a store copies as an integer, as instcombine makes of a small memcpy.
+	origin *Slot
 	// isInterior says that a callee may write an interior pointer.
 	isInterior bool
 	// isLooseThere says that the offset in Partner is not known.
