@@ -28,6 +28,11 @@ func (m *Memory) WithPointers() []*Slot {
 		m.findOwnCells(s)
 	}
 	m.spreadCells()
+	for _, s := range m.Slots {
+		if overlap(s.Cells) { // as where vector and scalar accesses meet
+			s.Cells = s.Words(m.f.Module.Layout)
+		}
+	}
 	m.findIntegerCopies()
 	var holding []*Slot
 	for _, s := range m.Slots {
@@ -191,7 +196,7 @@ func (m *Memory) copyCells(s *Slot, a Access) {
 	}
 }
 
-// findIntegerCopies finds the stores of integers that can only have been loaded from cells.
+// findIntegerCopies finds the stores of integers that are pointers: loaded from cells, or made by ptrtoint.
 func (m *Memory) findIntegerCopies() {
 	f, origins := m.f, map[ir.Value]*Slot{}
 	isWord := func(s *Slot, a Access) bool {
@@ -207,7 +212,11 @@ func (m *Memory) findIntegerCopies() {
 	}
 	for _, s := range m.Slots {
 		for i, a := range s.Accesses {
-			if a.Kind == Stores && f.Op(a.value) == ir.OpLoad && isWord(s, a) {
+			switch {
+			case a.Kind != Stores || !isWord(s, a):
+			case f.Op(a.value) == ir.OpPtrToInt && f.IsGCPointer(f.Arg(a.value, 0)):
+				s.Accesses[i].value = f.Arg(a.value, 0)
+			default:
 				s.Accesses[i].origin = origins[a.value]
 			}
 		}
@@ -255,10 +264,7 @@ func (m *Memory) findHiddenCells(s *Slot) {
 
 // findClashes pins a slot whose cells overlap each other or plain data, as in a union, and mixes one where data is stored over them.
 func (m *Memory) findClashes(s *Slot) {
-	if overlap(s.Cells) { // as where vector and scalar accesses meet
-		s.Cells = s.Words(m.f.Module.Layout)
-		s.IsPinned = s.IsPinned || overlap(s.Cells)
-	}
+	s.IsPinned = s.IsPinned || overlap(s.Cells)
 	for _, a := range s.Accesses {
 		cells := s.CellsIn(a.Offset, a.End)
 		if len(cells) == 0 {
@@ -268,9 +274,13 @@ func (m *Memory) findClashes(s *Slot) {
 		s.IsPinned = s.IsPinned || !isWhole || a.Offset < 0 && a.Kind != Clears
 		if a.typ != nil && a.Kind != CopiesOut && m.movesDataOverCell(s, a) {
 			s.IsPinned = true
-			s.isMixed = s.isMixed || a.Kind >= Stores && a.origin == nil && (a.value == 0 || !m.f.IsZero(a.value))
+			s.isMixed = s.isMixed || a.Kind >= Stores && !m.storesPointerBits(a)
 		}
 	}
+}
+
+func (m *Memory) storesPointerBits(a Access) bool {
+	return a.origin != nil || a.value != 0 && (m.f.IsZero(a.value) || m.f.IsGCPointer(a.value))
 }
 
 func (m *Memory) movesDataOverCell(s *Slot, a Access) bool {
