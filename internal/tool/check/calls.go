@@ -82,10 +82,13 @@ type calls struct {
 	resumed, leadsToCollection dense.Set[ir.Block]
 	unwrapped, returnsTwice    []ir.Value
 	collecting                 []ir.Value
+	// allWrapped says that nothing but statepoints can collect.
+	allWrapped bool
 }
 
 func (c *calls) find(f *ir.Func, m *Module, own *summary) {
 	c.f, c.unwrapped, c.returnsTwice, c.collecting = f, c.unwrapped[:0], c.returnsTwice[:0], c.collecting[:0]
+	c.allWrapped = true
 	c.kinds, c.resumes = dense.Zeroed(c.kinds, f.NumValues()), dense.Zeroed(c.resumes, f.NumValues())
 	for v := range f.AllInstrs() {
 		if !f.Op(v).IsCall() || f.Intrinsic(v) == ir.GCRelocate || !f.IsReachable(f.BlockOf(v)) {
@@ -94,7 +97,7 @@ func (c *calls) find(f *ir.Func, m *Module, own *summary) {
 		site := siteOf(f, v)
 		c.kinds[v] = c.classify(v, site.body(), m, own)
 		if c.kinds[v] != quietCall {
-			c.collecting = append(c.collecting, v)
+			c.collecting, c.allWrapped = append(c.collecting, v), c.allWrapped && c.kinds[v] == statepointCall
 		}
 		if c.kinds[v] == unwrappedCall {
 			c.unwrapped = append(c.unwrapped, v)

@@ -120,10 +120,10 @@ func (c *Checker) checkWords() {
 func (c *Checker) reportWord(found wordFinding) {
 	f := c.f
 	kind, slot := sureFault, f.Describe(c.words.slotOf(found.word).address)
-	switch found.fault {
-	case unreportedEscape:
+	switch {
+	case found.fault == unreportedEscape, found.fault == reportedStale && !c.calls.allWrapped:
 		kind = staleSlot
-	case reportedUncaptured:
+	case found.fault == reportedUncaptured:
 		kind = doubtfulFrame
 	}
 	c.report(kind, found.at, func() string {

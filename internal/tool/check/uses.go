@@ -47,7 +47,7 @@ func (c *Checker) reportStale(use staleOperand) {
 	case use.touch != nil:
 		kind := sureFault
 		c.staleSlots.Add(c.words.all[use.touch.word].slot)
-		if slot := c.words.slotOf(use.touch.word); isDisguised || slot.open && !slot.isRegion || len(c.calls.unwrapped) > 0 || !c.result.isManaged {
+		if slot := c.words.slotOf(use.touch.word); isDisguised || slot.open && !slot.isRegion || !c.calls.allWrapped {
 			kind = staleSlot
 		}
 		c.report(kind, use.user, func() string {

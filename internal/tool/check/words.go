@@ -314,14 +314,16 @@ func (w *words) spellOut(a *accesses) {
 }
 
 func (w *words) addTouch(a *access, id wordID) {
-	touched := w.all[id]
-	if !a.mayTouch(touched.span) {
+	touched, slot := w.all[id], &w.slots.all[a.slot]
+	// Each read of a parameter has words of its own. Callers must not be told that it reads a wider one.
+	isAnother := a.action == reads && !slot.owned && touched.size() > a.size() && slot.words.end-slot.words.first > 1
+	if !a.mayTouch(touched.span) || isAnother {
 		return
 	}
 	made := touch{deed: a.deed, word: id}
 	made.sure = a.sure && (a.action == forgets || !touched.loose && a.covers(touched.span))
 	if a.action == writes && !made.sure && touched.managed {
-		w.slots.all[a.slot].open = true
+		slot.open = true
 	}
 	w.touches = append(dense.Reserve(w.touches, 1), made)
 }
