@@ -83,7 +83,6 @@ func (g *graph) castCell(c cell, i int) cellID {
 		if g.cells[input].class != managedClass {
 			return g.add(c.as(stepped), input)
 		}
-		g.forwards[c.value] = false
 		return g.add(c.as(exposed), input)
 	case ir.OpIntToPtr, ir.OpAddrSpaceCast:
 		return g.pointerFrom(c, input)

@@ -104,6 +104,9 @@ func (c *Checker) checkReload(load ir.Value) {
 		return
 	}
 	for i, id := range g.of(load) {
+		if g.cells[id].open { // an optimizer has merged it with another load
+			return
+		}
 		if p, found := c.pairs.mismatch(id, g.lane(meant, i)); found && p.base != undefinedCell {
 			c.report(sureFault, load, func() string {
 				return fmt.Sprintf("%s does not reload %s: its word holds what comes from %s where that pointer comes from %s",

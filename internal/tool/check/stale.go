@@ -55,7 +55,8 @@ func (s *staleness) compute(g *graph, origins *origins, calls *calls, staleReads
 			continue
 		}
 		for _, input := range g.inputsOf(id) {
-			if older := &s.ages[input]; older.since < own.since {
+			// An address is as young as its conversion, unless it was stale by then.
+			if older := &s.ages[input]; older.since < own.since && (c.kind != exposed || older.since < c.horizon) {
 				own.since, own.horizon, own.eldest = older.since, older.horizon, older.eldest
 			}
 		}
@@ -73,8 +74,7 @@ func (s *staleness) compute(g *graph, origins *origins, calls *calls, staleReads
 		}
 	}
 	flood(&s.stack, &g.users, func(from, to cellID) bool {
-		kind := g.cells[to].kind
-		if kind == relocated || kind == exposed || !s.canSpoil(to) { // those two are uses
+		if g.cells[to].kind == relocated || !s.canSpoil(to) { // its statepoint is a use
 			return false
 		}
 		s.ages[to].spoiled = s.ages[from].spoiled
@@ -84,7 +84,7 @@ func (s *staleness) compute(g *graph, origins *origins, calls *calls, staleReads
 
 func (s *staleness) inheritsAge(id cellID) bool {
 	switch s.g.cells[id].kind {
-	case stepped, adopted, combined, chosen, blended:
+	case stepped, exposed, adopted, combined, chosen, blended:
 		return true
 	}
 	return false

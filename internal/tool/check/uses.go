@@ -63,7 +63,7 @@ func (c *Checker) reportStale(use staleOperand) {
 			return fmt.Sprintf(`use of the stale pointer %s: %s is called as a leaf on line %d, but its body makes a call that may collect; remove "gc-leaf-function" or mark that call too`,
 				copyOf(f, use.operand, source), calleeOf(f, use.safepoint), w.line(f, use.safepoint))
 		})
-	case isDisguised || use.class == managedClass && c.isMadeOfInteger(use.source):
+	case c.graph.cells[use.source].class == integerClass || isDisguised && c.graph.cells[use.source].class == nativeClass:
 		kind := staleAddress
 		if use.class == managedClass {
 			kind = sureFault
@@ -75,10 +75,6 @@ func (c *Checker) reportStale(use staleOperand) {
 	default:
 		c.report(sureFault, use.user, func() string { return w.staleUse(f, StaleUse{use.user, use.operand, use.safepoint}, source) })
 	}
-}
-
-func (c *Checker) isMadeOfInteger(source cellID) bool {
-	return c.graph.cells[source].class == integerClass
 }
 
 func (c *Checker) reportUnwrapped(use staleOperand) {
