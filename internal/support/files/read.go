@@ -32,23 +32,42 @@ var errFolder = errors.New("it is a folder; name a file")
 // Read returns the text of the module at path, or on stdin if path is "-".
 // A fault in the content, as opposed to the file, is a *diag.Diagnostic.
 func Read(ctx context.Context, path string, stdin io.Reader) (string, error) {
-	name, in := "standard input", stdin
+	text, err := ReadRaw(ctx, path, stdin)
+	if err != nil {
+		return "", err
+	}
+	if isBitcode(text) {
+		text, err = disassemble(ctx, text)
+	}
+	if err != nil {
+		return "", failure("read", inputName(path), err)
+	}
+	return Decode(text)
+}
+
+// ReadRaw is Read, but returns the bytes as they are.
+func ReadRaw(ctx context.Context, path string, stdin io.Reader) (string, error) {
+	in := stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
 			return "", failure("read", path, err)
 		}
 		defer file.Close()
-		name, in = path, file
+		in = file
 	}
-	text, err := readAll(ctx, in, reader.MaxSourceSize)
-	if err == nil && isBitcode(text) {
-		text, err = disassemble(ctx, text)
-	}
+	content, err := readAll(ctx, in, reader.MaxSourceSize)
 	if err != nil {
-		return "", failure("read", name, err)
+		return "", failure("read", inputName(path), err)
 	}
-	return Decode(text)
+	return content, nil
+}
+
+func inputName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
 }
 
 // readAll reads to the end of in, unless that is more than limit bytes away.

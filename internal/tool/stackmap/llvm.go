@@ -14,6 +14,10 @@ const (
 	constantIndex = Constant + 1
 	// MaxLocations is how many locations a record of LLVM's can hold.
 	MaxLocations = math.MaxUint16
+	// LLVMHeaderSize is the bytes of a map's header.
+	LLVMHeaderSize = 16
+	// LLVMFunctionSize is the bytes that each function takes beside its records.
+	LLVMFunctionSize = 24
 )
 
 // A Source yields the fields of a map. After its first fault it yields zeros.
@@ -57,7 +61,7 @@ func ReadLLVM(in Source) (*Map, error) {
 	recordCountPos := in.Pos()
 	recordCount := in.Uint(4)
 
-	m := &Map{Format: LLVM, Size: 16 + 24*int(functionCount) + 8*int(constantCount)}
+	m := &Map{Format: LLVM, Size: LLVMHeaderSize + LLVMFunctionSize*int(functionCount) + 8*int(constantCount)}
 	var shares []uint64
 	total := uint64(0)
 	for i := uint64(0); i < functionCount && in.Err() == nil; i++ {

@@ -2,12 +2,13 @@
 // It reads LLVM's format, and gives the locations of a record their meaning.
 //
 // The packages below it each do one job on that model: assembly filters llc's output,
-// packed is our own format, object finds maps in binary files, and report shows them.
+// packed is our own format, object finds maps in binary files, and listing shows them.
 package stackmap
 
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
@@ -26,6 +27,16 @@ func (f Format) String() string {
 		return "packed"
 	}
 	return "llvm"
+}
+
+// HasSection reports whether the format's section has this name in ELF, Mach-O or COFF.
+// A Windows executable keeps the first 8 bytes of a name.
+func (f Format) HasSection(name string) bool {
+	names := [...][]string{
+		LLVM:   {".llvm_stackmaps", "__llvm_stackmaps", ".llvm_st"},
+		Packed: {"rs4gc_stackmap", "__rs4gc_stackmap", "rs4gc_st"},
+	}
+	return slices.Contains(names[f], name)
 }
 
 // A Map has the records of one or more functions.

@@ -11,6 +11,9 @@ import (
 // WriteLLVM writes the file with its frame records expanded into LLVM's pairs. A map that
 // has none is copied. Out must keep its first error, as a bufio.Writer does.
 func (f *File) WriteLLVM(out io.Writer) error {
+	if len(f.packedSections) > 0 {
+		return diag.Errorf(diag.Pos(f.packedSections[0].start), "this stack map is packed already; convert the assembly that llc wrote")
+	}
 	copied := 0
 	for _, located := range f.maps {
 		expanded, changed, err := expand(located.Map)

@@ -10,7 +10,9 @@ import (
 // A File is assembly, with its maps read.
 type File struct {
 	text string
-	maps []locatedMap
+	maps []locatedMap // in LLVM's format
+	// packedSections are the directives that switch to a section of a packed map.
+	packedSections []line
 }
 
 // A locatedMap is a map and the text that holds it.
@@ -32,6 +34,11 @@ func Parse(text string) (*File, error) {
 		section, found := nextMapSection(text, offset)
 		if !found {
 			return file, nil
+		}
+		if !isLLVMSection(section.operand) {
+			file.packedSections = append(file.packedSections, section)
+			offset = section.next
+			continue
 		}
 		located, err := readSection(text, section)
 		if err != nil {
@@ -65,17 +72,25 @@ func nextMapSection(text string, offset int) (section line, found bool) {
 			return line{}, false
 		}
 		section = lineAt(text, lineStart(text, offset+i))
-		if section.word == ".section" && isLLVMSection(section.operand) {
+		if section.word == ".section" && (isLLVMSection(section.operand) || isPackedSection(section.operand)) {
 			return section, true
 		}
 		offset = section.next
 	}
 }
 
-func isLLVMSection(operand string) bool {
-	name, rest, _ := cutUnquoted(operand, ',')
-	return strings.Trim(name, `"`) == ".llvm_stackmaps" || name == "__LLVM_STACKMAPS" && strings.HasPrefix(rest, "__llvm_stackmaps")
+// sectionName returns the name in a directive's operands, which in Mach-O follows a segment's.
+func sectionName(operand string) string {
+	names := splitOperands(operand)
+	if len(names) > 1 && strings.HasPrefix(names[1], "__") {
+		return names[1]
+	}
+	return strings.Trim(names[0], `"`)
 }
+
+func isLLVMSection(operand string) bool { return stackmap.LLVM.HasSection(sectionName(operand)) }
+
+func isPackedSection(operand string) bool { return stackmap.Packed.HasSection(sectionName(operand)) }
 
 // readSection reads the map that follows a section's directive, if one does.
 func readSection(text string, section line) (locatedMap, error) {
@@ -106,19 +121,15 @@ func isPreamble(directive string) bool {
 	return false
 }
 
-func switchesSection(directive string) bool {
-	switch directive {
-	case ".section", ".text", ".data", ".bss", ".previous", ".pushsection", ".popsection":
-		return true
-	}
-	return false
-}
-
-// Maps returns the file's maps, in order.
-func (f *File) Maps() []*stackmap.Map {
+// Maps returns the file's maps: LLVM's in order, and then what is packed.
+func (f *File) Maps() ([]*stackmap.Map, error) {
 	var maps []*stackmap.Map
 	for _, located := range f.maps {
 		maps = append(maps, located.Map)
 	}
-	return maps
+	if len(f.packedSections) == 0 {
+		return maps, nil
+	}
+	unpacked, err := f.unpack()
+	return append(maps, unpacked), err
 }

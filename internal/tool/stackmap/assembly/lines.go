@@ -73,6 +73,16 @@ func cutUnquoted(text string, separator byte) (before, after string, found bool)
 	return strings.TrimSpace(text[:i]), strings.TrimSpace(text[i+1:]), true
 }
 
+// splitOperands returns one operand at least.
+func splitOperands(text string) (operands []string) {
+	for more := true; more; {
+		var operand string
+		operand, text, more = cutUnquoted(text, ',')
+		operands = append(operands, operand)
+	}
+	return operands
+}
+
 func (l line) isLabel() bool { return l.operand == "" && strings.HasSuffix(l.word, ":") }
 
 // lineStart returns where the line that contains offset starts.

@@ -1,0 +1,76 @@
+package assembly
+
+// How each object format keeps a code chunk for as long as its code, and no longer.
+
+import (
+	"slices"
+	"strings"
+)
+
+type platform uint8
+
+const (
+	elf platform = iota
+	machO
+	coff
+)
+
+// platformOf goes by the operands of the directive before LLVM's map.
+func platformOf(section string) platform {
+	switch operands := splitOperands(section); {
+	case strings.HasPrefix(operands[0], "__"):
+		return machO
+	case len(operands) == 2 && operands[1] == `"dr"`:
+		return coff
+	}
+	return elf
+}
+
+// localPrefix starts a label that the assembler does not make a symbol of.
+func (p platform) localPrefix() string {
+	if p == machO {
+		return "L"
+	}
+	return ".L"
+}
+
+// tableSection returns the operands for a section that the linker keeps.
+func (p platform) tableSection() string {
+	return [...]string{
+		elf:   `rs4gc_stackmap,"aR",@progbits`,
+		machO: `__TEXT,__rs4gc_stackmap,regular,no_dead_strip`,
+		coff:  `rs4gc_stackmap,"dr"`,
+	}[p]
+}
+
+// codeSection returns the operands for the chunk of the code at a label, given those of the code's own section.
+func (p platform) codeSection(code, label string) string {
+	operands := splitOperands(code)
+	hasGroup := len(operands) > 3
+	switch {
+	case p == elf && hasGroup && strings.Contains(operands[1], "G"):
+		group := operands[3]
+		if slices.Contains(operands[4:], "comdat") {
+			group += ",comdat"
+		}
+		return `rs4gc_stackmap,"aG",@progbits,` + group
+	case p == elf:
+		return `rs4gc_stackmap,"ao",@progbits,` + label
+	case p == coff && hasGroup && operands[2] != "unique":
+		return p.tableSection() + ",associative," + operands[3]
+	}
+	return p.tableSection()
+}
+
+// locatorNote lets the runtime library find the linked section through the program headers.
+// The linker keeps one copy, and resolves both distances.
+const locatorNote = `	.section	.note.rs4gc,"aGR",@note,rs4gc.stackmap.note,comdat
+	.p2align	2
+	.4byte	6, 8, 1
+	.asciz	"rs4gc"
+	.p2align	2
+	.hidden	__start_rs4gc_stackmap
+	.hidden	__stop_rs4gc_stackmap
+	.4byte	__start_rs4gc_stackmap-.
+	.4byte	__stop_rs4gc_stackmap-.
+`

@@ -1,0 +1,162 @@
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+
+	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
+)
+
+func (f *File) readELF(data []byte) error {
+	file, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	if file.Class != elf.ELFCLASS64 || file.Data != elf.ELFDATA2LSB {
+		return errors.New("it is not for a 64-bit little-endian target")
+	}
+	f.IsLinked = file.Type != elf.ET_REL
+	symbols, err := file.Symbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return err
+	}
+	dynamic, err := file.DynamicSymbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return err
+	}
+	relocated := dynamic
+	if !f.IsLinked {
+		placeELFSections(file, symbols)
+		relocated = symbols
+	}
+	if len(symbols) == 0 {
+		symbols = dynamic
+	}
+	for _, s := range symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section != elf.SHN_UNDEF {
+			f.Symbols = append(f.Symbols, Symbol{s.Name, s.Value, s.Size})
+		}
+	}
+
+	maps := map[uint32]stackmap.Section{}
+	for i, section := range file.Sections {
+		if section.Flags&elf.SHF_EXECINSTR != 0 {
+			f.CodeSize += section.Size
+		}
+		content, isMap, err := f.addSection(section.Name, section.Addr, section.Data)
+		if err != nil {
+			return err
+		}
+		if isMap {
+			maps[uint32(i)] = content
+		}
+	}
+	return f.relocateELF(file, maps, relocated)
+}
+
+// placeELFSections gives addresses to the sections of an object, and so to its symbols.
+func placeELFSections(file *elf.File, symbols []elf.Symbol) {
+	next := uint64(1)
+	for _, section := range file.Sections {
+		if section.Flags&elf.SHF_ALLOC != 0 && section.Type != elf.SHT_NOBITS {
+			section.Addr = next
+			next += section.Size + 1
+		}
+	}
+	indexes := extendedIndexes(file)
+	for i := range symbols {
+		index := uint32(symbols[i].Section)
+		if symbols[i].Section == elf.SHN_XINDEX && 4*(i+2) <= len(indexes) {
+			index = binary.LittleEndian.Uint32(indexes[4*(i+1):])
+		}
+		if int(index) < len(file.Sections) {
+			symbols[i].Value += file.Sections[index].Addr
+		}
+	}
+}
+
+// extendedIndexes returns the table that has the symbols' sections when there are more than 16 bits of them.
+func extendedIndexes(file *elf.File) []byte {
+	section := file.SectionByType(elf.SHT_SYMTAB_SHNDX)
+	if section == nil {
+		return nil
+	}
+	data, _ := section.Data() // without it, some functions have no name
+	return data
+}
+
+// relocateELF applies an object's relocations of each map, or a linked file's dynamic ones that fall in a map.
+func (f *File) relocateELF(file *elf.File, maps map[uint32]stackmap.Section, symbols []elf.Symbol) error {
+	for _, section := range file.Sections {
+		var targets []stackmap.Section
+		switch target, isMap := maps[section.Info]; {
+		case section.Type != elf.SHT_RELA:
+			continue
+		case f.IsLinked && section.Flags&elf.SHF_ALLOC != 0:
+			targets = f.sections[stackmap.LLVM]
+		case !f.IsLinked && isMap:
+			targets = append(targets, target)
+		}
+		for _, target := range targets {
+			if err := f.applyELF(file.Machine, section, target, symbols); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *File) applyELF(machine elf.Machine, table *elf.Section, target stackmap.Section, symbols []elf.Symbol) error {
+	data, err := table.Data()
+	if err != nil {
+		return err
+	}
+	for in := (&stackmap.Cursor{Data: data}); in.More(); {
+		offset, info, value := in.Uint(8), in.Uint(8), in.Uint(8)
+		if f.IsLinked {
+			offset -= target.Address
+		}
+		if f.IsLinked && offset >= uint64(len(target.Data)) {
+			continue
+		}
+		if i := int(elf.R_SYM64(info)) - 1; i >= 0 && i < len(symbols) { // the null symbol is left out
+			value += symbols[i].Value
+		}
+		width := elfFieldWidth(machine, elf.R_TYPE64(info))
+		if width == 0 {
+			return unknownRelocation(elf.R_TYPE64(info))
+		}
+		place, err := fieldAt(target, offset, width)
+		if err != nil {
+			return err
+		}
+		if width == 4 {
+			value -= target.Address + offset
+		}
+		place.set(value)
+	}
+	return nil
+}
+
+// elfFieldWidth returns 8 for an address, 4 for a distance, and 0 for any other type of relocation.
+func elfFieldWidth(machine elf.Machine, kind uint32) int {
+	switch machine {
+	case elf.EM_X86_64:
+		switch elf.R_X86_64(kind) {
+		case elf.R_X86_64_64, elf.R_X86_64_RELATIVE:
+			return 8
+		case elf.R_X86_64_PC32:
+			return 4
+		}
+	case elf.EM_AARCH64:
+		switch elf.R_AARCH64(kind) {
+		case elf.R_AARCH64_ABS64, elf.R_AARCH64_RELATIVE:
+			return 8
+		case elf.R_AARCH64_PREL32:
+			return 4
+		}
+	}
+	return 0
+}
