@@ -3,8 +3,6 @@ package rs4gc
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
@@ -123,16 +121,8 @@ func (o *Options) config() (*pipeline.Config, error) {
 		}
 		config.Passes = append(config.Passes, parsed...)
 	}
-	config.Strategies = gc.Strategies{}
-	for _, name := range slices.Sorted(maps.Keys(o.Collectors)) {
-		strategy := &gc.Strategy{Spaces: slices.Clone(o.Collectors[name])}
-		if name == "" {
-			return nil, fmt.Errorf("Options.Collectors has an empty name; give the one that functions state as their gc")
-		}
-		if err := strategy.Validate(); err != nil {
-			return nil, fmt.Errorf("Options.Collectors[%q]: %w", name, err)
-		}
-		config.Strategies[name] = strategy
+	if config.Strategies, err = gc.Declare(o.Collectors); err != nil {
+		return nil, fmt.Errorf("Options.Collectors%w", err)
 	}
 	return &config, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/graph"
 	"gonum.org/v1/gonum/graph/flow"
+	"gonum.org/v1/gonum/graph/simple"
 	"pgregory.net/rapid"
 )
 
@@ -61,11 +62,11 @@ func TestDominatorsAgreeWithGonum(t *testing.T) {
 }
 
 func compareDominators(t *rapid.T, f *Func) {
-	dom, oracle := f.Dominators(), flow.Dominators(f.Entry(), CFG{f})
+	dom, oracle := f.Dominators(), flow.Dominators(simple.Node(f.Entry()), oracleGraph(f))
 	for _, b := range f.Blocks() {
 		var chain []Block // b and its dominators, if it is reachable
-		if b == f.Entry() || oracle.DominatorOf(b.ID()) != nil {
-			for node := graph.Node(b); node != nil; node = oracle.DominatorOf(node.ID()) {
+		if b == f.Entry() || oracle.DominatorOf(int64(b)) != nil {
+			for node := graph.Node(simple.Node(b)); node != nil; node = oracle.DominatorOf(node.ID()) {
 				chain = append(chain, Block(node.ID()))
 			}
 		}
@@ -125,7 +126,7 @@ func TestPredsAreNewestFirst(t *testing.T) {
 				if !slices.Equal(got, want) {
 					t.Fatalf("the edges into %d are %v, want %v", b, got, want)
 				}
-				if unique := (CFG{f}).To(b.ID()).Len() == 1; unique != (f.UniquePred(b) != 0) {
+				if unique := len(slices.Compact(slices.Sorted(slices.Values(f.Preds(b))))) == 1; unique != (f.UniquePred(b) != 0) {
 					t.Fatalf("UniquePred(%d) = %d, with the edges %v", b, f.UniquePred(b), got)
 				}
 			}
@@ -161,16 +162,18 @@ func TestOrdersFollowDepthFirstSearch(t *testing.T) {
 	})
 }
 
-func TestGraphView(t *testing.T) {
-	f := funcWithEdges([][]Block{{2, 2, 3}, {3}, {}, {}})
-	f.RemoveBlock(4)
-	g := CFG{f}
-	if g.Nodes().Len() != 3 || g.From(1).Len() != 2 || g.To(2).Len() != 1 || g.From(4).Len() != 0 || g.To(9).Len() != 0 {
-		t.Error("nodes or neighbours are miscounted")
+// oracleGraph is the control flow of f as gonum takes it. A block's edge to itself changes no dominator.
+func oracleGraph(f *Func) graph.Directed {
+	g := simple.NewDirectedGraph()
+	g.AddNode(simple.Node(f.Entry()))
+	for _, b := range f.Blocks() {
+		for _, succ := range f.Succs(b) {
+			if succ != b {
+				g.SetEdge(simple.Edge{F: simple.Node(b), T: simple.Node(succ)})
+			}
+		}
 	}
-	if g.Node(4) != nil || g.Node(0) != nil || g.Edge(3, 2) != nil || !g.HasEdgeBetween(3, 2) || g.Edge(2, 3).ReversedEdge().To() != g.Node(2) {
-		t.Error("a node or an edge is misreported")
-	}
+	return g
 }
 
 // A new block has no edges until it is placed, but asking about it must be safe.

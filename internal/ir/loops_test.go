@@ -27,12 +27,12 @@ func funcWithEdges(succs [][]Block) *Func {
 func cyclicComponents(f *Func, blocks []Block) (components [][]Block) {
 	g := simple.NewDirectedGraph()
 	for _, b := range blocks {
-		g.AddNode(b)
+		g.AddNode(simple.Node(b))
 	}
 	for _, b := range blocks {
 		for _, succ := range f.Succs(b) {
 			if succ != b && slices.Contains(blocks, succ) {
-				g.SetEdge(g.NewEdge(b, succ))
+				g.SetEdge(g.NewEdge(simple.Node(b), simple.Node(succ)))
 			}
 		}
 	}

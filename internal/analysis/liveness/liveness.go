@@ -1,5 +1,5 @@
 // Package liveness finds the values that are live at given calls. It reads the
-// graph and never edits it. Every block of the function must be reachable or have no successor.
+// graph and never edits it. The sets of a block that cannot be reached mean nothing.
 //
 // The order of a live set shows in the output, so the sets are built in LLVM's order:
 //

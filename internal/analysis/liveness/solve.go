@@ -134,6 +134,9 @@ func (a *Analysis) solveByValue() {
 		}
 		markOut := func(b ir.Block) {
 			a.work++
+			if !f.IsReachable(b) {
+				return
+			}
 			b = anchors.Above(b, home)
 			if isOut.Add(b) {
 				markIn(b)

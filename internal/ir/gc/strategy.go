@@ -3,6 +3,7 @@ package gc
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,22 @@ func (s *Strategy) Holds(t *ir.Type) bool {
 
 // Strategies has the collectors that the user declared, by name. They override the built-in ones.
 type Strategies map[string]*Strategy
+
+// Declare returns the collectors that a map gives, and shares no memory with it.
+// An error starts with the key at fault, in brackets.
+func Declare(spaces map[string][]uint32) (Strategies, error) {
+	strategies := Strategies{}
+	for _, name := range slices.Sorted(maps.Keys(spaces)) {
+		if name == "" {
+			return nil, fmt.Errorf(`[""]: the name is empty; give the one that functions state as their gc`)
+		}
+		strategies[name] = &Strategy{Spaces: slices.Clone(spaces[name])}
+		if err := strategies[name].Validate(); err != nil {
+			return nil, fmt.Errorf("[%q]: %w", name, err)
+		}
+	}
+	return strategies, nil
+}
 
 // ParseDeclaration reads "NAME=1,2".
 func ParseDeclaration(text string) (string, *Strategy, error) {
