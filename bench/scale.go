@@ -68,7 +68,8 @@ func parseScales(list string) ([]float64, error) {
 		scales = append(scales, scale)
 	}
 	slices.Sort(scales)
-	if scales = slices.Compact(scales); len(scales) < 2 {
+	scales = slices.Compact(scales)
+	if len(scales) < 2 {
 		return nil, usagef("give at least two scales, as in -scales 1,10")
 	}
 	return scales, nil

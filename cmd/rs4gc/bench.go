@@ -207,7 +207,8 @@ func (o *benchOptions) chooseLLC(ctx context.Context, cmd *cli.Command) (err err
 				}
 			}
 		}
-		if o.llc.Path = files.FindTool(ctx, "llc"); o.llc.Path == "" {
+		o.llc.Path = files.FindTool(ctx, "llc")
+		if o.llc.Path == "" {
 			return errors.New("--llc needs llc on PATH; install LLVM (the package llvm), or name the program with --llc=PROGRAM")
 		}
 	}
@@ -254,7 +255,8 @@ func (o *benchOptions) reportFailure(src *cmdline.Source, err error) {
 			fmt.Fprintf(os.Stderr, "%s: note: that was with %s; choose other heuristics with --remat\n", diag.Printable(src.Name), rewrite.Variant)
 		}
 	}
-	if err = src.Reported(err); !errors.Is(err, cmdline.ErrReported) {
+	err = src.Reported(err)
+	if !errors.Is(err, cmdline.ErrReported) {
 		fmt.Fprintf(os.Stderr, "%s: error: %s\n", diag.Printable(src.Name), diag.Printable(err.Error()))
 	}
 }

@@ -47,7 +47,8 @@ func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
 			if err == nil {
 				continue
 			}
-			if verdict = cmdline.ErrReported; !errors.Is(err, cmdline.ErrReported) {
+			verdict = cmdline.ErrReported
+			if !errors.Is(err, cmdline.ErrReported) {
 				fmt.Fprintf(os.Stderr, "rs4gc: error: %v\n", err)
 			}
 		}

@@ -120,7 +120,8 @@ func (o *diffOptions) printGroups(out io.Writer, result *irdiff.Result, sides [2
 // abridged keeps both ends of a long line: a statepoint has its live set at the end.
 func abridged(line string) string {
 	const head, tail = 60, 100
-	if line = strings.TrimSpace(line); len(line) > head+tail+10 {
+	line = strings.TrimSpace(line)
+	if len(line) > head+tail+10 {
 		line = line[:head] + " ... " + line[len(line)-tail:]
 	}
 	return diag.Printable(line)

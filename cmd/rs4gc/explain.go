@@ -59,7 +59,8 @@ func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
 		return cmdline.UsageErrorf("unknown format %q; the formats are text, json, dot and html", cmdline.RestoreDash(o.format))
 	}
 	var err error
-	if o.config.Passes, err = pipeline.ParsePasses(o.passes); err == nil {
+	o.config.Passes, err = pipeline.ParsePasses(o.passes)
+	if err == nil {
 		err = explain.CheckPasses(o.config.Passes)
 	}
 	if err != nil {

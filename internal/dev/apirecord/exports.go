@@ -125,7 +125,8 @@ func (e *exporter) field(owner *types.TypeName, field *types.Var, tag string) {
 	if field.Embedded() {
 		kind = "embedded field"
 	}
-	if e.add(owner, ".%s %s %s", field.Name(), kind, e.spell(field.Type())); tag != "" {
+	e.add(owner, ".%s %s %s", field.Name(), kind, e.spell(field.Type()))
+	if tag != "" {
 		e.add(owner, ".%s tag %s", field.Name(), tag)
 	}
 }

@@ -106,7 +106,8 @@ func (c *converter) define(op ir.Op, typ *ir.Type, args ...ir.Value) ir.Value {
 }
 
 func (c *converter) bind(from local, v ir.Value) ir.Value {
-	if c.values[from] = v; !from.IsUnnamed() {
+	c.values[from] = v
+	if !from.IsUnnamed() {
 		c.f.SetName(v, ir.Unquote(from.Ident()[1:]))
 	}
 	return v
@@ -116,7 +117,8 @@ func (c *converter) block(from *llir.Block) ir.Block {
 	b := c.blocks[from]
 	if b == 0 {
 		b = c.f.NewBlock()
-		if c.blocks[from] = b; !from.IsUnnamed() {
+		c.blocks[from] = b
+		if !from.IsUnnamed() {
 			c.f.SetBlockName(b, from.LocalName)
 		}
 	}
@@ -201,7 +203,8 @@ func (c *converter) metadataOperand(from metadata.Metadata) ir.Value {
 	write := func(text string) { pieces[len(pieces)-1] += text }
 	writeValue := func(from value.Value) {
 		v := c.operand(from)
-		if write(c.f.Type(v).String() + " "); c.f.Op(v).IsConstant() {
+		write(c.f.Type(v).String() + " ")
+		if c.f.Op(v).IsConstant() {
 			write(c.f.Literal(v))
 		} else {
 			pieces, locals = append(pieces, ""), append(locals, v)

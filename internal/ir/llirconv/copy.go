@@ -67,7 +67,8 @@ func NewCopy(ctx context.Context, m *llir.Module) (_ *Copy, err error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if c.parts += c.detach(c.queue[i].Elem()).parts; c.parts > reader.MaxSourceSize {
+		c.parts += c.detach(c.queue[i].Elem()).parts
+		if c.parts > reader.MaxSourceSize {
 			panic(tooLarge)
 		}
 	}
@@ -104,13 +105,16 @@ func (c *copier) pointer(from reflect.Value) copied {
 		return known
 	}
 	to := copied{pointer: reflect.New(from.Type().Elem())}
-	if to.pointer.Elem().Set(from.Elem()); c.isPrintedByName(node) {
+	to.pointer.Elem().Set(from.Elem())
+	if c.isPrintedByName(node) {
 		c.queue = append(c.queue, to.pointer)
 	} else {
-		if c.depth++; c.depth <= ir.MaxNesting {
+		c.depth++
+		if c.depth <= ir.MaxNesting {
 			to.extent = c.detach(to.pointer.Elem())
 		}
-		if to.depth++; max(c.depth, to.depth) > ir.MaxNesting {
+		to.depth++
+		if max(c.depth, to.depth) > ir.MaxNesting {
 			panic(fmt.Sprintf("a %T contains itself or is nested more than %d levels deep; name the type, or add the metadata to MetadataDefs", node, ir.MaxNesting))
 		}
 		c.depth--
@@ -126,7 +130,8 @@ func (c *copier) pointer(from reflect.Value) copied {
 func (c *copier) detach(v reflect.Value) extent {
 	whole := extent{parts: 1}
 	include := func(part extent) {
-		if whole = (extent{max(whole.depth, part.depth), whole.parts + part.parts}); whole.parts > reader.MaxSourceSize {
+		whole = (extent{max(whole.depth, part.depth), whole.parts + part.parts})
+		if whole.parts > reader.MaxSourceSize {
 			panic(tooLarge)
 		}
 	}
@@ -183,7 +188,8 @@ func (c *Copy) Print() (_ *llir.Module, text string, err error) {
 	for _, v := range c.values {
 		switch v := v.(type) {
 		case *constant.Float:
-			if v.X = rounded(v); rounded(v) != v.X {
+			v.X = rounded(v)
+			if rounded(v) != v.X {
 				panic(fmt.Sprintf("llir cannot print the constant %v as a %s", v.X, v.Typ))
 			}
 		case *llir.Global:

@@ -83,7 +83,8 @@ func Parse(file *reader.File) (*Module, error) {
 
 func parse(source string) (parsed *llir.Module, err error) {
 	defer refuseOnPanic(&err, new(diag.Pos))
-	if parsed, err = asm.ParseString("", source); err == nil {
+	parsed, err = asm.ParseString("", source)
+	if err == nil {
 		return parsed, nil
 	}
 	var syntax ll.SyntaxError

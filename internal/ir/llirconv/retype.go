@@ -55,11 +55,13 @@ func retype(values []value.Value) {
 		}
 		d.waiting--
 		if phi, ok := d.Value.(*ir.InstPhi); ok {
-			if d.waiting, d.stale = 0, d.stale || changed; d.stale {
+			d.waiting, d.stale = 0, d.stale || changed
+			if d.stale {
 				phi.Typ = operand.Type()
 			}
 		}
-		if d.stale = d.stale || changed; d.waiting == 0 {
+		d.stale = d.stale || changed
+		if d.waiting == 0 {
 			d.ready, ready = true, append(ready, d)
 		}
 	}

@@ -49,13 +49,15 @@ func (t *witness) pair() bool {
 	}
 	for i, w := range native.Params {
 		v := f.Params[i]
-		if t.partners[w] = v; native.Type(w) != f.Type(v) || native.Name(w) != f.Name(v) {
+		t.partners[w] = v
+		if native.Type(w) != f.Type(v) || native.Name(w) != f.Name(v) {
 			return false
 		}
 	}
 	for _, b := range native.Blocks() {
 		if native.IsAddressed(b) {
-			if f.MarkAddressed(b, native.PinnedNumber(b)); native.BlockHasName(b) && !f.BlockHasName(b) {
+			f.MarkAddressed(b, native.PinnedNumber(b))
+			if native.BlockHasName(b) && !f.BlockHasName(b) {
 				f.SetBlockName(b, native.BlockName(b))
 			}
 		}
@@ -151,7 +153,8 @@ func (t *witness) partner(w ir.Value) ir.Value {
 	if op := native.ExprOp(w); native.Op(w) == ir.OpConstExpr {
 		f.SetExprOp(v, op)
 		f.SetFlags(v, native.Flags(w))
-		if f.SetPredicate(v, native.Predicate(w)); hasElemType(op) {
+		f.SetPredicate(v, native.Predicate(w))
+		if hasElemType(op) {
 			f.SetElemType(v, native.ElemType(w))
 		}
 	}

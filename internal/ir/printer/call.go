@@ -15,7 +15,8 @@ func (p *Printer) appendCall(out []byte, v ir.Value) []byte {
 	if f.Flags(v)&ir.MustTail != 0 && f.Global.ValueType.Variadic {
 		out = appendEllipsis(out, len(args))
 	}
-	if out = append(out, ')'); call.FnAttrs != nil {
+	out = append(out, ')')
+	if call.FnAttrs != nil {
 		out = p.appendGroup(out, call.FnAttrs)
 	}
 	if len(call.Bundles) > 0 {

@@ -109,7 +109,8 @@ func (p *Printer) appendMemoryOperands(out []byte, v ir.Value) []byte {
 	case ir.OpFence:
 		return append(out, f.Ordering(v)...)
 	case ir.OpAlloca:
-		if out = appendType(out, f.ElemType(v)); len(args) > 0 {
+		out = appendType(out, f.ElemType(v))
+		if len(args) > 0 {
 			out = p.appendTyped(append(out, ", "...), args[0])
 		}
 	case ir.OpLoad:
@@ -176,7 +177,8 @@ func (p *Printer) appendExceptionOperands(out []byte, v ir.Value) []byte {
 	op, args, targets := f.Op(v), f.Args(v), f.Targets(v)
 	switch op {
 	case ir.OpLandingPad:
-		if out = appendType(out, f.Type(v)); f.Flags(v)&ir.Cleanup != 0 {
+		out = appendType(out, f.Type(v))
+		if f.Flags(v)&ir.Cleanup != 0 {
 			out = append(out, continuation+"cleanup"...)
 		}
 		for _, clause := range args {

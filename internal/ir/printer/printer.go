@@ -51,7 +51,8 @@ func (p *Printer) Print(f *ir.Func, chunk *Chunk) {
 			out = append(p.appendBlockName(out, b), ":\n"...)
 		}
 		for v := range f.Instrs(b) {
-			if out = append(p.appendInstr(out, v), '\n'); len(out) > pageSize-pageSlack {
+			out = append(p.appendInstr(out, v), '\n')
+			if len(out) > pageSize-pageSlack {
 				chunk.pages, out = append(chunk.pages, out), p.pool.take()
 			}
 		}

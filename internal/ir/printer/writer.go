@@ -146,7 +146,8 @@ func (w *Writer) numberHeadings() {
 	for _, kind := range [...]ir.GlobalKind{ir.Variable, ir.Alias, ir.Function} {
 		for i, item := range w.m.Items {
 			if g := item.Global; g != nil && g.Kind == kind {
-				if w.prototypes[i] = w.prototypeOf(g); w.prototypes[i].FnAttrs != nil {
+				w.prototypes[i] = w.prototypeOf(g)
+				if w.prototypes[i].FnAttrs != nil {
 					w.groupNumber(w.prototypes[i].FnAttrs)
 				}
 			}
@@ -195,7 +196,8 @@ func (w *Writer) writeGlobal(g *ir.Global, prototype *ir.Prototype) {
 	if prototype.FnAttrs != nil {
 		line = strconv.AppendInt(append(line, " #"...), w.groupNumber(prototype.FnAttrs), 10)
 	}
-	if line = appendWord(line, g.Suffix); g.IsDefinedFunction() {
+	line = appendWord(line, g.Suffix)
+	if g.IsDefinedFunction() {
 		line = append(line, " {"...)
 	}
 	w.line = append(line, '\n')

@@ -165,7 +165,8 @@ func (p *parser) attrs(place attrPlace) *ir.Attrs {
 	spelled := p.src[start:p.prevEnd]
 	set, known := p.attrCache[place][spelled]
 	if !known {
-		if p.checkAttrWords(place); p.attrCache[place] == nil {
+		p.checkAttrWords(place)
+		if p.attrCache[place] == nil {
 			p.attrCache[place] = map[string]*ir.Attrs{}
 		}
 		set = p.attrSet(place, p.attrList, groups)

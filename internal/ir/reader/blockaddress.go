@@ -24,7 +24,8 @@ func indexOfBlockAddress(text string) int {
 		if found < 0 {
 			break
 		}
-		if done += found; text[done-rare:done] == blockAddressKeyword[:rare] {
+		done += found
+		if text[done-rare:done] == blockAddressKeyword[:rare] {
 			return done - rare
 		}
 	}
@@ -65,11 +66,13 @@ func unusedPrefix(source string) string {
 // noteBlockAddress records the blockaddress whose keyword is at offset.
 func (p *parser) noteBlockAddress(offset int) (err error) {
 	defer catch(&err)
-	if p.seek(offset); !p.accept(tokWord) || !p.accept('(') || p.tok != tokGlobal {
+	p.seek(offset)
+	if !p.accept(tokWord) || !p.accept('(') || p.tok != tokGlobal {
 		return nil
 	}
 	function := p.ref()
-	if p.next(); p.accept(',') && (p.tok == tokLocal || p.tok == tokLocalNumber) {
+	p.next()
+	if p.accept(',') && (p.tok == tokLocal || p.tok == tokLocalNumber) {
 		if p.file.addressed == nil {
 			p.file.addressed = map[string][]blockAddress{}
 		}
@@ -97,7 +100,8 @@ func (p *parser) lastingBlockName() string {
 		p.expected("the name of a block")
 	}
 	label := p.ref()
-	if p.next(); isNumbered && p.file.options.WillEdit {
+	p.next()
+	if isNumbered && p.file.options.WillEdit {
 		label = "%" + p.file.namePrefix() + label[1:]
 		p.replace(from, label)
 	}
@@ -138,7 +142,8 @@ func (p *parser) markAddressedBlocks() {
 		if block == 0 {
 			p.failAt(address.offset, "function %s has no block '%s'", p.f.Global.Ref, address.label)
 		}
-		if p.f.MarkAddressed(block, number); isNumbered && p.file.options.WillEdit {
+		p.f.MarkAddressed(block, number)
+		if isNumbered && p.file.options.WillEdit {
 			p.f.SetBlockName(block, p.file.namePrefix()+address.label[1:])
 		}
 	}

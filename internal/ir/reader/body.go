@@ -111,7 +111,8 @@ func (r *BodyReader) Read(g *ir.Global, f *ir.Func) (err error) {
 		state.result = g.ParamNames[i]
 		f.Params = append(f.Params, p.define(ir.OpParam, typ))
 	}
-	if p.expect('{'); p.tok == '}' {
+	p.expect('{')
+	if p.tok == '}' {
 		p.fail("a function's body needs at least one block; add ret or unreachable, or use declare")
 	}
 	for p.block(); p.tok != '}' && !p.isWord("uselistorder"); {
@@ -326,7 +327,8 @@ func (p *parser) useListOrder() {
 	} else {
 		order.Value = p.typedValue()
 	}
-	if order.Indexes = p.useListIndexes(); !p.file.options.WillEdit {
+	order.Indexes = p.useListIndexes()
+	if !p.file.options.WillEdit {
 		p.f.UseListOrders = append(p.f.UseListOrders, order)
 	}
 }

@@ -20,7 +20,8 @@ func (p *parser) call(op ir.Op, flags ir.Flags) ir.Value {
 	if p.isWord("addrspace") {
 		from := p.mark()
 		space = p.addressSpace(0)
-		if call.Space = p.textSince(from); p.lastAttrs.next == from.start {
+		call.Space = p.textSince(from)
+		if p.lastAttrs.next == from.start {
 			p.lastAttrs.next = p.start // a mistyped "ptr" leaves its address space here
 		}
 	}
@@ -103,7 +104,8 @@ func (p *parser) arguments(flags ir.Flags) (wrapped *ir.Type) {
 	p.expect('(')
 	p.list(')', func() {
 		if p.tok == tokEllipsis { // the printer knows when to state it
-			if p.next(); p.tok != ')' || flags&ir.MustTail == 0 || !p.f.Global.ValueType.Variadic {
+			p.next()
+			if p.tok != ')' || flags&ir.MustTail == 0 || !p.f.Global.ValueType.Variadic {
 				p.failAt(p.prevEnd-len("..."), "'...' can only end the arguments of a musttail call in a variadic function")
 			}
 			return

@@ -220,7 +220,8 @@ func (p *parser) expression(from mark, op ir.Op, hint *ir.Type) ir.Value {
 	base := len(p.valueStack)
 	for more := true; more; more = p.accept(',') {
 		var operand ir.Value
-		if p.acceptWord("inrange"); p.tok == tokInt && op >= ir.OpExtractValue {
+		p.acceptWord("inrange")
+		if p.tok == tokInt && op >= ir.OpExtractValue {
 			operand = p.f.Index(int(p.unsigned(31, "an index")))
 		} else {
 			operand = p.typedConstant()

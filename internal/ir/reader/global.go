@@ -73,7 +73,8 @@ func (p *parser) variable() {
 		}
 		isDeclaration = isDeclaration || word == "external" || word == "extern_weak"
 		g.IsLocal = p.noteLinkage(g.IsLocal)
-		if p.next(); word == "thread_local" && p.accept('(') {
+		p.next()
+		if word == "thread_local" && p.accept('(') {
 			p.oneOf(" localdynamic initialexec localexec ", "'localdynamic', 'initialexec' or 'localexec'")
 			p.expect(')')
 		}
@@ -128,7 +129,8 @@ func (p *parser) aliasTarget(g *ir.Global, isAlias bool) {
 	if p.f.Type(target).Kind != ir.PointerKind {
 		p.failAt(int(g.Body), "an alias must name a pointer")
 	}
-	if p.setAddressType(g, p.f.Type(target)); isAlias {
+	p.setAddressType(g, p.f.Type(target))
+	if isAlias {
 		g.Aliasee = p.f.GlobalOf(target)
 	}
 }
@@ -143,7 +145,8 @@ func (p *parser) globalProperty(g *ir.Global) {
 	switch word := p.take(tokWord, "a property such as 'align' or 'section'"); {
 	case word == "align":
 		inParens := p.accept('(')
-		if p.alignmentValue(); inParens {
+		p.alignmentValue()
+		if inParens {
 			p.expect(')')
 		}
 	case word == "comdat":
@@ -161,7 +164,8 @@ func (p *parser) globalProperty(g *ir.Global) {
 		p.take(tokString, "a string")
 	case word == "sanitize_memtag" || isOneOf(word, propertyWords):
 	default:
-		if p.checkSpelling(start, word); p.tok == '(' {
+		p.checkSpelling(start, word)
+		if p.tok == '(' {
 			p.skipParens()
 		} else if p.tok != ',' && p.tok != tokGroup && p.tok != tokEOF && !p.startsLine {
 			p.failAt(start, "unknown property '%s'; check its spelling", word)
@@ -219,7 +223,8 @@ func (p *parser) function() {
 	alignment := p.headingAttrs(g)
 	from = p.mark()
 	p.functionProperties(g, isDefinition)
-	if g.Suffix = p.textSince(from); alignment != "" {
+	g.Suffix = p.textSince(from)
+	if alignment != "" {
 		g.Suffix = strings.TrimSuffix(alignment+" "+g.Suffix, " ")
 	}
 	if isDefinition {
@@ -239,12 +244,14 @@ func (p *parser) parameters(g *ir.Global, result *ir.Type, isDefinition bool) {
 		if variadic {
 			p.fail("'...' must be the last parameter")
 		}
-		if variadic = p.accept(tokEllipsis); variadic {
+		variadic = p.accept(tokEllipsis)
+		if variadic {
 			return
 		}
 		typ := p.valueType()
 		p.typeStack = append(p.typeStack, typ)
-		if attrs = append(attrs, p.attrs(beforeValue)); attrs[len(attrs)-1] != nil {
+		attrs = append(attrs, p.attrs(beforeValue))
+		if attrs[len(attrs)-1] != nil {
 			lastWithAttrs = len(attrs)
 		}
 		name := ""
@@ -256,7 +263,8 @@ func (p *parser) parameters(g *ir.Global, result *ir.Type, isDefinition bool) {
 	})
 	g.ValueType = p.m.Types.Function(result, variadic, p.typeStack[base:]...)
 	p.typeStack = p.typeStack[:base]
-	if g.ParamAttrs = append(g.ParamAttrs, attrs[:lastWithAttrs]...); isDefinition {
+	g.ParamAttrs = append(g.ParamAttrs, attrs[:lastWithAttrs]...)
+	if isDefinition {
 		g.ParamNames = append(g.ParamNames, names...)
 	}
 }
@@ -302,7 +310,8 @@ func (p *parser) skipBody() {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				p.seek(i + 1)
 				return
 			}

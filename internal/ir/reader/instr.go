@@ -32,7 +32,8 @@ func (p *parser) instruction() ir.Value {
 	var flags ir.Flags
 	op := opNamed(p.text())
 	if op == ir.OpInvalid {
-		if flags = p.flags(ir.TailKinds); flags == 0 || !p.isWord("call") {
+		flags = p.flags(ir.TailKinds)
+		if flags == 0 || !p.isWord("call") {
 			p.expected("an instruction")
 		}
 		op = ir.OpCall
@@ -259,7 +260,8 @@ func (p *parser) exceptionOperands(op ir.Op) ir.Value {
 	typ, flags := ir.Token, ir.Flags(0)
 	switch op {
 	case ir.OpLandingPad:
-		if typ = p.valueType(); p.acceptWord("cleanup") {
+		typ = p.valueType()
+		if p.acceptWord("cleanup") {
 			flags = ir.Cleanup
 		}
 		for p.isWord("catch") || p.isWord("filter") {
@@ -299,7 +301,8 @@ func (p *parser) padOperand(keyword string) {
 }
 
 func (p *parser) unwindDestination() ir.Flags {
-	if p.expectWord("unwind"); p.acceptWord("to") {
+	p.expectWord("unwind")
+	if p.acceptWord("to") {
 		p.expectWord("caller")
 		return 0
 	}

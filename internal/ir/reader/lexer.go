@@ -136,7 +136,8 @@ func (l *lexer) next() {
 		c = l.at(i)
 	}
 	if c <= ' ' || c == ';' || c == '/' {
-		if i = l.skipGap(i); i == len(l.src) {
+		i = l.skipGap(i)
+		if i == len(l.src) {
 			l.tok, l.start, l.end = tokEOF, i, i
 			return
 		}
@@ -263,10 +264,12 @@ func (l *lexer) lexNumber(i int) {
 	switch c := l.at(end); {
 	case (c == ':' || classes[c]&nameByte != 0) && l.lexLabel(end):
 	case c == 'x' && l.text() == "0":
-		if end++; strings.IndexByte("KLMHR", l.at(end)) >= 0 {
+		end++
+		if strings.IndexByte("KLMHR", l.at(end)) >= 0 {
 			end++
 		}
-		if l.tok, l.end = tokFloat, l.skip(end, hexDigit); l.end == end {
+		l.tok, l.end = tokFloat, l.skip(end, hexDigit)
+		if l.end == end {
 			l.failAt(i, "expected hexadecimal digits after 0x")
 		}
 	case c == '.':
@@ -290,7 +293,8 @@ func (l *lexer) lexMetadata(i int) {
 	for l.at(end) == '\\' {
 		end = l.skip(end+1, nameByte)
 	}
-	if l.tok, l.end = tokMetaName, end; end == i+1 {
+	l.tok, l.end = tokMetaName, end
+	if end == i+1 {
 		l.tok = '!'
 	}
 }
@@ -299,7 +303,8 @@ func (l *lexer) lexRare(i int) {
 	c, numberFollows := l.src[i], classes[l.at(i+1)]&digit != 0
 	switch {
 	case c == '"':
-		if l.tok, l.end = tokString, l.stringEnd(i); l.at(l.end) == ':' {
+		l.tok, l.end = tokString, l.stringEnd(i)
+		if l.at(l.end) == ':' {
 			l.tok, l.end = tokLabel, l.end+1
 		}
 	case c == '#' && numberFollows:
@@ -384,7 +389,8 @@ func (l *lexer) unsigned(bits int, what string) uint64 {
 func (l *lexer) number(digits string) uint32 {
 	var n uint64
 	for _, c := range []byte(digits) {
-		if n = n*10 + uint64(c-'0'); n >= 1<<32-1 {
+		n = n*10 + uint64(c-'0')
+		if n >= 1<<32-1 {
 			l.fail("this number is too large; it must fit in 32 bits")
 		}
 	}

@@ -13,7 +13,8 @@ func (p *parser) metadata() {
 		p.nodeFields('(', ')')
 	case '!':
 		start := p.start
-		switch p.next(); p.tok {
+		p.next()
+		switch p.tok {
 		case tokString:
 			p.next()
 		case tokInt:
@@ -67,7 +68,8 @@ func (p *parser) nodeFields(opening, closing token) {
 	p.expect(opening)
 	for more := p.tok != closing; more; more = p.accept(',') {
 		isList := p.tok == tokLabel && p.text() == "operands:"
-		if p.accept(tokLabel); isList && p.tok == '{' {
+		p.accept(tokLabel)
+		if isList && p.tok == '{' {
 			p.nodeFields('{', '}')
 			continue
 		}

@@ -59,7 +59,8 @@ func Read(source string, options Options) (file *File, err error) {
 	p.f.Reset(m, nil)
 	p.file.findBlockAddresses()
 	for p.next(); p.tok != tokEOF; {
-		if p.patches = p.patches[:0]; p.startsLine {
+		p.patches = p.patches[:0]
+		if p.startsLine {
 			p.top.itemStart = p.start
 		}
 		if p.f.NumValues() > 1024 || p.copied > 1<<20 {
@@ -250,7 +251,8 @@ func (p *parser) definitionNear(typ *ir.Type) int {
 		if named := p.file.types[typ.String()]; named != nil {
 			return named.pos
 		}
-		if stack = append(stack, typ.Fields...); typ.Elem != nil {
+		stack = append(stack, typ.Fields...)
+		if typ.Elem != nil {
 			stack = append(stack, typ.Elem)
 		}
 	}

@@ -124,13 +124,15 @@ func (p *parser) textSince(from mark) string {
 		if patch.start > from.start && classes[p.src[patch.start-1]]&nameByte != 0 {
 			text.WriteByte(' ')
 		}
-		if text.WriteString(patch.text); classes[scan.at(patch.end)]&nameByte != 0 {
+		text.WriteString(patch.text)
+		if classes[scan.at(patch.end)]&nameByte != 0 {
 			text.WriteByte(' ')
 		}
 		scan.end, patches = patch.end, patches[1:]
 	}
 	// Each level of a constant has its own copy of the levels within it.
-	if p.copied += text.Len(); p.copied > 64<<20 && p.copied/16 > len(p.src) {
+	p.copied += text.Len()
+	if p.copied > 64<<20 && p.copied/16 > len(p.src) {
 		p.failAt(from.start, "this is too large for how deeply it is nested; name the inner parts")
 	}
 	return text.String()

@@ -7,7 +7,8 @@ package reader
 
 // skimFields returns the end of the parenthesized fields that start at i, or 0.
 func (p *parser) skimFields(i int) int {
-	if i++; p.at(i) == ')' {
+	i++
+	if p.at(i) == ')' {
 		return i + 1
 	}
 	for {

@@ -65,7 +65,8 @@ func (p *parser) checkAttrWords(place attrPlace) {
 			p.checkAttrPlace(offset, word, place)
 			continue
 		}
-		switch p.checkSpelling(offset, word); {
+		p.checkSpelling(offset, word)
+		switch {
 		case !isKeyword(word):
 			unknown, unknownAt = word, offset
 		case unknown != "":

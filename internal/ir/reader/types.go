@@ -91,7 +91,8 @@ func (p *parser) typ() *ir.Type {
 		typ, pointee = p.baseType()
 	}
 	for depth := p.depth; ; depth++ {
-		switch p.checkDepth(p.start, depth); {
+		p.checkDepth(p.start, depth)
+		switch {
 		case p.tok == '(':
 			typ, pointee = p.functionType(typ), nil
 			p.checkTypesFit(from.start)
@@ -144,7 +145,8 @@ func (p *parser) bracketedType() *ir.Type {
 		return p.m.Types.Array(length, elem)
 	case '<':
 		start := p.start
-		if p.next(); p.tok == '{' {
+		p.next()
+		if p.tok == '{' {
 			return p.literalStruct(true)
 		}
 		scalable := p.acceptWord("vscale")
@@ -263,7 +265,8 @@ func (p *parser) functionType(result *ir.Type) *ir.Type {
 		if variadic {
 			p.fail("'...' must be the last parameter")
 		}
-		if variadic = p.accept(tokEllipsis); !variadic {
+		variadic = p.accept(tokEllipsis)
+		if !variadic {
 			param := p.valueType()
 			p.typeStack = append(p.typeStack, param)
 		}

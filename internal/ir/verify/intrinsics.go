@@ -26,7 +26,8 @@ type intrinsicFacts struct {
 
 func (m *moduleFacts) intrinsicFacts(use intrinsicUse) *intrinsicFacts {
 	if m.last == nil || m.last.intrinsicUse != use {
-		if m.last = m.intrinsics[use]; m.last == nil {
+		m.last = m.intrinsics[use]
+		if m.last == nil {
 			m.last = studyIntrinsic(use)
 			m.intrinsics[use] = m.last
 		}

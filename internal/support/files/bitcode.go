@@ -68,7 +68,8 @@ func assemble(ctx context.Context, name string, out *output, produce func(io.Wri
 		return failure("write", name, toolFailure(tool, complaints, err))
 	}
 	in := &output{name: name, to: pipe}
-	if err = in.fill(produce); err != nil && in.err == nil {
+	err = in.fill(produce)
+	if err != nil && in.err == nil {
 		stop()
 		_ = cmd.Wait() // it was killed
 		return err

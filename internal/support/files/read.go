@@ -88,7 +88,8 @@ func readAll(ctx context.Context, in io.Reader, limit int) (string, error) {
 	for total := 0; ctx.Err() == nil; size = min(2*size, largestChunk) {
 		chunk := make([]byte, size)
 		n, err := fill(in, chunk)
-		if total += n; total > limit {
+		total += n
+		if total > limit {
 			return "", tooLong(limit)
 		}
 		chunks = append(chunks, chunk[:n])

@@ -79,7 +79,8 @@ func complete(ctx context.Context, name string, pending draft, asBitcode bool, p
 	if err != nil {
 		return err
 	}
-	if err = ctx.Err(); err == nil {
+	err = ctx.Err()
+	if err == nil {
 		err = pending.publish()
 	}
 	if err != nil {
@@ -166,7 +167,8 @@ func followLinks(path string) (target string, isDescriptor bool) {
 		if err != nil {
 			break
 		}
-		if path = link; !filepath.IsAbs(link) {
+		path = link
+		if !filepath.IsAbs(link) {
 			path = dir + link
 		}
 	}

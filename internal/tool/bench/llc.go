@@ -52,7 +52,8 @@ func (l *LLC) compile(ctx context.Context, module io.Reader) (*machineCode, erro
 		return nil, fmt.Errorf("%s failed (%w): %s", name, err, complaint(messages.String()))
 	}
 	code := &machineCode{}
-	if code.object, err = readObject(output.Bytes()); err == nil {
+	code.object, err = readObject(output.Bytes())
+	if err == nil {
 		code.maps, err = code.object.stackMapShares()
 	}
 	if err != nil {

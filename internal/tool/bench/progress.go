@@ -41,7 +41,8 @@ func (s *StatusLine) Show(text string) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.text = text; s.isDue {
+	s.text = text
+	if s.isDue {
 		s.draw()
 	}
 }

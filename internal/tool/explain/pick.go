@@ -62,7 +62,8 @@ type search struct {
 // keepPicked drops the functions in which the value is not live, and says why if that is all of them.
 func (m *Module) keepPicked(options Options) error {
 	all := slices.Clone(m.Functions)
-	if m.Functions = slices.DeleteFunc(m.Functions, func(f *Function) bool { return len(f.Safepoints) == 0 }); len(m.Functions) > 0 {
+	m.Functions = slices.DeleteFunc(m.Functions, func(f *Function) bool { return len(f.Safepoints) == 0 })
+	if len(m.Functions) > 0 {
 		return nil
 	}
 	var names []string
@@ -95,7 +96,8 @@ func withSigil(sigil, asked string) string {
 func suggest(what string, names []string, asked string) string {
 	const most = 8
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) == 0 {
+	names = slices.Compact(names)
+	if len(names) == 0 {
 		return "there are no " + what
 	}
 	if len(names) <= most {

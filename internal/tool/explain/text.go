@@ -31,7 +31,8 @@ func (m *Module) writeFunction(f *Function, say func(format string, args ...any)
 		say("  it makes no calls")
 	}
 	heading := func(call *Call, format string, args ...any) {
-		if say("%s:%d: %s", m.File, call.Line, fmt.Sprintf(format, args...)); call.Source != nil {
+		say("%s:%d: %s", m.File, call.Line, fmt.Sprintf(format, args...))
+		if call.Source != nil {
 			say("  at %s", call.where())
 		}
 	}
@@ -43,7 +44,8 @@ func (m *Module) writeFunction(f *Function, say func(format string, args ...any)
 	}
 	for _, s := range f.Safepoints {
 		writeLeaves(func(line int) bool { return line < s.Line })
-		if heading(&s.Call, "safepoint: %s", s.title()); len(s.Live) == 0 {
+		heading(&s.Call, "safepoint: %s", s.title())
+		if len(s.Live) == 0 {
 			say("  no pointer is live")
 		}
 		for _, live := range s.Live {

@@ -71,11 +71,13 @@ func (w *watcher) traceInputs(v, twin ir.Value, pointerToBase *bases.PointerToBa
 		if seen[name] {
 			continue
 		}
-		if seen[name], value.From = true, append(value.From, name); !f.Op(input).IsLocal() {
+		seen[name], value.From = true, append(value.From, name)
+		if !f.Op(input).IsLocal() {
 			continue
 		}
 		source := w.valueOf(input)
-		switch value.from = append(value.from, source); {
+		value.from = append(value.from, source)
+		switch {
 		case source.base != nil || pointerToBase.Of(input) != 0:
 		case twin == 0:
 			source.base = value.base

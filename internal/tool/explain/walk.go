@@ -66,7 +66,8 @@ func (k *walker) walk(v ir.Value, holders []ir.Value) {
 }
 
 func (k *walker) useIn(b ir.Block, user ir.Value) {
-	if k.reachTop(b, user); k.order[user] > k.order[k.blocks[b].last] {
+	k.reachTop(b, user)
+	if k.order[user] > k.order[k.blocks[b].last] {
 		k.blocks[b].last = user
 	}
 }

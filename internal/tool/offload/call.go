@@ -184,7 +184,8 @@ func (r *run) submit(fr *frame, v ir.Value, memory *term) {
 	t := r.tasks[memory.id]
 	own := []*term{memory, t.shareds}
 	for _, c := range r.contentsOf(memory).cells {
-		if r.budget--; c.kind == scalar && c.value.isDescriptor {
+		r.budget--
+		if c.kind == scalar && c.value.isDescriptor {
 			own = append(own, c.value)
 		}
 	}
@@ -192,7 +193,8 @@ func (r *run) submit(fr *frame, v ir.Value, memory *term) {
 	for i, root := range own {
 		kept[i] = r.contentsOf(root)
 	}
-	if r.leak(memory); t.constructed {
+	r.leak(memory)
+	if t.constructed {
 		r.escape(memory)
 	}
 	creator := r.state

@@ -163,7 +163,8 @@ func (c *constants) initializer(g *ir.Global) ir.Value {
 	})
 	if !replaceable {
 		var err error
-		if v, err = c.bodies.Initializer(g, &c.pool); err != nil && c.err == nil {
+		v, err = c.bodies.Initializer(g, &c.pool)
+		if err != nil && c.err == nil {
 			c.err = err
 		}
 	}

@@ -50,7 +50,8 @@ func (a *analysis) entry(w *row) Entry {
 		e.Dims = append(e.Dims, Dim{dim[0].quantity(), dim[1].quantity(), dim[2].quantity()})
 	}
 	if e.Name == capturedName {
-		if e.Captured = w.contents.String(); e.has(mapLiteral) {
+		e.Captured = w.contents.String()
+		if e.has(mapLiteral) {
 			e.Captured = e.Base
 		}
 		e.Captured = cmp.Or(e.Captured, unknownText)

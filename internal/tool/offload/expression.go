@@ -51,7 +51,8 @@ func (s *speller) operand(t *term, least int) string {
 }
 
 func (s *speller) spell(t *term) (text string, binding int) {
-	if s.left--; s.left < 0 {
+	s.left--
+	if s.left < 0 {
 		return "...", unary
 	}
 	switch {

@@ -108,7 +108,8 @@ func (a *analysis) findLoops(f *ir.Func) map[ir.Block][]ir.Block {
 		var body []ir.Block
 		reachPreds := func(b ir.Block) {
 			for _, pred := range f.Preds(b) {
-				if a.budget--; lastSeenFor[pred] != header && dominators.Dominates(top, pred) {
+				a.budget--
+				if lastSeenFor[pred] != header && dominators.Dominates(top, pred) {
 					lastSeenFor[pred], body = header, append(body, pred)
 				}
 			}
@@ -131,11 +132,13 @@ func (a *analysis) analyze(fn *function) {
 	fr := a.newFrame(fn, 0)
 	for a.budget > 0 {
 		r := &run{analysis: a, exposures: map[uint32]*exposure{}, tasks: map[uint32]*task{}}
-		if r.runFrame(fr, nil); r.unsettled || a.budget <= 0 {
+		r.runFrame(fr, nil)
+		if r.unsettled || a.budget <= 0 {
 			continue
 		}
 		for _, t := range r.created {
-			if t.entry.visited = true; !t.followed {
+			t.entry.visited = true
+			if !t.followed {
 				a.orphans = append(a.orphans, t.entry)
 			}
 		}
@@ -189,7 +192,8 @@ func (r *run) runFrame(fr *frame, args []*term) {
 }
 
 func (r *run) learn(l *loop, effects []effect) {
-	if r.budget -= len(effects); r.budget <= 0 {
+	r.budget -= len(effects)
+	if r.budget <= 0 {
 		return
 	}
 	for _, e := range effects {

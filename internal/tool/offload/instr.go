@@ -172,7 +172,8 @@ func (r *run) index(fr *frame, gep ir.Value, args []*term) *term {
 		if typ == nil || typ.Scalable {
 			return nil
 		}
-		if address = r.terms.plus(address, int64(layout.Size(typ)), r.terms.resize(ir.OpSExt, index, address.bits)); address == nil {
+		address = r.terms.plus(address, int64(layout.Size(typ)), r.terms.resize(ir.OpSExt, index, address.bits))
+		if address == nil {
 			return nil
 		}
 	}
@@ -188,11 +189,13 @@ func (r *run) computeLanes(fr *frame, v ir.Value, args []*term) *term {
 	for i := range lanes {
 		scalars := make([]*term, len(args))
 		for j, arg := range args {
-			if scalars[j] = arg; arg.kind == vector && len(arg.args) == len(lanes) {
+			scalars[j] = arg
+			if arg.kind == vector && len(arg.args) == len(lanes) {
 				scalars[j] = arg.args[i]
 			}
 		}
-		if lanes[i] = r.compute(fr, v, scalars); lanes[i] == nil {
+		lanes[i] = r.compute(fr, v, scalars)
+		if lanes[i] == nil {
 			return nil
 		}
 	}
@@ -245,7 +248,8 @@ func (r *run) load(fr *frame, v ir.Value, address *term) *term {
 	result, size := r.fresh(fr, v), r.laneSize(fr.Type(v))
 	switch {
 	case size == 0 || fr.Flags(v)&(ir.Volatile|ir.Atomic) != 0:
-		if r.leak(root); fr.Flags(v)&ir.Atomic != 0 {
+		r.leak(root)
+		if fr.Flags(v)&ir.Atomic != 0 {
 			r.clobber() // it may show what another thread wrote
 		}
 	case result.kind == vector:

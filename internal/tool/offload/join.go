@@ -80,7 +80,8 @@ const maxCases = 3
 
 // byCases returns what lies behind the gates of t in every case that the facts allow, or nil.
 func (r *run) byCases(t *term, facts *fact, depth int) *term {
-	if t = r.resolve(t, facts); t == nil || t.kind != gate {
+	t = r.resolve(t, facts)
+	if t == nil || t.kind != gate {
 		return t
 	}
 	if depth == 0 {
@@ -142,7 +143,8 @@ func (r *run) join(a, b state, condition *term) state {
 func (r *run) settle(cells []cell, facts *fact) []cell {
 	settled := make([]cell, 0, len(cells))
 	for _, c := range cells {
-		if c.value = r.resolve(c.value, facts); c.value != nil || c.kind == zeros {
+		c.value = r.resolve(c.value, facts)
+		if c.value != nil || c.kind == zeros {
 			settled = append(settled, c)
 		}
 	}
@@ -167,7 +169,8 @@ func (r *run) joinCells(a, b []cell, condition *term) []cell {
 		var other *term
 		if same := r.clip(nil, b[from], c.start, c.end); len(same) == 1 && same[0].start == c.start && same[0].end == c.end {
 			c.replaced = c.replaced || same[0].replaced
-			if other = r.scalarOf(same[0]); same[0].kind == c.kind && same[0].value == c.value {
+			other = r.scalarOf(same[0])
+			if same[0].kind == c.kind && same[0].value == c.value {
 				joined = append(joined, c)
 				continue
 			}

@@ -283,7 +283,8 @@ func (r *run) read(root *term, offset, size int64) (cell, reason) {
 	r.budget--
 	found := cell{start: offset, end: offset + size}
 	if isConstantData(root) {
-		if found.value = r.constants.at(root.global, offset, size); found.value == nil {
+		found.value = r.constants.at(root.global, offset, size)
+		if found.value == nil {
 			return found, notConstant
 		}
 		return found, ""
@@ -305,7 +306,8 @@ func (r *run) read(root *term, offset, size int64) (cell, reason) {
 	case first.kind != scalar && covers:
 		found.value = r.scalarOf(r.clip(nil, first, offset, found.end)[0])
 	case first.kind == scalar && first.start == offset && first.end <= found.end && to == from+1:
-		if first.value = r.byCases(first.value, r.facts, maxCases); first.value == nil {
+		first.value = r.byCases(first.value, r.facts, maxCases)
+		if first.value == nil {
 			return found, pathBound
 		}
 		found = first

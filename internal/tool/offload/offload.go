@@ -173,7 +173,8 @@ func Analyze(m *ir.Module, bodies Bodies) (*Report, error) {
 	// A task that no creator accounts for runs by itself. That may account for, or orphan, tasks that it creates.
 	for len(a.orphans) > 0 {
 		fn := a.orphans[0]
-		if a.orphans = a.orphans[1:]; fn.isTask {
+		a.orphans = a.orphans[1:]
+		if fn.isTask {
 			fn.isTask = false
 			a.analyze(fn)
 		}

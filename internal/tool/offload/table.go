@@ -65,7 +65,8 @@ func (r *run) pointerSize() int64 { return int64(r.module.Layout.PointerBits(0)+
 func (r *run) slot(address *term, offset, size int64) (*term, reason) {
 	root, start := r.locate(r.terms.offset(address, offset))
 	c, why := r.read(root, start, size)
-	if why = cmp.Or(why, c.gap); why != "" {
+	why = cmp.Or(why, c.gap)
+	if why != "" {
 		return nil, why
 	}
 	return c.value, ""
@@ -123,11 +124,13 @@ func (r *run) kernelArguments(t *table, address *term) (count *term, arrays [num
 	}
 	size := r.pointerSize()
 	for i := range arrays {
-		if arrays[i], why = r.slot(address, 8+int64(i)*size, size); why != "" {
+		arrays[i], why = r.slot(address, 8+int64(i)*size, size)
+		if why != "" {
 			t.warnf("cannot recover the address of the %s array: %s", arrayNames[i], why)
 		}
 	}
-	if t.tripCount, why = r.slot(address, 8+numArrays*size, 8); why != "" {
+	t.tripCount, why = r.slot(address, 8+numArrays*size, 8)
+	if why != "" {
 		t.warnf("cannot recover the trip count: %s", why)
 	}
 	return count, arrays
@@ -139,7 +142,8 @@ func (r *run) readRows(t *table, count *term, arrays [numArrays]*term) {
 		t.warnf("cannot recover the table: its number of entries is %s, not a constant from 0 to %d", count, maxRows)
 		return
 	}
-	if r.budget -= 16 * int(n); r.budget <= 0 {
+	r.budget -= 16 * int(n)
+	if r.budget <= 0 {
 		return
 	}
 	t.rows = make([]row, n)
@@ -155,7 +159,8 @@ func (r *run) readRows(t *table, count *term, arrays [numArrays]*term) {
 		var firstReason reason
 		for i := range t.rows {
 			value, why := r.slot(array, int64(i)*size, size)
-			if why = cmp.Or(r.outsideArray(array, int64(i+1)*size), why); why == "" {
+			why = cmp.Or(r.outsideArray(array, int64(i+1)*size), why)
+			if why == "" {
 				why = r.unusable(column, value)
 			}
 			if why != "" {

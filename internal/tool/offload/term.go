@@ -128,7 +128,8 @@ func (t *term) hasPointer() bool {
 }
 
 func (ts *terms) normal(constant int64, parts []part, bits uint32) *term {
-	if constant = wrap(constant, bits); constant == 0 && len(parts) == 1 && parts[0].factor == 1 {
+	constant = wrap(constant, bits)
+	if constant == 0 && len(parts) == 1 && parts[0].factor == 1 {
 		return parts[0].atom
 	}
 	return ts.intern(term{bits: bits, constant: constant, parts: parts})
@@ -146,7 +147,8 @@ func (ts *terms) plus(a *term, factor int64, b *term) *term {
 		}
 		parts[i].factor = wrap(parts[i].factor+factor*p.factor, a.bits)
 	}
-	if parts = slices.DeleteFunc(parts, func(p part) bool { return p.factor == 0 }); len(parts) > maxParts {
+	parts = slices.DeleteFunc(parts, func(p part) bool { return p.factor == 0 })
+	if len(parts) > maxParts {
 		return nil
 	}
 	return ts.normal(constant+factor*added, parts, a.bits)

@@ -23,7 +23,8 @@ func findFunclets(f *ir.Func, pads *dense.Table[ir.Block, ir.Value]) {
 		pad := pads.Get(b)
 		if last := f.Last(b); f.Op(last) == ir.OpCatchRet {
 			catchSwitch := f.Arg(f.Arg(last, 0), 0)
-			if pad = f.Arg(catchSwitch, 0); f.Op(pad) == ir.OpNone {
+			pad = f.Arg(catchSwitch, 0)
+			if f.Op(pad) == ir.OpNone {
 				pad = 0
 			}
 		}

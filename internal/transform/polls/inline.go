@@ -187,7 +187,8 @@ func (in *inliner) copyValue(v ir.Value) ir.Value {
 }
 
 func (in *inliner) locate(v ir.Value) {
-	if in.f.SetPos(v, in.pos); in.location != "" {
+	in.f.SetPos(v, in.pos)
+	if in.location != "" {
 		in.f.Attach(v, ir.Attachment{Kind: "dbg", Node: in.location})
 	}
 }

@@ -92,7 +92,8 @@ func needsPollBefore(f *ir.Func, call ir.Value) bool {
 
 func (p *Placer) findLatches(isSafepoint func(ir.Value) bool) {
 	f := p.f
-	if p.loops.Compute(f); p.loops.Len() == 1 {
+	p.loops.Compute(f)
+	if p.loops.Len() == 1 {
 		return
 	}
 	p.lastCall.Reset(f.NumBlocks())

@@ -67,7 +67,8 @@ func (s *edgeSplitter) splitLatch(f *ir.Func, b ir.Block, sites []ir.Value) []ir
 			f.NameBlockAfter(via, b, "."+f.BlockName(header)+"_crit_edge")
 		}
 		jump := f.AppendJump(via, header)
-		if f.CopyLocation(jump, branch); loopID != "" {
+		f.CopyLocation(jump, branch)
+		if loopID != "" {
 			f.Attach(jump, ir.Attachment{Kind: "llvm.loop", Node: loopID})
 		}
 		s.via.Set(header, via)

@@ -54,7 +54,8 @@ func (t *tripCounter) compute(f *ir.Func, loops *ir.Loops) {
 			if loops.Contains(loops.Innermost(b), exit) {
 				continue
 			}
-			switch t.tests = t.tests[:0]; {
+			t.tests = t.tests[:0]
+			switch {
 			case f.Op(branch) == ir.OpBr && len(succs) == 2:
 				t.tests = appendRelations(t.tests, f, f.Arg(branch, 0), i == 1, conditionDepth)
 			case f.Op(branch) == ir.OpSwitch && i > 0:
@@ -125,7 +126,8 @@ func addend(f *ir.Func, v ir.Value) (operand ir.Value, n int64) {
 	ok := false
 	switch args := f.Args(v); f.Op(v) {
 	case ir.OpAdd:
-		if n, ok = f.IntValue(args[0]); ok {
+		n, ok = f.IntValue(args[0])
+		if ok {
 			return args[1], n
 		}
 		n, ok = f.IntValue(args[1])
