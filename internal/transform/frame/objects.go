@@ -28,6 +28,9 @@ func Adopt(f *gc.Func, verdict slots.Verdict) (objects []Object, stored []ir.Val
 	for _, s := range verdict.Objects {
 		object := Object{s.Memory, s.Words(f.Module.Layout)}
 		objects = append(objects, object)
+		if s.Passing == slots.Alloca {
+			f.SetAlign(s.Memory, max(f.Align(s.Memory), f.DefaultAlign(s.Memory), uint64(object.Words[0].Size)))
+		}
 		for _, a := range s.Accesses {
 			switch {
 			case f.Intrinsic(a.Instr) == ir.Lifetime: // the back end would let another slot share the memory
@@ -48,7 +51,6 @@ func Adopt(f *gc.Func, verdict slots.Verdict) (objects []Object, stored []ir.Val
 				f.Unlink(s.Memory)
 				f.InsertBefore(s.Memory, top)
 			}
-			f.SetAlign(s.Memory, max(f.Align(s.Memory), f.DefaultAlign(s.Memory), uint64(object.Words[0].Size)))
 			setNull(f.Func, s.Memory, object.Words, f.Next(s.Memory))
 		}
 	}

@@ -1,0 +1,124 @@
+package frame_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rs4gc/rs4gc/internal/test/irtest"
+	"github.com/rs4gc/rs4gc/internal/transform/bases"
+	"github.com/rs4gc/rs4gc/internal/transform/frame"
+)
+
+func lower(t *testing.T, text string) (*irtest.Func, *frame.Frame) {
+	t.Helper()
+	f := irtest.Parse(t, text)
+	sites := f.Found.Sites
+	frame.Isolate(f.Func, sites, nil)
+	crossing, _ := frame.Crossing(f.Func, sites, nil)
+	lowered, err := frame.Lower(f.Func, frame.Request{Sites: sites, Bases: bases.NewFinder(f.Func, f.Found).FindOf(crossing)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f, lowered
+}
+
+// masks returns the live masks of each site, which has one region or none.
+func masks(f *irtest.Func, lowered *frame.Frame) (all [][]int64) {
+	for site := range f.Found.Sites {
+		record, _ := lowered.AppendRegions(nil, site)
+		var own []int64
+		for _, operand := range record[min(2, len(record)):] {
+			mask, _ := f.IntValue(operand)
+			own = append(own, mask)
+		}
+		all = append(all, own)
+	}
+	return all
+}
+
+func TestSlotsAreSharedAndMasksAreExact(t *testing.T) {
+	f, lowered := lower(t, `define void @f(PTR %a) gc "statepoint-example" {
+  %b = call PTR @make()
+  call void @collect()
+  call void @use(PTR %b)
+  call void @collect()
+  %c = load PTR, PTR %a
+  call void @collect()
+  call void @use(PTR %c)
+  call void @collect()
+  ret void
+}`)
+	if got := fmt.Sprint(masks(f, lowered), lowered.Words()); got != "[[1] [3] [1] [2] []] 2" {
+		t.Errorf("the masks and the number of slots are %s", got)
+	}
+}
+
+func TestBranchesShareASlot(t *testing.T) {
+	_, lowered := lower(t, `define PTR @f(ptr %p, i1 %c) gc "statepoint-example" {
+  br i1 %c, label %left, label %right
+left:
+  %a = load PTR, ptr %p
+  call void @collect()
+  ret PTR %a
+right:
+  %b = load PTR, ptr %p
+  call void @collect()
+  ret PTR %b
+}`)
+	if lowered.Words() != 1 {
+		t.Errorf("there are %d slots", lowered.Words())
+	}
+}
+
+func TestAHotLoopKeepsItsPointersInRegisters(t *testing.T) {
+	f, _ := lower(t, `define void @f(PTR %start, PTR %fixed, i1 %c) gc "statepoint-example" {
+entry:
+  br label %loop
+loop:
+  %p = phi PTR [ %start, %entry ], [ %next, %latch ]
+  br i1 %c, label %poll, label %latch, !prof !0
+poll:
+  call void @collect()
+  br label %latch
+latch:
+  call void @use(PTR %fixed)
+  %next = load PTR, PTR %p
+  br i1 %c, label %loop, label %exit
+exit:
+  ret void
+}
+!0 = !{!"branch_weights", i32 1, i32 1000}`)
+	_, loop, _ := strings.Cut(f.Text(), "loop:")
+	header, rest, _ := strings.Cut(loop, "poll:")
+	_, latch, _ := strings.Cut(rest, "latch:")
+	if strings.Contains(header+latch, "%gc.frame") {
+		t.Errorf("the hot path touches the frame:\n%s", f.Text())
+	}
+}
+
+func TestALoadIsHoistedOutOfAQuietLoop(t *testing.T) {
+	f, _ := lower(t, `define void @f(PTR %a, i1 %c) gc "statepoint-example" {
+  call void @collect()
+  br label %loop
+loop:
+  call void @use(PTR %a)
+  br i1 %c, label %loop, label %exit
+exit:
+  ret void
+}`)
+	f.Expect("store PTR %a", "@collect", "%a.reloaded = load", "loop:", "@use(PTR %a.reloaded)")
+}
+
+func TestOutputIsLinear(t *testing.T) {
+	const n = 130
+	var before, after strings.Builder
+	for i := range n {
+		fmt.Fprintf(&before, "%%p%d = load volatile PTR, ptr %%from\n", i)
+		fmt.Fprintf(&after, "call void @use(PTR %%p%d)\n", i)
+	}
+	f, lowered := lower(t, "define void @f(ptr %from) gc \"statepoint-example\" {\n"+before.String()+strings.Repeat("call void @collect()\n", n)+after.String()+"ret void\n}")
+	if got := fmt.Sprint(len(lowered.Stores), len(lowered.Loads), masks(f, lowered)[n-1]); got != "130 130 [-1 -1 3]" {
+		t.Errorf("the stores, the loads and the last masks are %s", got)
+	}
+}
