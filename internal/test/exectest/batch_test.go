@@ -95,21 +95,39 @@ func (b *batch) write(name, text string) string { return write(b.t, b.path(name)
 
 // judge gives each program its verdict.
 func (b *batch) judge() map[uint64]verdict {
-	seeds := slices.Sorted(maps.Keys(b.input.programs))
-	together := b.rewrite(seeds)
-	if together.outcome == right {
-		b.runQuiet(seeds)
-		return b.verdicts
+	b.judgeTogether(slices.Sorted(maps.Keys(b.input.programs)))
+	return b.verdicts
+}
+
+var namedProgram = regexp.MustCompile(`in function @p(\d+)\.`)
+
+// judgeTogether judges alone the programs that messages name, and the others together.
+func (b *batch) judgeTogether(seeds []uint64) {
+	if len(seeds) == 0 {
+		return
 	}
-	var quiet []uint64
+	v, messages := b.rewrite(seeds)
+	if v.outcome == right {
+		b.runQuiet(seeds)
+		return
+	}
+	if len(seeds) == 1 {
+		b.verdicts[seeds[0]] = v
+		return
+	}
+	isNamed := map[string]bool{}
+	for _, match := range namedProgram.FindAllStringSubmatch(messages, -1) {
+		isNamed[match[1]] = true
+	}
+	var others []uint64
 	for _, seed := range seeds {
-		b.verdicts[seed] = b.rewrite([]uint64{seed})
-		if b.verdicts[seed].outcome == right {
-			quiet = append(quiet, seed)
+		if isNamed[fmt.Sprint(seed)] || len(isNamed) == 0 {
+			b.judgeTogether([]uint64{seed})
+		} else {
+			others = append(others, seed)
 		}
 	}
-	b.rewriteAndRun(quiet)
-	return b.verdicts
+	b.judgeTogether(others)
 }
 
 var (
@@ -123,41 +141,32 @@ func isFinding(err error) bool {
 }
 
 // rewrite writes rewritten.ll, and judges by the messages alone.
-func (b *batch) rewrite(seeds []uint64) verdict {
+func (b *batch) rewrite(seeds []uint64) (v verdict, messages string) {
 	in, out := b.write("input.ll", b.input.only(seeds)), b.path("rewritten.ll")
 	printed, err := command(nil, append(rewriter(b.t, b.flags...), in, "-o", out)...)
 	if err != nil {
 		message := locatedError.FindStringSubmatch(printed.stderr)
 		if message == nil || !isFinding(err) || strings.Contains(message[1], "internal error") {
-			return verdict{failed, err.Error()}
+			return verdict{failed, err.Error()}, printed.stderr
 		}
-		return verdict{told, message[1]}
+		return verdict{told, message[1]}, printed.stderr
 	}
 	warning := locatedWarning.FindStringSubmatch(printed.stderr)
 	if warning != nil && len(seeds) > 1 {
-		return verdict{told, warning[1]} // of some program; each will be checked alone
+		return verdict{told, warning[1]}, printed.stderr // each culprit will be checked alone
 	}
-	_, err = command(nil, rs4gc(b.t), "check", "--Werror", out)
+	checked, err := command(nil, rs4gc(b.t), "check", "--Werror", out)
 	switch {
 	case warning == nil && err != nil:
-		return verdict{failed, "the rewrite is quiet, but check objects: " + err.Error()}
+		v = verdict{failed, "the rewrite is quiet, but check objects: " + err.Error()}
 	case warning == nil:
-		return verdict{outcome: right}
-	case !isFinding(err):
-		return verdict{failed, fmt.Sprintf("check does not reject (%v) what draws the %s", err, warning[1])}
+		v = verdict{outcome: right}
+	case isFinding(err):
+		v = verdict{told, warning[1]}
+	default:
+		v = verdict{failed, fmt.Sprintf("check does not reject (%v) what draws the %s", err, warning[1])}
 	}
-	return verdict{told, warning[1]}
-}
-
-func (b *batch) rewriteAndRun(seeds []uint64) {
-	if len(seeds) == 0 {
-		return
-	}
-	v := b.rewrite(seeds)
-	if v.outcome != right {
-		b.t.Fatalf("programs that are quiet alone are not quiet together: %s", v.detail)
-	}
-	b.runQuiet(seeds)
+	return v, checked.stderr
 }
 
 // runQuiet runs rewritten.ll with every object moving at every safepoint.
@@ -167,8 +176,8 @@ func (b *batch) runQuiet(seeds []uint64) {
 	case err != nil && len(seeds) == 1:
 		b.verdicts[seeds[0]] = verdict{failed, "it cannot be built: " + err.Error()}
 	case err != nil:
-		b.rewriteAndRun(seeds[:len(seeds)/2])
-		b.rewriteAndRun(seeds[len(seeds)/2:])
+		b.judgeTogether(seeds[:len(seeds)/2])
+		b.judgeTogether(seeds[len(seeds)/2:])
 	default:
 		b.compare(executable, seeds, b.reference(seeds))
 	}

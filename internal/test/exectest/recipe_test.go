@@ -74,6 +74,14 @@ func (c campaign) recipe(batch uint64) recipe {
 		version: inTurn(c.versions, batch),
 		level:   inTurn([]string{"-O0", "-O2"}, random.Uint64()),
 	}
+	// Where messages are counted, opt should seldom make them due. It puts interior pointers
+	// in slots by reg2mem, and no slot is promoted across setjmp.
+	if r.before != "" && c.toldPercent < 100 {
+		r.Rare = progen.Fragile
+		if r.before == reg2mem {
+			r.Rare |= progen.Setjmp
+		}
+	}
 	targets := []progen.Target{progen.ImpliedLayout, progen.OldLayout, progen.NonIntegral, progen.NoTarget}
 	switch {
 	case r.version != "":

@@ -156,7 +156,8 @@ type seedCount struct{ rejected, accepted int }
 func (b *batch) seedFaults(seed uint64, seedings []seeding, counts map[string]*seedCount) {
 	const triesOfEach = 10
 	t, seeds := b.t, []uint64{seed}
-	if v := b.rewrite(seeds); v.outcome != right {
+	v, _ := b.rewrite(seeds)
+	if v.outcome != right {
 		t.Fatalf("seed %d fails with nothing seeded: %s", seed, v.detail)
 	}
 	random := rand.New(rand.NewPCG(seed, 1))

@@ -43,6 +43,8 @@ const (
 	VectorCalls
 	// Records are structs and arrays on the stack that are used in promotable ways.
 	Records
+	// WordCopies copy a single pointer as an integer, or by a memcpy that opt makes into one.
+	WordCopies
 	// BriefEscapes are records that escape, but hold nothing at any safepoint.
 	BriefEscapes
 	// BriefAddresses are raw views and integer addresses that cross no safepoint, and
@@ -74,6 +76,8 @@ const (
 	Lawful = Escapes - 1
 	// NeedFrame is what runs right with frame roots alone.
 	NeedFrame = Escapes | CxxExceptions | Setjmp
+	// Fragile is what opt often makes unlawful, by moving an address across a safepoint.
+	Fragile = RoundTrips | WordCopies | BriefAddresses
 	// Recent is what LLVM 15 cannot read.
 	Recent = Lifetimes | Intrinsics | VectorCalls
 )
@@ -81,7 +85,7 @@ const (
 var featureNames = [...]string{
 	"vectors", "second-splats", "aggregates", "slots", "intrinsics", "round-trips",
 	"raw-merges", "base-queries", "unwinding", "struct-pads", "deopt", "lifetimes",
-	"relays", "vector-calls", "records", "brief-escapes", "brief-addresses", "non-objects",
+	"relays", "vector-calls", "records", "word-copies", "brief-escapes", "brief-addresses", "non-objects",
 	"escapes", "cxx-exceptions", "setjmp", "disguises", "mistakes",
 }
 

@@ -130,8 +130,8 @@ func (f *function) write(out *strings.Builder) {
 		params = append(params, f.keep(v).String())
 	}
 	if f.record != "" {
-		params = append(params, f.record+" %record")
-		f.records = append(f.records, record{address: "%record", allows: anyUse &^ captures})
+		params = append(params, f.record+" "+lent)
+		f.records = append(f.records, record{address: lent, allows: anyUse &^ captures})
 	}
 	for _, b := range f.blocks {
 		f.fillBlock(b)

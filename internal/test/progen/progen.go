@@ -22,7 +22,9 @@ import (
 type Options struct {
 	Features Features
 	// Swarm has each program leave out a third of the features, so that the others meet more often.
-	Swarm  bool
+	Swarm bool
+	// Rare are the features that a swarm leaves out of seven programs in eight.
+	Rare   Features
 	Target Target
 	// Reference asks for the same programs in a form that llc takes without rewriting.
 	Reference bool
@@ -108,16 +110,14 @@ func (p *program) oneIn(n int) bool    { return p.below(n) == 0 }
 func pick[T any](p *program, choices ...T) T { return choices[p.below(len(choices))] }
 
 func (p *program) write(out *strings.Builder) {
+	most := 3 // functions; a swarm has many small programs
 	if p.Swarm {
-		for i := range featureNames {
-			if p.oneIn(3) {
-				p.Features &^= 1 << i
-			}
-		}
+		p.thinFeatures()
+		most = 2
 	}
 	p.chooseTypes()
 	p.shape = shapes[p.seed%uint64(len(shapes))]
-	for i := range 1 + p.below(3) {
+	for i := range 1 + p.below(most) {
 		p.functions = append(p.functions, p.newSignature(i))
 	}
 	for _, s := range p.functions {
@@ -128,6 +128,17 @@ func (p *program) write(out *strings.Builder) {
 		p.writeRecordHelpers(out)
 	}
 	p.writeStart(out)
+}
+
+func (p *program) thinFeatures() {
+	for i := range featureNames {
+		if p.oneIn(3) {
+			p.Features &^= 1 << i
+		}
+	}
+	if !p.oneIn(8) {
+		p.Features &^= p.Rare
+	}
 }
 
 func (p *program) newSignature(index int) signature {

@@ -52,7 +52,7 @@ func TestFeaturesSwitchOnAndOff(t *testing.T) {
 		Mistakes:      {`or disjoint`},
 	})
 	checkMarks(t, Relays, map[Features][]string{Relays: {`insertvalue \{ i64, [\[{]`, `store [\[{]`}})
-	checkMarks(t, Records, map[Features][]string{Records: {`memcpy\.p0\.p1`, `memset`, `byval`, `alloca \[\d+ x i8\]`}})
+	checkMarks(t, Records|WordCopies, map[Features][]string{Records: {`memcpy\.p0\.p1`, `memset`, `byval`, `alloca \[\d+ x i8\]`}})
 }
 
 // checkMarks wants each pattern in programs with all the features, and not in those that lack the pattern's own.

@@ -49,6 +49,9 @@ type record struct {
 	allows  traits
 }
 
+// lent names the parameter through which a function gets a record.
+const lent = "%record"
+
 // A way is one means to an end on a record.
 type way[T any] struct {
 	traits traits
@@ -216,13 +219,16 @@ func (f *function) useRecord() {
 		{escapes, func() {
 			f.copyRecord(r, other, f.assign("select %s, i64 0, i64 %d", f.some(bit, anyPointers), s.size))
 		}},
-		{escapes, func() {
-			from, to := f.someCell(other), f.someCell(r)
-			f.emit("store i64 %s, ptr %s", f.assign("load i64, ptr %s", from), to)
-		}},
 		{escapes | collects, func() {
 			f.emit("call void @p%d.make(ptr sret(%s) %s, %s)%s", f.seed, s.text, r.address, f.some(pointer, basesOnly), f.inlining())
 		}},
+	}
+	// In a record that was lent, an integer over a pointer cannot be told from a union.
+	if f.has(WordCopies) && r.address != lent && other.address != lent {
+		ways = append(ways, way[func()]{escapes, func() {
+			bits := f.assign("load i64, ptr %s", f.cell(other, f.below(len(s.paths))))
+			f.emit("store i64 %s, ptr %s", bits, f.cell(r, 0))
+		}})
 	}
 	if s.word != noWord {
 		ways = append(ways, way[func()]{escapes, func() {
@@ -244,6 +250,9 @@ func (f *function) useRecord() {
 }
 
 func (f *function) copyRecord(to, from record, length string) {
+	if f.shape.size == 8 && !f.has(WordCopies) {
+		return
+	}
 	copier := pick(f.program, "memcpy", "memmove") // two records are the same or apart, as memcpy asks
 	f.emit("call void @llvm.%s.p0.p0.i64(ptr align 8 %s, ptr align 8 %s, i64 %s, i1 false)", copier, to.address, from.address, length)
 }
@@ -253,6 +262,9 @@ func (f *function) copyWithHeap(r record) {
 	length := 8
 	if f.shape.stride == 8 {
 		length *= min(len(f.shape.paths), pointerFields)
+	}
+	if length == 8 && !f.has(WordCopies) {
+		return
 	}
 	cells, object := f.cell(r, 0), f.field(f.somePointer(), 0).name
 	if f.oneIn(2) {
@@ -311,15 +323,15 @@ func (f *function) inScope(allows traits, hasLifetime bool) {
 
 // writeRecordHelpers writes a function that takes a record by value, and one that returns one.
 func (p *program) writeRecordHelpers(out *strings.Builder) {
-	given := record{"%record", collects}
-	p.define(out, fmt.Sprintf("@p%d.take(%s %%record)", p.seed, p.shape.byValue()), func(f *function) {
+	given := record{lent, collects}
+	p.define(out, fmt.Sprintf("@p%d.take(%s %s)", p.seed, p.shape.byValue(), lent), func(f *function) {
 		f.emit("call void @gc_poll()")
 		f.observe(f.readCell(given))
 	})
 	if !p.has(Escapes) {
 		return
 	}
-	p.define(out, fmt.Sprintf("@p%d.make(ptr sret(%s) %%record, %s %%object)", p.seed, p.shape.text, ref), func(f *function) {
+	p.define(out, fmt.Sprintf("@p%d.make(ptr sret(%s) %s, %s %%object)", p.seed, p.shape.text, lent, ref), func(f *function) {
 		f.keep(value{pointer, "%object", noOffset})
 		f.allocate()
 		f.fillRecord(given)
