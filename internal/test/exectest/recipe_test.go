@@ -13,7 +13,8 @@ const (
 	frameRoots = "--roots=frame"
 	repair     = "--repair-addresses"
 	withPolls  = "-passes=function(place-safepoints),rewrite-statepoints-for-gc"
-	reg2mem    = "-passes=reg2mem"
+	// reg2mem alone miscompiles a phi whose only input is the result of an invoke.
+	reg2mem = "-passes=instsimplify,reg2mem"
 	// clangOs stands for a compiler that optimizes again, in place of llc.
 	clangOs = "clang -Os"
 )
@@ -82,12 +83,12 @@ func (c campaign) recipe(batch uint64) recipe {
 			r.Rare |= progen.Setjmp
 		}
 	}
-	targets := []progen.Target{progen.ImpliedLayout, progen.OldLayout, progen.NonIntegral, progen.NoTarget}
+	targets := []progen.Target{progen.ImpliedLayout, progen.NonIntegral, progen.OldLayout, progen.NoTarget}
 	switch {
 	case r.version != "":
 		targets = []progen.Target{progen.ImpliedLayout}
 	case strings.HasPrefix(r.before, "-O") || r.after != "":
-		targets = targets[:3] // with no target, opt and llc disagree about offsets
+		targets = targets[:2] // with the others, opt and llc disagree about offsets
 	}
 	r.Target = targets[random.IntN(len(targets))]
 	if *rewriterFlag != "" {
