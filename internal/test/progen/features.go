@@ -43,6 +43,8 @@ const (
 	VectorCalls
 	// Records are structs and arrays on the stack that are used in promotable ways.
 	Records
+	// WideIntegers let a record have an i128, which LLVM aligns differently before version 18.
+	WideIntegers
 	// WordCopies copy a single pointer as an integer, or by a memcpy that opt makes into one.
 	WordCopies
 	// BriefEscapes are records that escape, but hold nothing at any safepoint.
@@ -78,14 +80,14 @@ const (
 	NeedFrame = Escapes | CxxExceptions | Setjmp
 	// Fragile is what opt often makes unlawful, by moving an address across a safepoint.
 	Fragile = RoundTrips | WordCopies | BriefAddresses
-	// Recent is what LLVM 15 cannot read.
-	Recent = Lifetimes | Intrinsics | VectorCalls
+	// Recent is what LLVM 15 cannot read, or reads differently.
+	Recent = Lifetimes | Intrinsics | VectorCalls | WideIntegers
 )
 
 var featureNames = [...]string{
 	"vectors", "second-splats", "aggregates", "slots", "intrinsics", "round-trips",
 	"raw-merges", "base-queries", "unwinding", "struct-pads", "deopt", "lifetimes",
-	"relays", "vector-calls", "records", "word-copies", "brief-escapes", "brief-addresses", "non-objects",
+	"relays", "vector-calls", "records", "wide-integers", "word-copies", "brief-escapes", "brief-addresses", "non-objects",
 	"escapes", "cxx-exceptions", "setjmp", "disguises", "mistakes",
 }
 

@@ -116,7 +116,7 @@ func (p *program) write(out *strings.Builder) {
 		most = 2
 	}
 	p.chooseTypes()
-	p.shape = shapes[p.seed%uint64(len(shapes))]
+	p.chooseShape()
 	for i := range 1 + p.below(most) {
 		p.functions = append(p.functions, p.newSignature(i))
 	}

@@ -26,9 +26,16 @@ var shapes = []shape{
 	{"{ " + ref + ", i64, " + ref + " }", 24, 0, 16, []string{"i32 0", "i32 2"}, 8},
 	{"{ [2 x " + ref + "], i64 }", 24, 0, 8, []string{"i32 0, i64 0", "i32 0, i64 1"}, 16},
 	{"[2 x { i64, " + ref + " }]", 32, 8, 16, []string{"i64 0, i32 1", "i64 1, i32 1"}, 16},
-	// These two have other offsets in LLVM's default layout, and the second in its older ones.
-	{"{ i32, i64, i32, " + ref + " }", 32, 24, 8, []string{"i32 3"}, 8},
-	{"{ i64, i128, i64, " + ref + " }", 48, 40, 8, []string{"i32 3"}, 32},
+	{"{ i32, i64, i32, " + ref + " }", 32, 24, 8, []string{"i32 3"}, 8}, // smaller in LLVM's default layout
+}
+
+var wideShape = shape{"{ i64, i128, i64, " + ref + " }", 48, 40, 8, []string{"i32 3"}, 32}
+
+func (p *program) chooseShape() {
+	p.shape = shapes[p.seed%uint64(len(shapes))]
+	if p.has(WideIntegers) && p.oneIn(5) {
+		p.shape = wideShape
+	}
 }
 
 func (s shape) byValue() string { return "ptr byval(" + s.text + ") align 8" }
