@@ -39,6 +39,8 @@ type Options struct {
 	RequireDeopt bool
 	// UniqueStatepointIDs numbers, from 1, the statepoints that have no id of their own.
 	UniqueStatepointIDs bool
+	// GlobalRoots adds a table of the globals that hold GC pointers, which the runtime library reads.
+	GlobalRoots bool
 	// Jobs is the number of functions worked on at once. The default is one for each core.
 	Jobs int
 	// Reader picks the front end for text. RewriteModule does not use it.
@@ -94,7 +96,7 @@ const (
 // config checks the options, and shares no memory with them.
 func (o *Options) config() (*pipeline.Config, error) {
 	config := pipeline.DefaultConfig()
-	config.UniqueIDs = o.UniqueStatepointIDs
+	config.UniqueIDs, config.GlobalRoots = o.UniqueStatepointIDs, o.GlobalRoots
 	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
 	config.Rewrite.RequireDeopt = o.RequireDeopt
 	if err := o.configureRemat(&config.Rewrite); err != nil {

@@ -79,7 +79,8 @@ func (t *truth) filesIn(folder, suffix string) (paths []string, err error) {
 }
 
 func (t *truth) compare(ctx context.Context, programs []string, variants []bench.Variant) error {
-	sources, err := t.filesIn("collector", ".c")
+	sources, err := t.filesIn(filepath.Join("..", "runtime"), ".c")
+	sources = append(sources, filepath.Join(t.examples, "collector", "gc.c"))
 	if err == nil && len(programs) == 0 {
 		programs, err = t.filesIn("programs", ".ll")
 	}

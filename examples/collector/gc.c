@@ -1,12 +1,18 @@
 // A copying collector (Cheney's algorithm) that is built to expose mistakes.
 //
-// Each collection copies what the stack reaches into newly mapped memory. The
+// Each collection copies what the roots reach into newly mapped memory. The
 // old memory becomes inaccessible and is never used again, so a stale pointer
 // faults. A base that is not the start of an object aborts the program.
+//
+// The runtime library finds the roots. The thread that needs a collection leads it:
+// it waits until the others have stopped, and then each moves the roots of its own stack.
 #include "gc.h"
-#include "stackmap.h"
 
+#include "../../runtime/rs4gc_roots.h"
+
+#include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,6 +26,7 @@ enum {
   GRANULE = 16,          // the alignment of objects
   MAX_GAP = 7,           // granules left between objects under stress
   HEADROOM = 256 * 1024, // the least that is allocated between normal collections
+  MAX_SIZE = 500000,
 };
 
 // Precedes each object.
@@ -40,14 +47,34 @@ static struct {
   size_t collections, moved, moved_at_polls;
 } stats;
 
-int gc_requested;
+typedef enum { RUNNING, STOPPING, MOVING } Phase;
+
+// The lock guards all of the collector's state.
+static struct {
+  pthread_mutex_t lock;
+  pthread_cond_t changed;
+  Phase phase;
+  size_t threads, arrived; // those that run compiled code, and those that have done their part of the phase
+} world = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, RUNNING, 1, 0};
+
+volatile int gc_requested;
+
+__attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fputs("gc: ", stderr);
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+  va_end(arguments);
+  abort();
+}
 
 static Header *header(char *object) { return (Header *)object - 1; }
 
 static char *map(void *address, size_t size, int protection, int flags) {
   char *memory = mmap(address, size, protection, flags | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
-    gc_fail("out of memory");
+    fail("out of memory");
   return memory;
 }
 
@@ -55,7 +82,7 @@ static Space new_space(size_t size) {
   size += GRANULE; // never empty
   bool *is_object = calloc(size / GRANULE, sizeof(bool));
   if (!is_object)
-    gc_fail("out of memory");
+    fail("out of memory");
   return (Space){map(NULL, size, PROT_READ | PROT_WRITE, 0), 0, size, size, is_object};
 }
 
@@ -82,12 +109,13 @@ static size_t random_gap(void) {
 }
 
 // Returns the new address of an object, copying it on first sight.
-static char *move(char *object) {
+static void *move(void *object, void *unused) {
+  (void)unused;
   if (!object)
     return NULL;
   uintptr_t offset = (uintptr_t)object - (uintptr_t)old.start;
   if (offset >= old.used || offset % GRANULE != 0 || !old.is_object[offset / GRANULE])
-    gc_fail("base %p is not the start of an object", (void *)object);
+    fail("base %p is not the start of an object", object);
   Header *h = header(object);
   if (!h->copy) {
     if (mode == STRESS)
@@ -98,52 +126,169 @@ static char *move(char *object) {
   return h->copy;
 }
 
-// Moves every live object, and leaves room for `wanted` more bytes.
+static void must(int error) {
+  if (error)
+    fail("%s", rs4gc_error_text(error));
+}
+
+static void wait_for_change(void) { pthread_cond_wait(&world.changed, &world.lock); }
+
+static void enter_phase(Phase phase) {
+  world.phase = phase;
+  world.arrived = 0;
+  gc_requested = mode == STRESS || phase == STOPPING;
+  pthread_cond_broadcast(&world.changed);
+}
+
+// Leads the other threads into a phase, and waits until each has done its part.
+static void lead_phase(Phase phase) {
+  enter_phase(phase);
+  while (world.arrived < world.threads - 1)
+    wait_for_change();
+}
+
+static void finish_part(Phase phase) {
+  world.arrived++;
+  pthread_cond_broadcast(&world.changed);
+  while (world.phase == phase)
+    wait_for_change();
+}
+
+static void *move_with_lock(void *object, void *unused) {
+  pthread_mutex_lock(&world.lock);
+  object = move(object, unused);
+  pthread_mutex_unlock(&world.lock);
+  return object;
+}
+
+// Takes part in the collections that other threads lead, until there is none. The lock is held.
+static void follow_collections(void) {
+  while (world.phase == STOPPING) {
+    finish_part(STOPPING);
+    pthread_mutex_unlock(&world.lock);
+    must(rs4gc_move_stack_roots(move_with_lock, NULL));
+    pthread_mutex_lock(&world.lock);
+    finish_part(MOVING);
+  }
+}
+
+static void enter_safepoint(void) {
+  pthread_mutex_lock(&world.lock);
+  follow_collections();
+}
+
+static void leave_safepoint(void) { pthread_mutex_unlock(&world.lock); }
+
+// Moves every live object, and leaves room for `wanted` more bytes. The lock is held.
 static void collect(size_t wanted) {
+  lead_phase(STOPPING);
   old = heap;
   size_t headroom = mode == STRESS ? 0 : HEADROOM;
   size_t growth = mode == STRESS ? 1 + MAX_GAP : 2;
   heap = new_space(growth * old.used + wanted + headroom);
 
-  stackmap_relocate(move);
+  must(rs4gc_move_global_roots(move, NULL));
+  must(rs4gc_move_stack_roots(move, NULL));
+  lead_phase(MOVING);
   for (size_t scan = 0; scan < heap.used; scan += GRANULE) {
     if (!heap.is_object[scan / GRANULE])
       continue;
     char *object = heap.start + scan;
     char **fields = (char **)object;
     for (size_t i = 0; i < header(object)->pointers; i++)
-      fields[i] = move(fields[i]);
+      fields[i] = move(fields[i], NULL);
   }
 
   if (mode == NORMAL)
     heap.limit = 2 * heap.used + wanted + headroom;
   retire(old);
   stats.collections++;
+  enter_phase(RUNNING);
 }
 
 void *gc_alloc(size_t pointers, size_t bytes) {
   if (pointers > INT32_MAX / sizeof(char *) || bytes > INT32_MAX - GRANULE)
-    gc_fail("an object of %zu pointers and %zu bytes is too large", pointers, bytes);
+    fail("an object of %zu pointers and %zu bytes is too large", pointers, bytes);
   size_t size = (pointers * sizeof(char *) + bytes + GRANULE - 1) / GRANULE * GRANULE;
   if (size == 0)
     size = GRANULE; // so that it has an address of its own
   size_t wanted = sizeof(Header) + size;
+  enter_safepoint();
   bool full = heap.used + wanted > heap.limit;
   if (full && mode == STILL) {
     free(heap.is_object);
     heap = new_space(wanted + HEADROOM);
-  } else if (full || gc_requested) {
+  } else if (full || mode == STRESS) {
     collect(wanted);
   }
-  return place(pointers, size);
+  char *object = place(pointers, size);
+  leave_safepoint();
+  return object;
+}
+
+// Returns how many objects moved in the collection that it led, if it led one.
+static size_t collect_if_stressed(void) {
+  size_t before = stats.moved;
+  if (mode == STRESS)
+    collect(0);
+  return stats.moved - before;
 }
 
 void gc_poll(void) {
-  if (!gc_requested)
-    return;
-  size_t before = stats.moved;
-  collect(0);
-  stats.moved_at_polls += stats.moved - before;
+  enter_safepoint();
+  stats.moved_at_polls += collect_if_stressed();
+  leave_safepoint();
+}
+
+typedef struct {
+  pthread_t thread;
+  void (*body)(size_t);
+  size_t index, *unfinished;
+} Task;
+
+static void *run_task(void *argument) {
+  Task *task = argument;
+  task->body(task->index);
+  enter_safepoint();
+  world.threads--;
+  --*task->unfinished;
+  pthread_cond_broadcast(&world.changed);
+  leave_safepoint();
+  return NULL;
+}
+
+void gc_run_threads(size_t count, void (*body)(size_t index)) {
+  Task *tasks = calloc(count + 1, sizeof *tasks);
+  if (!tasks)
+    fail("out of memory");
+  size_t unfinished = count;
+  enter_safepoint();
+  world.threads += count;
+  for (size_t i = 0; i < count; i++) {
+    tasks[i] = (Task){.body = body, .index = i, .unfinished = &unfinished};
+    if (pthread_create(&tasks[i].thread, NULL, run_task, &tasks[i]) != 0)
+      fail("cannot start a thread");
+  }
+  while (unfinished > 0) {
+    wait_for_change();
+    follow_collections();
+  }
+  leave_safepoint();
+  for (size_t i = 0; i < count; i++)
+    pthread_join(tasks[i].thread, NULL);
+  free(tasks);
+}
+
+size_t gc_size_argument(int argc, char **argv) {
+  if (argc < 2)
+    return 1;
+  char *end;
+  long size = strtol(argv[1], &end, 10);
+  if (*end || size < 1 || size > MAX_SIZE) {
+    fprintf(stderr, "usage: %s [SIZE], from 1 to %d\n", argv[0], MAX_SIZE);
+    exit(2);
+  }
+  return (size_t)size;
 }
 
 static _Unwind_Reason_Code keep_unwinding(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
@@ -154,12 +299,13 @@ static _Unwind_Reason_Code keep_unwinding(int version, _Unwind_Action actions, _
 }
 
 void gc_throw(void) {
-  static struct _Unwind_Exception exception;
-  if (gc_requested)
-    collect(0);
+  static _Thread_local struct _Unwind_Exception exception;
+  enter_safepoint();
+  collect_if_stressed();
+  leave_safepoint();
   // A forced unwind enters cleanup pads, and needs no C++ runtime.
   _Unwind_ForcedUnwind(&exception, keep_unwinding, NULL);
-  gc_fail("nothing caught a throw");
+  fail("nothing caught a throw");
 }
 
 static void on_fault(int number) {
@@ -182,12 +328,12 @@ __attribute__((constructor)) static void start(void) {
   else if (strcmp(name, "still") == 0)
     mode = STILL;
   else
-    gc_fail("GC_MODE is '%s'; use normal, stress or still", name);
+    fail("GC_MODE is '%s'; use normal, stress or still", name);
 
   gc_requested = mode == STRESS;
   heap = new_space(HEADROOM);
   if (mode != STILL) {
-    stackmap_load();
+    must(rs4gc_load_maps());
     signal(SIGSEGV, on_fault);
   }
   const char *show = getenv("GC_STATS");

@@ -1,4 +1,4 @@
-// The collector's interface to compiled code. Each function is a safepoint.
+// The collector's interface to compiled code. Each function but the last is a safepoint.
 //
 // Two environment variables steer it:
 //   GC_MODE=normal  collect when the heap is full (the default)
@@ -15,13 +15,20 @@
 void *gc_alloc(size_t pointers, size_t bytes);
 
 // Non-zero while the collector wants compiled code to call gc_poll.
-extern int gc_requested;
+extern volatile int gc_requested;
 
-// Collects, if a collection is requested.
+// Stops for a collection, if one is requested.
 void gc_poll(void);
 
 // Unwinds to the nearest landing pad, which catches by not resuming.
 // Functions with pads name __gcc_personality_v0 as their personality.
 _Noreturn void gc_throw(void);
+
+// Runs body(0) to body(count - 1) on a thread each, and waits for them. A thread
+// that neither allocates nor polls holds up every collection.
+void gc_run_threads(size_t count, void (*body)(size_t index));
+
+// Returns the number by which the command line scales a program's work, or 1.
+size_t gc_size_argument(int argc, char **argv);
 
 #endif

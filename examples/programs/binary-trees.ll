@@ -7,7 +7,9 @@
 @last = private constant [28 x i8] c"long-lived tree: %ld nodes\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
+declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"
 declare i32 @printf(ptr, ...) "gc-leaf-function"
+declare i64 @llvm.ctlz.i64(i64, i1)
 
 define ptr addrspace(1) @build(i64 %depth) gc "statepoint-example" {
 entry:
@@ -48,14 +50,18 @@ children:
   ret i64 %total
 }
 
-define i32 @main() gc "statepoint-example" {
+define i32 @main(i32 %argc, ptr %argv) gc "statepoint-example" {
 entry:
-  %long.lived = call ptr addrspace(1) @build(i64 6)
+  %size = call i64 @gc_size_argument(i32 %argc, ptr %argv)
+  %zeros = call i64 @llvm.ctlz.i64(i64 %size, i1 true)
+  %long.depth = sub i64 69, %zeros ; 6 + log2(size)
+  %long.lived = call ptr addrspace(1) @build(i64 %long.depth)
+  %leaves = mul i64 %size, 256
   br label %depths
 
 depths:
   %depth = phi i64 [ 2, %entry ], [ %depth.next, %report ]
-  %trees = lshr i64 256, %depth
+  %trees = lshr i64 %leaves, %depth
   br label %repeat
 
 repeat:

@@ -7,16 +7,17 @@
 @format = private constant [38 x i8] c"%ld keys missing, weighted count %ld\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
+declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"
 declare i32 @printf(ptr, ...) "gc-leaf-function"
 declare void @gc_throw() noreturn
 declare i32 @__gcc_personality_v0(...)
 
 ; Returns the entry of a key. If there is none it adds one, or else throws.
-define ptr addrspace(1) @find(ptr addrspace(1) %table, i64 %key, i1 %may.add) gc "statepoint-example" {
+define ptr addrspace(1) @find(ptr addrspace(1) %table, i64 %buckets, i64 %key, i1 %may.add) gc "statepoint-example" {
 entry:
   %link.slot = alloca ptr addrspace(1) ; a bucket, or the next field of an entry
   %entry.slot = alloca ptr addrspace(1)
-  %index = urem i64 %key, 31
+  %index = urem i64 %key, %buckets
   %bucket = getelementptr ptr addrspace(1), ptr addrspace(1) %table, i64 %index
   store ptr addrspace(1) %bucket, ptr %link.slot
   br label %follow
@@ -57,32 +58,36 @@ done:
   ret ptr addrspace(1) %result
 }
 
-define i32 @main() gc "statepoint-example" personality ptr @__gcc_personality_v0 {
+define i32 @main(i32 %argc, ptr %argv) gc "statepoint-example" personality ptr @__gcc_personality_v0 {
 entry:
   %table.slot = alloca ptr addrspace(1)
   %i.slot = alloca i64
   %missing.slot = alloca i64
   %sum.slot = alloca i64
-  %new = call ptr addrspace(1) @gc_alloc(i64 31, i64 0)
+  %size = call i64 @gc_size_argument(i32 %argc, ptr %argv)
+  %buckets = mul i64 %size, 31
+  %modulus = mul i64 %size, 401
+  %squares = mul i64 %size, 1000
+  %new = call ptr addrspace(1) @gc_alloc(i64 %buckets, i64 0)
   store ptr addrspace(1) %new, ptr %table.slot
   store i64 0, ptr %i.slot
   store i64 0, ptr %missing.slot
   store i64 0, ptr %sum.slot
   br label %insert
 
-insert: ; counts the squares of 0 to 999, mod 401
+insert: ; counts the residues of the first squares
   %i = load i64, ptr %i.slot
   %square = mul i64 %i, %i
-  %residue = urem i64 %square, 401
+  %residue = urem i64 %square, %modulus
   %table = load ptr addrspace(1), ptr %table.slot
-  %added = call ptr addrspace(1) @find(ptr addrspace(1) %table, i64 %residue, i1 true)
+  %added = call ptr addrspace(1) @find(ptr addrspace(1) %table, i64 %buckets, i64 %residue, i1 true)
   %added.field = getelementptr %Entry, ptr addrspace(1) %added, i64 0, i32 2
   %before = load i64, ptr addrspace(1) %added.field
   %after = add i64 %before, 1
   store i64 %after, ptr addrspace(1) %added.field
   %i.next = add i64 %i, 1
   store i64 %i.next, ptr %i.slot
-  %more = icmp ult i64 %i.next, 1000
+  %more = icmp ult i64 %i.next, %squares
   br i1 %more, label %insert, label %restart
 
 restart:
@@ -92,7 +97,7 @@ restart:
 lookup:
   %key = load i64, ptr %i.slot
   %filled = load ptr addrspace(1), ptr %table.slot
-  %found = invoke ptr addrspace(1) @find(ptr addrspace(1) %filled, i64 %key, i1 false)
+  %found = invoke ptr addrspace(1) @find(ptr addrspace(1) %filled, i64 %buckets, i64 %key, i1 false)
           to label %present unwind label %absent
 
 present:

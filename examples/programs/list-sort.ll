@@ -7,6 +7,7 @@
 @format = private constant [40 x i8] c"%ld values, the last %ld, checksum %lu\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
+declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"
 declare i32 @printf(ptr, ...) "gc-leaf-function"
 
 define ptr addrspace(1) @cons(i64 %value, ptr addrspace(1) %next) gc "statepoint-example" {
@@ -87,14 +88,21 @@ divide:
   ret ptr addrspace(1) %merged
 }
 
-define i32 @main() gc "statepoint-example" {
+define i32 @main(i32 %argc, ptr %argv) gc "statepoint-example" {
 entry:
+  %size = call i64 @gc_size_argument(i32 %argc, ptr %argv)
+  br label %rounds
+
+rounds:
+  %round = phi i64 [ 0, %entry ], [ %round.next, %round.done ]
+  %total = phi i64 [ 0, %entry ], [ %sum.next, %round.done ]
+  %factor = add i64 %round, 7919
   br label %fill
 
-fill: ; the values are i * 7919 mod 1009
-  %i = phi i64 [ 0, %entry ], [ %i.next, %fill ]
-  %list = phi ptr addrspace(1) [ null, %entry ], [ %longer, %fill ]
-  %product = mul i64 %i, 7919
+fill: ; the values are i * factor mod 1009
+  %i = phi i64 [ 0, %rounds ], [ %i.next, %fill ]
+  %list = phi ptr addrspace(1) [ null, %rounds ], [ %longer, %fill ]
+  %product = mul i64 %i, %factor
   %value = urem i64 %product, 1009
   %longer = call ptr addrspace(1) @cons(i64 %value, ptr addrspace(1) %list)
   %i.next = add i64 %i, 1
@@ -108,7 +116,7 @@ order:
 walk: ; the checksum weighs each value by its place
   %cell = phi ptr addrspace(1) [ %sorted, %order ], [ %next, %walk ]
   %place = phi i64 [ 1, %order ], [ %place.next, %walk ]
-  %sum = phi i64 [ 0, %order ], [ %sum.next, %walk ]
+  %sum = phi i64 [ %total, %order ], [ %sum.next, %walk ]
   %field = getelementptr %Cell, ptr addrspace(1) %cell, i64 0, i32 1
   %here = load i64, ptr addrspace(1) %field
   %weighed = mul i64 %here, %place
@@ -116,7 +124,12 @@ walk: ; the checksum weighs each value by its place
   %place.next = add i64 %place, 1
   %next = load ptr addrspace(1), ptr addrspace(1) %cell
   %at.end = icmp eq ptr addrspace(1) %next, null
-  br i1 %at.end, label %done, label %walk
+  br i1 %at.end, label %round.done, label %walk
+
+round.done:
+  %round.next = add i64 %round, 1
+  %again = icmp ult i64 %round.next, %size
+  br i1 %again, label %rounds, label %done
 
 done:
   call i32 (ptr, ...) @printf(ptr @format, i64 %place, i64 %here, i64 %sum.next)

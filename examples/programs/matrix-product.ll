@@ -5,6 +5,7 @@
 @format = private constant [18 x i8] c"weighted sum %ld\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
+declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"
 declare i32 @printf(ptr, ...) "gc-leaf-function"
 
 define ptr addrspace(1) @box(i64 %value) gc "statepoint-example" {
@@ -70,8 +71,9 @@ done:
   ret ptr addrspace(1) %c
 }
 
-define i32 @main() gc "statepoint-example" {
+define i32 @main(i32 %argc, ptr %argv) gc "statepoint-example" {
 entry:
+  %size = call i64 @gc_size_argument(i32 %argc, ptr %argv)
   %a = call ptr addrspace(1) @gc_alloc(i64 144, i64 0)
   br label %fill
 
@@ -86,12 +88,14 @@ fill: ; cell i holds i mod 17
   br i1 %more, label %fill, label %square
 
 square:
+  %round = phi i64 [ 0, %fill ], [ %round.next, %round.done ]
+  %total = phi i64 [ 0, %fill ], [ %sum.next, %round.done ]
   %c = call ptr addrspace(1) @multiply(ptr addrspace(1) %a, ptr addrspace(1) %a, i64 12)
   br label %add
 
 add: ; weighs each cell by its index
   %j = phi i64 [ 0, %square ], [ %j.next, %add ]
-  %sum = phi i64 [ 0, %square ], [ %sum.next, %add ]
+  %sum = phi i64 [ %total, %square ], [ %sum.next, %add ]
   %c.cell = getelementptr ptr addrspace(1), ptr addrspace(1) %c, i64 %j
   %c.box = load ptr addrspace(1), ptr addrspace(1) %c.cell
   %c.value = load i64, ptr addrspace(1) %c.box
@@ -99,7 +103,12 @@ add: ; weighs each cell by its index
   %sum.next = add i64 %sum, %weighted
   %j.next = add i64 %j, 1
   %more.cells = icmp ult i64 %j.next, 144
-  br i1 %more.cells, label %add, label %done
+  br i1 %more.cells, label %add, label %round.done
+
+round.done:
+  %round.next = add i64 %round, 1
+  %again = icmp ult i64 %round.next, %size
+  br i1 %again, label %square, label %done
 
 done:
   call i32 (ptr, ...) @printf(ptr @format, i64 %sum.next)

@@ -6,6 +6,7 @@
 @gc_requested = external global i32
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
+declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"
 declare i32 @printf(ptr, ...) "gc-leaf-function"
 declare void @gc_poll()
 
@@ -24,16 +25,23 @@ done:
   ret void
 }
 
-define i32 @main() gc "statepoint-example" {
+define i32 @main(i32 %argc, ptr %argv) gc "statepoint-example" {
 entry:
+  %size = call i64 @gc_size_argument(i32 %argc, ptr %argv)
   %counts = call ptr addrspace(1) @gc_alloc(i64 0, i64 32)
   %steps = call ptr addrspace(1) @gc_alloc(i64 0, i64 8)
   %first = getelementptr i64, ptr addrspace(1) %counts, i64 3
+  %hundreds = mul i64 %size, 100
+  %all.rounds = sub i64 %hundreds, 99 ; a round is short, but size 1 has just one
+  br label %rounds
+
+rounds:
+  %round = phi i64 [ 0, %entry ], [ %round.next, %round.done ]
   br label %loop
 
 loop:
-  %n = phi i64 [ 837799, %entry ], [ %n.next, %loop ]
-  %counter = phi ptr addrspace(1) [ %first, %entry ], [ %counter.next, %loop ]
+  %n = phi i64 [ 837799, %rounds ], [ %n.next, %loop ]
+  %counter = phi ptr addrspace(1) [ %first, %rounds ], [ %counter.next, %loop ]
   %count = load i64, ptr addrspace(1) %counter
   %count.next = add i64 %count, 1
   store i64 %count.next, ptr addrspace(1) %counter
@@ -49,7 +57,12 @@ loop:
   %bits = and i64 %n.next, 3
   %counter.next = getelementptr i64, ptr addrspace(1) %counts, i64 %bits
   %finished = icmp eq i64 %n.next, 1
-  br i1 %finished, label %done, label %loop
+  br i1 %finished, label %round.done, label %loop
+
+round.done:
+  %round.next = add i64 %round, 1
+  %again = icmp ult i64 %round.next, %all.rounds
+  br i1 %again, label %rounds, label %done
 
 done:
   %total = load i64, ptr addrspace(1) %steps

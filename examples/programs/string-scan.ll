@@ -8,6 +8,7 @@
 @quoted = private constant [8 x i8] c"\22%.*s\22\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
+declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"
 declare i32 @printf(ptr, ...) "gc-leaf-function"
 declare void @llvm.memcpy.p1.p0.i64(ptr addrspace(1), ptr, i64, i1)
 declare void @llvm.memcpy.p1.p1.i64(ptr addrspace(1), ptr addrspace(1), i64, i1)
@@ -20,13 +21,15 @@ define ptr addrspace(1) @new_string(i64 %length) gc "statepoint-example" {
   ret ptr addrspace(1) %string
 }
 
-define i32 @main() gc "statepoint-example" {
+define i32 @main(i32 %argc, ptr %argv) gc "statepoint-example" {
 entry:
   %buffer = alloca [64 x i8]
+  %size = call i64 @gc_size_argument(i32 %argc, ptr %argv)
   %empty = call ptr addrspace(1) @new_string(i64 0)
-  %string = call ptr addrspace(1) @new_string(i64 4096)
+  %string.length = mul i64 %size, 4096
+  %string = call ptr addrspace(1) @new_string(i64 %string.length)
   %begin = getelementptr %String, ptr addrspace(1) %string, i64 0, i32 1
-  %end = getelementptr i8, ptr addrspace(1) %begin, i64 4096
+  %end = getelementptr i8, ptr addrspace(1) %begin, i64 %string.length
   br label %fill
 
 fill:

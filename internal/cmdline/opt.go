@@ -48,6 +48,7 @@ func (o *Opt) Flags() []cli.Flag {
 		&cli.BoolFlag{Name: "verify-safepoint-ir", Usage: "run verify<safepoint-ir> last; alone, run nothing else", Destination: &o.verifySafepoints},
 		&cli.BoolFlag{Name: "safepoint-ir-verifier-print-only", Usage: "print stale uses and go on", Destination: &config.SafepointsPrintOnly},
 		&cli.BoolFlag{Name: "upgrade", Usage: "print attributes and constants as LLVM 22 spells them", Destination: &config.Upgrade},
+		&cli.BoolFlag{Name: "global-roots", Usage: "list the globals that hold GC pointers, for the runtime library", Destination: &config.GlobalRoots},
 		&cli.BoolFlag{Name: "stats", Usage: "print counts of what was done", Destination: &o.stats},
 		&cli.BoolFlag{Name: "time-passes", Usage: "print the time spent in each phase", Destination: &config.Timed},
 		&cli.BoolFlag{Name: "spp-print-liveset", Usage: "print what is live at each safepoint", Destination: &config.Print.LiveSets},

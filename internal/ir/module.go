@@ -77,8 +77,8 @@ type Global struct {
 	Body, BodyEnd diag.Pos
 
 	// Text is the definition of a variable or alias, less its attributes.
-	Text       string
-	IsConstant bool
+	Text                      string
+	IsConstant, IsThreadLocal bool
 	// Aliasee is the global that an alias names outright, if it does.
 	Aliasee *Global
 

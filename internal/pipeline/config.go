@@ -35,8 +35,10 @@ type Config struct {
 	Rewrite          rewrite.Options
 	// UniqueIDs numbers the statepoints that have no id of their own.
 	UniqueIDs bool
-	Print     Printing
-	Polls     polls.Options
+	// GlobalRoots adds a table of the GC pointers in globals.
+	GlobalRoots bool
+	Print       Printing
+	Polls       polls.Options
 	// SafepointsPrintOnly makes verify<safepoint-ir> print its findings to Log and succeed.
 	SafepointsPrintOnly bool
 

@@ -11,6 +11,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/printer"
 	"github.com/rs4gc/rs4gc/internal/ir/verify"
+	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
 )
 
 // A run is the state that the workers share.
@@ -59,6 +60,11 @@ func (r *run) execute(ctx context.Context) error {
 	}
 	if r.verifiesAll {
 		if err := verify.Module(r.input.Module); err != nil {
+			return err
+		}
+	}
+	if r.config.GlobalRoots {
+		if err := r.listGlobalRoots(); err != nil {
 			return err
 		}
 	}
@@ -114,6 +120,14 @@ func (r *run) indices(passes func(*ir.Global) bool) (indices []int) {
 		}
 	}
 	return indices
+}
+
+func (r *run) listGlobalRoots() error {
+	warnings, err := globalroots.List(r.input.Module, r.config.Strategies)
+	for _, warning := range warnings {
+		r.report.add(warning)
+	}
+	return err
 }
 
 func (r *run) prepareToRewrite(ctx context.Context) (err error) {

@@ -25,6 +25,21 @@ func TestAPI(t *testing.T) {
 	if err := Check("../../../api/json.txt", lines, *update); err != nil {
 		t.Error(err)
 	}
+	checkHeaders(t, "runtime/rs4gc_roots.h")
+}
+
+func checkHeaders(t *testing.T, headers ...string) {
+	var lines []string
+	for _, name := range headers {
+		header, err := os.ReadFile("../../../" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, Declarations(string(header))...)
+	}
+	if err := Check("../../../api/c.txt", lines, *update); err != nil {
+		t.Error(err)
+	}
 }
 
 const library = `package lib

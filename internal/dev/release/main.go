@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -70,13 +71,9 @@ func run(platforms []platform, dir string) error {
 	if dir == "" {
 		dir = filepath.Join(source.root, "dist")
 	}
-	var documents []member
-	for _, name := range [...]string{"LICENSE", "README.md"} {
-		text, err := os.ReadFile(filepath.Join(source.root, name))
-		if err != nil {
-			return err
-		}
-		documents = append(documents, member{name, 0o644, text})
+	documents, err := commonMembers(os.DirFS(source.root))
+	if err != nil {
+		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
@@ -94,6 +91,22 @@ func run(platforms []platform, dir string) error {
 		fmt.Println(filepath.Join(dir, name))
 	}
 	return os.WriteFile(filepath.Join(dir, "SHA256SUMS"), sums, 0o666)
+}
+
+// commonMembers returns the files of the source that every archive carries.
+func commonMembers(source fs.FS) (members []member, err error) {
+	library, err := fs.Glob(source, "runtime/*.[ch]")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range append([]string{"LICENSE", "README.md"}, library...) {
+		text, err := fs.ReadFile(source, name)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, member{name, 0o644, text})
+	}
+	return members, nil
 }
 
 func findCheckout() (*checkout, error) {

@@ -7,6 +7,8 @@ import (
 	"compress/gzip"
 	"io"
 	"io/fs"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +35,15 @@ func TestArchivesHoldAnExecutable(t *testing.T) {
 	zipped := must(packZip("top", date, members))
 	file := must(zip.NewReader(bytes.NewReader(zipped), int64(len(zipped)))).File[0]
 	check("zip", file.Name, file.FileInfo(), must(file.Open()))
+}
+
+func TestArchivesCarryTheRuntime(t *testing.T) {
+	members := must(commonMembers(os.DirFS("../../..")))
+	for _, name := range []string{"LICENSE", "runtime/rs4gc_roots.h", "runtime/rs4gc_internal.h", "runtime/walk.c"} {
+		if !slices.ContainsFunc(members, func(m member) bool { return m.name == name && len(m.content) > 0 }) {
+			t.Errorf("the archives lack %s", name)
+		}
+	}
 }
 
 func TestNoticesCoverWhatIsLinked(t *testing.T) {

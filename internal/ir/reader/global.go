@@ -72,6 +72,7 @@ func (p *parser) variable() {
 			p.expected("'global', 'constant' or a linkage, such as 'internal'")
 		}
 		isDeclaration = isDeclaration || word == "external" || word == "extern_weak"
+		g.IsThreadLocal = g.IsThreadLocal || word == "thread_local"
 		g.IsLocal = p.noteLinkage(g.IsLocal)
 		p.next()
 		if word == "thread_local" && p.accept('(') {

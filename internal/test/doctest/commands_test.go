@@ -85,10 +85,12 @@ func newShell(t *testing.T, bin string) *shell {
 	}
 	sh := &shell{t: t, root: clone, dir: t.TempDir()}
 	// An enclosing make, or the reader's own settings, would change what is printed.
-	sh.env = slices.DeleteFunc(os.Environ(), regexp.MustCompile(`^(MAKE\w*|MFLAGS|NINJA_STATUS|GC_\w+|REWRITER|KEEP)=`).MatchString)
+	sh.env = slices.DeleteFunc(os.Environ(), regexp.MustCompile(`^(MAKE\w*|MFLAGS|NINJA_STATUS|GC_\w+|REWRITER|KEEP|SIZE|RS4GC)=`).MatchString)
 	sh.env = append(sh.env, "LC_ALL=C", "GOBIN="+bin, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	if err := os.Symlink(filepath.Join(clone, "examples"), filepath.Join(sh.dir, "examples")); err != nil {
-		testtools.Skip(t, "symbolic links do not work: "+err.Error())
+	for _, folder := range []string{"examples", "runtime"} {
+		if err := os.Symlink(filepath.Join(clone, folder), filepath.Join(sh.dir, folder)); err != nil {
+			testtools.Skip(t, "symbolic links do not work: "+err.Error())
+		}
 	}
 	return sh
 }

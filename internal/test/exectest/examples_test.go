@@ -93,36 +93,47 @@ func TestPollsMoveObjects(t *testing.T) {
 
 func TestCollectsWhenFull(t *testing.T) {
 	c := newToolchain(t)
-	const name = "binary-trees"
-	// 128 times as many trees overflow the heap.
-	dir := t.TempDir()
-	input := write(t, filepath.Join(dir, "input.ll"), strings.Replace(read(t, examplePath(name, ".ll")), "i64 256,", "i64 32768,", 1))
-	want, err := c.run(input, still)
-	if err != nil {
-		t.Fatal(err)
-	}
-	rewritten := filepath.Join(dir, "rewritten.ll")
-	if err := rewrite(rewriter(t), input, rewritten); err != nil {
-		t.Fatal(err)
-	}
-	got, err := c.run(rewritten, normal)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got.stdout != want.stdout || got.statistics(t).moved == 0 {
-		t.Errorf("got %q, want %q and some objects moved", got, want.stdout)
-	}
+	forEachExample(t, func(t *testing.T, name string) {
+		const size = "1024"
+		plain := write(t, filepath.Join(t.TempDir(), name+".ll"), read(t, examplePath(name, ".ll")))
+		want, got := runSized(t, c, plain, still, size), runSized(t, c, rewriteExample(t, name), normal, size)
+		if got.stdout != want.stdout || got.stdout == read(t, examplePath(name, ".out")) {
+			t.Errorf("got %q, want %q, which should depend on the size", got.stdout, want.stdout)
+		}
+		if got.statistics(t).moved == 0 && name != "polled-loop" { // whose loop never allocates
+			t.Error("the heap did not fill")
+		}
+	})
 }
 
-func TestRunScript(t *testing.T) {
-	c := newToolchain(t)
-	const name = "string-scan"
-	env := []string{"REWRITER=" + strings.Join(rewriter(t), " "), "LLC=" + c.llc, "GC_MODE=stress"}
-	got, err := command(env, filepath.Join(examples, "run"), examplePath(name, ".ll"))
+func runSized(t *testing.T, c toolchain, path string, m mode, size string) output {
+	t.Helper()
+	executable, err := c.link(path, c.llc, m.optimization, "-filetype=obj")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := read(t, examplePath(name, ".out")); got.stdout != want {
-		t.Errorf("printed %q, want %q", got.stdout, want)
+	got, err := execute(executable, m, size)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+// TestRunScript runs the examples that name flags of their own.
+func TestRunScript(t *testing.T) {
+	c := newToolchain(t)
+	for _, name := range []string{"exceptions", "stack-object", "threads"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			path := filepath.Join(examples, "features", name)
+			env := []string{"RS4GC=" + rs4gc(t), "LLC=" + c.llc, "GC_MODE=stress", "GC_STATS=1"}
+			got, err := command(env, filepath.Join(examples, "run"), path+".ll")
+			if err != nil {
+				t.Fatal(err)
+			}
+			if want := read(t, path+".out"); got.stdout != want || got.statistics(t).moved == 0 {
+				t.Errorf("printed %q, want %q and some objects moved", got, want)
+			}
+		})
 	}
 }

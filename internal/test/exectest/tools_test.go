@@ -64,10 +64,13 @@ var buildCommand = sync.OnceValues(func() (string, error) {
 })
 
 var buildCollector = sync.OnceValues(func() ([]string, error) {
+	library, err := filepath.Glob(root + "/runtime/*.c")
+	if err != nil {
+		return nil, err
+	}
 	var objects []string
-	for _, name := range []string{"gc", "stackmap"} {
-		object := filepath.Join(buildDir, name+".o")
-		source := filepath.Join(examples, "collector", name+".c")
+	for _, source := range append(library, examples+"/collector/gc.c") {
+		object := filepath.Join(buildDir, filepath.Base(source)+".o")
 		if _, err := command(nil, "cc", "-O2", "-Wall", "-Wextra", "-Werror", "-c", source, "-o", object); err != nil {
 			return nil, err
 		}
