@@ -1,6 +1,7 @@
 package rs4gc
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -35,14 +36,19 @@ type Diagnostic struct {
 	Message      string
 	// LineText is the line that Line counts to, without its ending.
 	LineText string
+	// Name says which kind of warning this is or, under Options.FatalWarnings, was. Other errors have none.
+	Name string
+	// Source is the "file:line:column" that debug information gives for the place, or "".
+	Source string
+	// Notes has a line for each further place that bears on it, as "file:line:column: note: message".
+	Notes string
 }
+
+const unnamedFile = "<input>"
 
 // String returns "file:line:column: severity: message". A file without a name is "<input>".
 func (d Diagnostic) String() string {
-	place := d.File
-	if place == "" {
-		place = "<input>"
-	}
+	place := cmp.Or(d.File, unnamedFile)
 	if d.Line > 0 {
 		place = fmt.Sprintf("%s:%d:%d", place, d.Line, d.Column)
 	}
@@ -51,7 +57,7 @@ func (d Diagnostic) String() string {
 
 // An Error says why a module could not be rewritten.
 type Error struct {
-	// Diagnostics has the first 20 errors and the first 20 warnings, in function order.
+	// Diagnostics has the first errors and warnings, up to Options.MaxDiagnostics of each, in function order.
 	// At least one is an error.
 	Diagnostics []Diagnostic
 }
@@ -75,7 +81,35 @@ func locate(filename, text string, found ...*diag.Diagnostic) (located []Diagnos
 			severity = SeverityWarning
 		}
 		// The clone lets go of the whole source.
-		located = append(located, Diagnostic{filename, at.Line, at.Column, severity, diag.Printable(d.Message), strings.Clone(at.Text)})
+		public := Diagnostic{
+			File: filename, Line: at.Line, Column: at.Column, Severity: severity,
+			Message: diag.Printable(d.Message), LineText: strings.Clone(at.Text), Name: d.Name.String(),
+		}
+		if d.Origin.Line > 0 {
+			public.Source = d.Origin.String()
+		}
+		for _, note := range d.Notes {
+			at := locator.Locate(note.Pos)
+			public.Notes += fmt.Sprintf("%s:%d:%d: note: %s\n", cmp.Or(filename, unnamedFile), at.Line, at.Column, diag.Printable(note.Message))
+			if note.Origin.Line > 0 {
+				public.Notes += note.Origin.String() + ": note: compiled from here\n"
+			}
+		}
+		located = append(located, public)
 	}
 	return located
+}
+
+func (o *Options) configureDiagnostics(policy *diag.Policy) error {
+	policy.Limit = o.MaxDiagnostics
+	if o.WarningsAreFatal {
+		policy.TreatAll(diag.Fatal)
+	}
+	if err := policy.Treat(o.IgnoredWarnings, diag.Ignored); err != nil {
+		return fmt.Errorf("Options.IgnoredWarnings: %w", err)
+	}
+	if err := policy.Treat(o.FatalWarnings, diag.Fatal); err != nil {
+		return fmt.Errorf("Options.FatalWarnings: %w", err)
+	}
+	return nil
 }

@@ -49,6 +49,12 @@ type Options struct {
 	Upgrade bool
 	// SkipVerify verifies only the input of functions that have a collector, and no output.
 	SkipVerify bool
+	// IgnoredWarnings and FatalWarnings name the warnings to drop and those to fail on, such as "stale-slot".
+	IgnoredWarnings, FatalWarnings []string
+	// WarningsAreFatal fails on every warning that is not ignored.
+	WarningsAreFatal bool
+	// MaxDiagnostics is the most errors, and the most warnings, to keep. The default is 20. If it is negative, all are kept.
+	MaxDiagnostics int
 }
 
 // A Pass is one step of a rewrite, under the name that LLVM's opt gives it.
@@ -100,6 +106,9 @@ func (o *Options) config() (*pipeline.Config, error) {
 	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
 	config.Rewrite.RequireDeopt = o.RequireDeopt
 	if err := o.configureRemat(&config.Rewrite); err != nil {
+		return nil, err
+	}
+	if err := o.configureDiagnostics(&config.Diagnostics); err != nil {
 		return nil, err
 	}
 	if o.Jobs < 0 {

@@ -25,7 +25,7 @@ import (
 type Result struct {
 	// Text is LLVM IR. It does not depend on Options.Jobs or Options.Reader.
 	Text []byte
-	// Warnings has the first 20 warnings, in function order.
+	// Warnings has the first warnings, up to Options.MaxDiagnostics, in function order.
 	Warnings []Diagnostic
 }
 

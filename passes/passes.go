@@ -56,7 +56,7 @@ func Analyze(fn *ssa.Func, options Options) (_ *Analysis, err error) {
 		return &Analysis{live: liveness.Of(fn, func(ssa.Value) bool { return false })}, nil
 	}
 	settings := rewrite.DefaultOptions()
-	settings.RequireDeopt = options.RequireDeopt
+	settings.RequireDeopt, settings.ReadBody = options.RequireDeopt, original.Module().ReadCallee
 	var found *rewrite.Analysis
 	prepared, err := original.Edited(func(f *ir.Func) (err error) {
 		found, err = rewrite.NewRewriter(f.Module, original.Module().Leaves(), settings).Analyze(f, strategy)

@@ -39,6 +39,7 @@ type benchOptions struct {
 func benchCommand() *cli.Command {
 	o := &benchOptions{experiment: bench.Experiment{Config: pipeline.DefaultConfig()}}
 	config := &o.experiment.Config
+	config.Diagnostics.TreatAll(diag.Ignored)
 	return &cli.Command{
 		Name:      "bench",
 		Usage:     "compare rematerialization heuristics on your own IR",
@@ -250,7 +251,7 @@ func (o *benchOptions) measureAll(ctx context.Context, paths []string) (*bench.R
 
 func (o *benchOptions) reportFailure(src *cmdline.Source, err error) {
 	if rewrite, ok := errors.AsType[*bench.RewriteError](err); ok {
-		err = (&cmdline.Warnings{Silent: true}).Conclude(src, rewrite.Report, rewrite.Cause)
+		err = src.Conclude(rewrite.Report, rewrite.Cause)
 		if rewrite.Variant != o.experiment.Variants[0] {
 			fmt.Fprintf(os.Stderr, "%s: note: that was with %s; choose other heuristics with --remat\n", diag.Printable(src.Name), rewrite.Variant)
 		}

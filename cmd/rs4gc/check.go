@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -15,12 +12,12 @@ import (
 
 type checkOptions struct {
 	config   pipeline.Config
-	warnings cmdline.Warnings
+	reporter cmdline.Reporter
 	profiles profiles
 }
 
 func checkCommand() *cli.Command {
-	o := &checkOptions{}
+	o := &checkOptions{reporter: plainReporter()}
 	return &cli.Command{
 		Name:      "check",
 		Usage:     "find stale pointers and wrong bases in rewritten IR",
@@ -28,8 +25,8 @@ func checkCommand() *cli.Command {
 		Description: `Prints nothing and exits with 0 if it finds no fault. Examples:
    rs4gc check out.ll other.ll
    opt -S -passes=rewrite-statepoints-for-gc in.ll | rs4gc check -`,
-		Flags:  slices.Concat([]cli.Flag{cmdline.GCFlag(&o.config), cmdline.JobsFlag(&o.config), cmdline.ReaderFlag(&o.config)}, o.warnings.Flags(), o.profiles.flags()),
-		Action: o.run,
+		Flags:  slices.Concat([]cli.Flag{cmdline.GCFlag(&o.config), cmdline.JobsFlag(&o.config), cmdline.ReaderFlag(&o.config)}, o.reporter.Flags(&o.config.Diagnostics), o.profiles.flags()),
+		Action: func(ctx context.Context, cmd *cli.Command) error { return o.reporter.Reported(o.run(ctx, cmd)) },
 	}
 }
 
@@ -43,13 +40,8 @@ func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
 	}
 	return o.profiles.around(func() (verdict error) {
 		for _, path := range paths {
-			err := o.checkFile(ctx, path)
-			if err == nil {
-				continue
-			}
-			verdict = cmdline.ErrReported
-			if !errors.Is(err, cmdline.ErrReported) {
-				fmt.Fprintf(os.Stderr, "rs4gc: error: %v\n", err)
+			if err := o.checkFile(ctx, path); err != nil {
+				verdict = o.reporter.Reported(err)
 			}
 		}
 		return verdict
@@ -57,13 +49,13 @@ func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
 }
 
 func (o *checkOptions) checkFile(ctx context.Context, path string) error {
-	src, input, err := loadSource(ctx, path, &o.config)
+	src, input, err := loadSource(ctx, path, o.reporter, &o.config)
 	if err != nil {
 		return err
 	}
 	report, err := pipeline.Check(ctx, input, &o.config)
-	if err == nil && report.Managed == 0 && !o.warnings.Silent {
-		fmt.Fprintf(os.Stderr, "%s: note: no function uses a statepoint collector, so there was nothing to check\n", src.Name)
+	if err == nil && report.Managed == 0 {
+		src.Remark("no function uses a statepoint collector, so there was nothing to check")
 	}
-	return o.warnings.Conclude(src, report, err)
+	return src.Conclude(report, err)
 }

@@ -170,7 +170,7 @@ func (c *optComparison) save(ctx context.Context, path string, rewrites [2]irdif
 	}
 	c.kept[strings.ToLower(stem)] = true
 	for i, rewrite := range rewrites {
-		sides[i] = cmdline.NewSource(path+" by "+rewrite.Name, rewrite.Text, os.Stderr)
+		sides[i] = plainReporter().Source(path+" by "+rewrite.Name, rewrite.Text)
 		if c.keep == "" {
 			continue
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -19,12 +18,12 @@ type explainOptions struct {
 	config                 pipeline.Config
 	function, value        string
 	format, output, passes string
-	warnings               cmdline.Warnings
+	reporter               cmdline.Reporter
 	profiles               profiles
 }
 
 func explainCommand() *cli.Command {
-	o := &explainOptions{config: pipeline.DefaultConfig()}
+	o := &explainOptions{config: pipeline.DefaultConfig(), reporter: plainReporter()}
 	return &cli.Command{
 		Name:      "explain",
 		Usage:     "say why each pointer is live at each safepoint, and what its base is",
@@ -41,8 +40,8 @@ func explainCommand() *cli.Command {
 			&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes,
 				Usage: "run a `LIST` of passes that ends with the rewrite, as opt does"},
 			cmdline.JobsFlag(&o.config), cmdline.ReaderFlag(&o.config),
-		}, o.warnings.Flags(), cmdline.RewriteFlags(&o.config), cmdline.PollFlags(&o.config), o.profiles.flags()),
-		Action: o.run,
+		}, o.reporter.Flags(&o.config.Diagnostics), cmdline.RewriteFlags(&o.config), cmdline.PollFlags(&o.config), o.profiles.flags()),
+		Action: func(ctx context.Context, cmd *cli.Command) error { return o.reporter.Reported(o.run(ctx, cmd)) },
 	}
 }
 
@@ -76,15 +75,15 @@ func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
 }
 
 func (o *explainOptions) explain(ctx context.Context, path string) (*explain.Module, error) {
-	src, input, err := loadSource(ctx, path, &o.config)
+	src, input, err := loadSource(ctx, path, o.reporter, &o.config)
 	if err != nil {
 		return nil, err
 	}
 	explained, report, err := explain.Explain(ctx, input, &o.config, explain.Options{
 		File: src.Name, Func: cmdline.RestoreDash(o.function), Value: cmdline.RestoreDash(o.value), ForHTML: o.format == "html",
 	})
-	if err == nil && len(explained.Functions) == 0 && !o.warnings.Silent {
-		fmt.Fprintf(os.Stderr, "%s: note: no function uses a statepoint collector, so there is nothing to explain\n", src.Name)
+	if err == nil && len(explained.Functions) == 0 {
+		src.Remark("no function uses a statepoint collector, so there is nothing to explain")
 	}
-	return explained, o.warnings.Conclude(src, report, err)
+	return explained, src.Conclude(report, err)
 }

@@ -13,16 +13,23 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/files"
 )
 
+// plainReporter is the reporter of a command that has no flags for messages.
+func plainReporter() cmdline.Reporter { return cmdline.Reporter{Out: os.Stderr} }
+
 // readSource reads the module at path, or on standard input if path is "-".
 func readSource(ctx context.Context, path string) (*cmdline.Source, error) {
+	return readSourceFor(ctx, path, plainReporter())
+}
+
+func readSourceFor(ctx context.Context, path string, reporter cmdline.Reporter) (*cmdline.Source, error) {
 	text, err := files.Read(ctx, path, os.Stdin)
-	src := cmdline.NewSource(path, text, os.Stderr)
+	src := reporter.Source(path, text)
 	return src, src.Reported(err)
 }
 
-// loadSource is readSource, and then reads the module's top level.
-func loadSource(ctx context.Context, path string, config *pipeline.Config) (*cmdline.Source, *pipeline.Input, error) {
-	src, err := readSource(ctx, path)
+// loadSource is readSourceFor, and then reads the module's top level.
+func loadSource(ctx context.Context, path string, reporter cmdline.Reporter, config *pipeline.Config) (*cmdline.Source, *pipeline.Input, error) {
+	src, err := readSourceFor(ctx, path, reporter)
 	if err != nil {
 		return nil, nil, err
 	}

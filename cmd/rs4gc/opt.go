@@ -20,7 +20,7 @@ type optOptions struct {
 }
 
 func optCommand() *cli.Command {
-	o := &optOptions{Opt: cmdline.Opt{Config: pipeline.DefaultConfig()}}
+	o := &optOptions{Opt: cmdline.Opt{Config: pipeline.DefaultConfig(), Reporter: plainReporter()}}
 	version := &cli.BoolFlag{Name: "version", Usage: "print the version", Destination: &o.version}
 	return &cli.Command{
 		Name:      "opt",
@@ -46,7 +46,8 @@ func (o *optOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if o.TextOnly {
 		replace = files.ReplaceWithText
 	}
-	read := func() (*cmdline.Source, error) { return readSource(ctx, o.Input) }
+	read := func() (*cmdline.Source, error) { return readSourceFor(ctx, o.Input, o.Reporter) }
 	publish := func(produce func(io.Writer) error) error { return replace(ctx, o.Output, os.Stdout, produce) }
-	return o.profiles.around(func() error { return o.Transform(ctx, read, publish) })
+	err := o.profiles.around(func() error { return o.Transform(ctx, read, publish) })
+	return o.Reporter.Reported(err)
 }

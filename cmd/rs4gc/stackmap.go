@@ -87,7 +87,7 @@ type mapsInput struct {
 }
 
 func readMaps(ctx context.Context, path string) (mapsInput, error) {
-	input := mapsInput{Source: cmdline.NewSource(path, "", os.Stderr)}
+	input := mapsInput{Source: plainReporter().Source(path, "")}
 	content, err := files.ReadRaw(ctx, path, os.Stdin)
 	if err != nil {
 		return input, err
@@ -103,7 +103,7 @@ func readMaps(ctx context.Context, path string) (mapsInput, error) {
 	if err != nil {
 		return input, err
 	}
-	input.Source = cmdline.NewSource(path, text, os.Stderr)
+	input.Source = plainReporter().Source(path, text)
 	input.assembly, err = assembly.Parse(text)
 	return input, err
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -29,6 +30,13 @@ type usageError struct{ error }
 
 // UsageErrorf returns an error in the way that a command was called.
 func UsageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func asUsageError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
 
 // cliUnknownTopic is the exit code that the library gives to help on a command that does not exist.
 const cliUnknownTopic = 3
@@ -68,15 +76,30 @@ const dashStandIn = "\x00-"
 func respell(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		isOutputName := i > 0 && strings.TrimLeft(args[i-1], "-") == "o"
-		switch jobs, isJobs := strings.CutPrefix(arg, "-j"); {
-		case arg == "-":
+		isValue := i > 0 && strings.HasPrefix(args[i-1], "-") && (strings.TrimLeft(args[i-1], "-") == "o" || strings.HasSuffix(args[i-1], "-arg"))
+		if arg == "-" {
 			args[i] = dashStandIn
-		case isJobs && !isOutputName && jobs != "" && strings.Trim(jobs, "0123456789") == "":
-			args[i] = "-j=" + jobs // as make takes it
+		} else if strings.HasPrefix(arg, "-") && !isValue {
+			args[i] = respellFlag(arg)
 		}
 	}
 	return args
+}
+
+func respellFlag(arg string) string {
+	flag := strings.TrimLeft(arg, "-")
+	if jobs, found := strings.CutPrefix(arg, "-j"); found && jobs != "" && strings.Trim(jobs, "0123456789") == "" {
+		return "-j=" + jobs // as make takes it
+	}
+	if name, found := strings.CutPrefix(flag, "Wno-"); found {
+		return "--" + ignoreFlag + "=" + name
+	}
+	if name, found := strings.CutPrefix(flag, "Werror="); found {
+		if _, err := strconv.ParseBool(name); err != nil {
+			return "--" + fatalFlag + "=" + name
+		}
+	}
+	return arg
 }
 
 // RestoreDash gives back a lone dash in one argument or flag value.

@@ -16,7 +16,7 @@ import (
 // Opt is what the flags of "rs4gc opt" say.
 type Opt struct {
 	Config   pipeline.Config
-	Warnings Warnings
+	Reporter Reporter
 	// Input and Output name files, or are "-".
 	Input, Output      string
 	TextOnly, NoOutput bool
@@ -55,7 +55,7 @@ func (o *Opt) Flags() []cli.Flag {
 		&cli.BoolFlag{Name: "spp-print-liveset-size", Usage: "print the size of each live set", Destination: &config.Print.LiveSetSizes},
 		&cli.BoolFlag{Name: "spp-print-base-pointers", Usage: "print the base of each live pointer", Destination: &config.Print.Bases},
 		printAfterFlag(config), JobsFlag(config), ReaderFlag(config),
-	}, o.Warnings.Flags(), RewriteFlags(config), PollFlags(config))
+	}, o.Reporter.Flags(&config.Diagnostics), RewriteFlags(config), PollFlags(config))
 }
 
 func printAfterFlag(config *pipeline.Config) cli.Flag {
@@ -108,11 +108,11 @@ func (o *Opt) Transform(ctx context.Context, read func() (*Source, error), publi
 	}
 	loading := time.Since(start)
 
-	o.Config.Log = src.messages
+	o.Config.Log = o.Reporter.Out
 	var report *pipeline.Report
 	produce := func(out io.Writer) (err error) {
 		report, err = pipeline.Run(ctx, input, out, &o.Config)
-		return o.Warnings.Conclude(src, report, err)
+		return src.Conclude(report, err)
 	}
 	if o.NoOutput {
 		err = produce(nil)
@@ -123,10 +123,10 @@ func (o *Opt) Transform(ctx context.Context, read func() (*Source, error), publi
 		return err
 	}
 	if o.stats {
-		printStats(src.messages, input.Reader, report)
+		printStats(o.Reporter.Out, input.Reader, report)
 	}
 	if o.Config.Timed {
-		printTimes(src.messages, o.Config.Passes, &report.Times, loading, time.Since(start))
+		printTimes(o.Reporter.Out, o.Config.Passes, &report.Times, loading, time.Since(start))
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package cmdline
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -13,15 +12,15 @@ import (
 type Source struct {
 	Name string
 	diag.Locator
-	messages io.Writer
+	reporter Reporter
 }
 
-// NewSource returns the module that was read from path, or from standard input if path is "-".
-func NewSource(path, text string, messages io.Writer) *Source {
+// Source returns the module that was read from path, or from standard input if path is "-".
+func (r Reporter) Source(path, text string) *Source {
 	if path == "-" {
 		path = "<stdin>"
 	}
-	return &Source{path, diag.Locator{Source: text}, messages}
+	return &Source{path, diag.Locator{Source: text}, r}
 }
 
 // Load reads the module's top level.
@@ -30,18 +29,57 @@ func (s *Source) Load(config *pipeline.Config) (*pipeline.Input, error) {
 	return input, s.Reported(err)
 }
 
-// Report prints a diagnostic, with its line and a caret.
+// Report prints a diagnostic and its notes, each with its line and a caret.
 func (s *Source) Report(d *diag.Diagnostic) {
-	at := s.Locate(d.Pos)
-	fmt.Fprintf(s.messages, "%s:%d:%d: %s: %s\n%s", s.Name, at.Line, at.Column, d.Severity, diag.Printable(d.Message), at.Excerpt())
+	m := s.message(d.Severity.String(), diag.Note{Pos: d.Pos, Message: d.Message, Origin: d.Origin})
+	m.Name = d.Name.String()
+	for _, note := range d.Notes {
+		m.Notes = append(m.Notes, s.message(noteSeverity, note))
+	}
+	s.reporter.print(m)
+}
+
+const noteSeverity = "note"
+
+func (s *Source) message(severity string, note diag.Note) message {
+	at := s.Locate(note.Pos)
+	return message{File: s.Name, Line: at.Line, Column: at.Column, Severity: severity, Message: note.Message, Source: origin(note.Origin), excerpt: at.Excerpt()}
+}
+
+// Remark prints a note about the whole file, unless warnings are turned off.
+func (s *Source) Remark(text string) {
+	if !s.reporter.silent {
+		s.reporter.print(message{File: s.Name, Severity: noteSeverity, Message: text})
+	}
 }
 
 // Reported prints err if it is a diagnostic, and then returns ErrReported. Other errors pass through.
 func (s *Source) Reported(err error) error {
-	var located *diag.Diagnostic
-	if !errors.As(err, &located) {
+	located, isLocated := errors.AsType[*diag.Diagnostic](err)
+	if !isLocated {
 		return err
 	}
 	s.Report(located)
 	return ErrReported
+}
+
+// Conclude prints the diagnostics of a run, and turns its error into the command's.
+func (s *Source) Conclude(report *pipeline.Report, err error) error {
+	for _, d := range report.Diagnostics {
+		s.Report(d)
+	}
+	if report.HiddenWarnings > 0 {
+		s.reportLimit(fmt.Sprintf("%d more warnings are not shown", report.HiddenWarnings))
+	}
+	if report.IsFull() {
+		s.reportLimit(fmt.Sprintf("stopped after %d errors", report.Errors))
+	}
+	if errors.Is(err, pipeline.ErrFailed) {
+		return ErrReported
+	}
+	return err
+}
+
+func (s *Source) reportLimit(text string) {
+	s.reporter.print(message{File: s.Name, Severity: noteSeverity, Message: text + "; --max-diagnostics=0 shows all"})
 }

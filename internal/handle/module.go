@@ -117,6 +117,11 @@ func (m *Module) Locate(err error) error {
 // Leaves tells the calls that cannot collect.
 func (m *Module) Leaves() *gc.Leaves { return m.leaves }
 
+// ReadCallee reads a body into f, unless another may run in its place.
+func (m *Module) ReadCallee(g *ir.Global, f *ir.Func) bool {
+	return !g.IsInterposable() && m.input.NewBodyReader().Read(g, f) == nil
+}
+
 // Funcs returns the defined functions in source order.
 func (m *Module) Funcs() []*Func { return m.funcs }
 

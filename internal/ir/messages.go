@@ -12,9 +12,9 @@ func (f *Func) Errorf(v Value, format string, args ...any) *diag.Diagnostic {
 }
 
 // Warningf is Errorf for a warning.
-func (f *Func) Warningf(v Value, format string, args ...any) *diag.Diagnostic {
+func (f *Func) Warningf(name diag.Name, v Value, format string, args ...any) *diag.Diagnostic {
 	warning := f.Errorf(v, format, args...)
-	warning.Severity = diag.Warning
+	warning.Severity, warning.Name = diag.Warning, name
 	return warning
 }
 

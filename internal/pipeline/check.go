@@ -26,7 +26,7 @@ type checks struct {
 }
 
 func (r *run) newChecks() *checks {
-	c := &checks{module: check.Module{Leaves: r.leaves, Limit: MaxErrors}, results: make([]*check.Result, len(r.functions))}
+	c := &checks{module: check.Module{Leaves: r.leaves, Limit: r.config.Diagnostics.Most()}, results: make([]*check.Result, len(r.functions))}
 	for _, g := range r.functions {
 		if c.strategy == nil {
 			c.strategy, _ = r.config.Strategies.For(g) // the error is reported in the function's turn

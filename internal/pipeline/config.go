@@ -12,6 +12,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/transform/polls"
 )
 
@@ -42,6 +43,8 @@ type Config struct {
 	// SafepointsPrintOnly makes verify<safepoint-ir> print its findings to Log and succeed.
 	SafepointsPrintOnly bool
 
+	Diagnostics diag.Policy
+
 	// Log receives what passes print, in function order. It may be nil.
 	Log io.Writer
 
@@ -61,8 +64,8 @@ type Watcher interface {
 	// Rewriting is called just before each rewrite.
 	Rewriting(f *ir.Func)
 	Trace(point rewrite.TracePoint, analysis *rewrite.Analysis)
-	// Done is shown the output.
-	Done(f *ir.Func)
+	// Done is shown the output, and all warnings about it.
+	Done(f *ir.Func, warnings []*diag.Diagnostic)
 }
 
 // DefaultConfig returns the configuration of a plain rewrite.

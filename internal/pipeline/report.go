@@ -8,12 +8,6 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
-// The most diagnostics that a Report holds. More would bury the first, which matter most.
-const (
-	MaxErrors   = 20
-	MaxWarnings = 20
-)
-
 // ErrFailed is returned when a module has errors. The Report has them.
 var ErrFailed = errors.New("the module has errors")
 
@@ -21,33 +15,70 @@ var ErrFailed = errors.New("the module has errors")
 type Report struct {
 	// Diagnostics are in function order.
 	Diagnostics []*diag.Diagnostic
-	// Errors and Warnings count all that were found, kept or not.
-	Errors, Warnings int
+	// Errors counts those that are kept. Warnings counts all that are not ignored: of those, the
+	// FatalWarnings have become errors, and the HiddenWarnings are past the limit.
+	Errors, Warnings, FatalWarnings, HiddenWarnings int
 	// Managed counts those of the Functions that have a statepoint collector.
 	Functions, Managed int
 	Stats              rewrite.Stats
 	// Times is filled if the run was timed.
 	Times Times
+
+	policy  diag.Policy
+	origins *originFinder
 }
 
+// IsFull reports whether the run stopped at the limit on errors.
+func (r *Report) IsFull() bool { return r.Errors >= r.policy.Most() }
+
 func (r *Report) add(d *diag.Diagnostic) {
-	count, limit := &r.Errors, MaxErrors
-	if d.Severity == diag.Warning {
-		count, limit = &r.Warnings, MaxWarnings
+	var isKept bool
+	if d.Severity == diag.Error {
+		isKept = r.countError()
+	} else {
+		isKept = r.countWarning(d)
 	}
-	*count++
-	if *count <= limit {
+	if isKept {
+		r.origins.addTo(d)
 		r.Diagnostics = append(r.Diagnostics, d)
 	}
 }
 
-// absorb adds err to the report if it is a diagnostic, and then returns ErrFailed. Other errors pass through.
+func (r *Report) countError() (isKept bool) {
+	if r.IsFull() {
+		return false
+	}
+	r.Errors++
+	return true
+}
+
+// countWarning gives fatal warnings a limit of their own, so that the others cannot hide why a run fails.
+func (r *Report) countWarning(d *diag.Diagnostic) (isKept bool) {
+	earlier := r.Warnings - r.FatalWarnings
+	switch r.policy.Of(d.Name) {
+	case diag.Ignored:
+		return false
+	case diag.Fatal:
+		earlier, d.Severity = r.FatalWarnings, diag.Error
+		r.FatalWarnings++
+	}
+	r.Warnings++
+	if earlier >= r.policy.Most() {
+		r.HiddenWarnings++
+		return false
+	}
+	return true
+}
+
+// absorb adds the diagnostics in err to the report, and then returns ErrFailed. Other errors pass through.
 func (r *Report) absorb(err error) error {
-	located, ok := errors.AsType[*diag.Diagnostic](err)
-	if !ok {
+	located := diag.All(err)
+	if located == nil {
 		return err
 	}
-	r.add(located)
+	for _, d := range located {
+		r.add(d)
+	}
 	return ErrFailed
 }
 

@@ -46,6 +46,7 @@ func Run(ctx context.Context, input *Input, out io.Writer, config *Config) (*Rep
 		verifiesAll: !config.SkipVerify || slices.ContainsFunc(config.Passes, Pass.verifies),
 	}
 	r.workers = make([]*worker, min(config.jobs(), len(r.functions)))
+	r.report.policy, r.report.origins = config.Diagnostics, &originFinder{input: input, functions: r.functions}
 	r.probed = make([]*outcome, len(r.functions))
 	if out != nil {
 		r.writer = printer.NewWriter(out, input.Module, printer.Options{DefaultAlign: config.Upgrade, Prototype: r.printedPrototype})
@@ -94,7 +95,7 @@ func (r *run) execute(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case r.report.Errors > 0:
+	case r.report.Errors+r.report.FatalWarnings > 0:
 		return ErrFailed
 	case r.writer == nil:
 		return nil
@@ -193,7 +194,7 @@ func (r *run) deliver(out *outcome) error {
 		}
 	}
 	switch {
-	case r.report.Errors >= MaxErrors:
+	case r.report.IsFull():
 		return ErrFailed
 	case r.report.Errors > 0 || r.writer == nil:
 		return nil

@@ -24,7 +24,7 @@ func (w *worker) safepointVerifierStage() stage {
 			out.log = appendVerdict(out.log, &namer, f, uses)
 			return false, nil
 		}
-		for _, use := range uses[:min(len(uses), MaxErrors)] {
+		for _, use := range uses[:min(len(uses), w.config.Diagnostics.Most())] {
 			out.fail(f.Global, wording.StaleUse(f, use))
 		}
 		return false, nil

@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"errors"
-
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/printer"
 	"github.com/rs4gc/rs4gc/internal/ir/verify"
@@ -28,11 +26,11 @@ type outcome struct {
 func (o *outcome) size() int { return o.chunk.Len() + len(o.log) }
 
 func (o *outcome) fail(g *ir.Global, err error) {
-	var located *diag.Diagnostic
-	if !errors.As(err, &located) {
-		located = diag.Errorf(g.Pos, "in function %s: %v", g.Ref, err)
+	located := diag.All(err)
+	if located == nil {
+		located = append(located, diag.Errorf(g.Pos, "in function %s: %v", g.Ref, err))
 	}
-	o.diagnostics, o.failed = append(o.diagnostics, located), true
+	o.diagnostics, o.failed = append(o.diagnostics, located...), true
 }
 
 // A worker takes functions through the whole pipeline, reusing its memory.
@@ -121,7 +119,7 @@ func (w *worker) transform(g *ir.Global, out *outcome, clock *stopwatch) error {
 		clock.charge(&out.times.Passes[w.config.Passes[i]])
 	}
 	if w.watches(f) {
-		w.watcher.Done(f)
+		w.watcher.Done(f, out.diagnostics)
 	}
 	if w.config.SkipVerify {
 		return nil

@@ -38,9 +38,7 @@ func (j *job) prepare(f *gc.Func) (*prepared, error) {
 	if p.HasFrameRecords && len(p.Sites) > 0 {
 		return nil, f.Errorf(p.Sites[0], "%s was added after the function got frame roots, and which of its slots are live here cannot be known; rewrite each function once", f.DescribeCall(p.Sites[0]))
 	}
-	if err := j.note(hazards.OfCalls(f, p.Survey, j.target)); err != nil {
-		return nil, err
-	}
+	j.note(hazards.OfCalls(f, p.Survey, j.target))
 	normalize.FoldSingleEntryPhis(f.Func)
 	promotable := j.callees.Find(f, p.Survey).ToPromote()
 	promote.Slots(f, p.Survey, promotable)
@@ -75,11 +73,10 @@ func (j *job) inspect(f *gc.Func, p *prepared) error {
 	}
 	messages := slices.Concat(verdict.Messages, hazards.OfValues(f, p.Survey))
 	if j.options.Roots != FrameRoots || len(p.Sites) == 0 {
-		return j.note(append(messages, hazards.OfReturnsTwice(f, p.Survey)...))
+		j.note(append(messages, hazards.OfReturnsTwice(f, p.Survey)...))
+		return nil
 	}
-	if err := j.note(messages); err != nil {
-		return err
-	}
+	j.note(messages)
 	objects, stored := frame.Adopt(f, verdict)
 	p.objects = objects
 	if len(stored) == 0 {

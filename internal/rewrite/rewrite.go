@@ -3,6 +3,7 @@
 package rewrite
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
@@ -41,14 +42,16 @@ func NewRewriter(m *ir.Module, leaves *gc.Leaves, options Options) *Rewriter {
 type job struct {
 	*Rewriter
 	Result
-	state Analysis
+	state    Analysis
+	refusals []error
 }
 
-// Rewrite turns every safepoint of f into a statepoint. The error is a
-// *diag.Diagnostic; it means that there is no sound rewrite, and leaves f unusable.
+// Rewrite turns every safepoint of f into a statepoint. The error holds
+// diagnostics for diag.All; it means that there is no sound rewrite, and leaves f unusable.
 func (r *Rewriter) Rewrite(f *ir.Func, strategy *gc.Strategy) (Result, error) {
 	j := &job{Rewriter: r, state: Analysis{Func: f, inserted: &statepoint.Inserted{}}}
 	err := j.rewrite(gc.Manage(f, strategy))
+	err = j.refused(err)
 	if err == nil && r.options.ForbidDerived {
 		err = relocate.ForbidDerived(f, j.state.inserted)
 	}
@@ -73,7 +76,7 @@ func (j *job) rewrite(f *gc.Func) error {
 		form = &frames{job: j}
 	}
 	roots, err := form.arrange(f, p)
-	if err != nil {
+	if err != nil || j.refusals != nil {
 		return err
 	}
 	inserted, err := statepoint.Insert(f, p.Sites, roots, j.options.StatepointID)
@@ -95,6 +98,7 @@ func (j *job) rewrite(f *gc.Func) error {
 func (r *Rewriter) Analyze(f *ir.Func, strategy *gc.Strategy) (*Analysis, error) {
 	j, managed := &job{Rewriter: r, state: Analysis{Func: f}}, gc.Manage(f, strategy)
 	p, err := j.prepare(managed)
+	err = j.refused(err)
 	if err != nil {
 		return nil, err
 	}
@@ -120,13 +124,16 @@ func (j *job) report(f *gc.Func, inserted *statepoint.Inserted) {
 	}
 }
 
-// note keeps the warnings up to the first error, which it returns.
-func (j *job) note(messages []*diag.Diagnostic) error {
+// note keeps messages. An error among them does not stop the search for more, but it does stop the rewrite.
+func (j *job) note(messages []*diag.Diagnostic) {
 	for _, message := range messages {
 		if message.Severity == diag.Error {
-			return message
+			j.refusals = append(j.refusals, message)
+		} else {
+			j.Warnings = append(j.Warnings, message)
 		}
-		j.Warnings = append(j.Warnings, message)
 	}
-	return nil
 }
+
+// refused joins the errors that were noted and the one, if any, that a phase stopped at.
+func (j *job) refused(err error) error { return errors.Join(append(j.refusals, err)...) }

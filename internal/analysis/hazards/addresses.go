@@ -8,6 +8,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // An object's address can leave the collector's sight by addrspacecast or
@@ -59,7 +60,7 @@ func (r *inspector) warnOfLeakedAddresses() {
 		}
 	}
 	r.eachCrossing(slices.Concat(r.found.Collections(), safepoints.NewTimeline(f.Func, r.found).Resumptions), a.isHazard, func(v, call ir.Value) {
-		r.warnAt(call, "%s %s, and is used after %s, which may move the object; keep the GC pointer across the call and convert it afterwards",
+		r.warnAt(diag.StaleAddress, call, "%s %s, and is used after %s, which may move the object; keep the GC pointer across the call and convert it afterwards",
 			f.Describe(v), a.describe(v), f.DescribeCall(call))
 	})
 	for _, s := range memory.Slots {
@@ -68,7 +69,7 @@ func (r *inspector) warnOfLeakedAddresses() {
 			store = write.Instr
 			return write.Kind == slots.Stores && a.isHazard(f.Arg(store, 0))
 		}, slots.Loads) {
-			r.warnAt(store, "%s %s, and waits in %s across a safepoint, which may move the object; keep the GC pointer there and convert it afterwards",
+			r.warnAt(diag.StaleAddress, store, "%s %s, and waits in %s across a safepoint, which may move the object; keep the GC pointer there and convert it afterwards",
 				f.Describe(f.Arg(store, 0)), a.describe(f.Arg(store, 0)), s.Describe(f.Func))
 		}
 	}
@@ -278,7 +279,7 @@ func (a *addressFlow) warnOfLostBases() {
 		if a.leaks[v]&wasInteger != 0 {
 			route = "ptrtoint"
 		}
-		a.warnAt(v, "%s points into an object by way of %s, so %s takes it for the start of an object; derive it from the GC pointer with getelementptr",
+		a.warnAt(diag.InteriorFromInteger, v, "%s points into an object by way of %s, so %s takes it for the start of an object; derive it from the GC pointer with getelementptr",
 			f.Describe(v), route, f.DescribeCall(call))
 	})
 }

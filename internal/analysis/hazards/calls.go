@@ -28,7 +28,7 @@ func OfCalls(f *gc.Func, found *safepoints.Survey, target facts.Target) []*diag.
 	}
 	r := &inspector{f: f, target: target}
 	if !r.targetHasStatepoints() {
-		r.warnAt(found.Sites[0], "LLVM's %s back end cannot compile statepoints; use a shadow stack on this target", r.architecture())
+		r.warnAt(diag.UnsupportedTarget, found.Sites[0], "LLVM's %s back end cannot compile statepoints; use a shadow stack on this target", r.architecture())
 	}
 	for _, site := range found.Sites {
 		if refusal := cmp.Or(r.checkBundles(site), r.checkAttrs(site), r.checkSignature(site)); refusal != nil {
@@ -61,7 +61,7 @@ func (r *inspector) checkBundles(site ir.Value) *diag.Diagnostic {
 		case "deopt", "gc-live":
 		case "gc-transition":
 			if arch := r.target.Arch(); arch != facts.NoArch && arch != facts.X86_64 && r.targetHasStatepoints() {
-				r.warnAt(site, "%s has a gc-transition bundle, which LLVM's %s back end cannot compile; make the transition in a wrapper function",
+				r.warnAt(diag.UnsupportedTarget, site, "%s has a gc-transition bundle, which LLVM's %s back end cannot compile; make the transition in a wrapper function",
 					f.DescribeCall(site), r.architecture())
 			}
 		default:
@@ -107,7 +107,7 @@ func (r *inspector) checkDirective(site ir.Value, key string, bits int) {
 	attrs := r.f.Call(site).FnAttrs
 	if attr, found := attrs.Find(key); found {
 		if _, isValid := gc.Directive(attrs, key, bits); !isValid {
-			r.warnAt(site, "%s has %s, which is ignored; give a decimal number that fits in %d bits", r.f.DescribeCall(site), attr, bits)
+			r.warnAt(diag.BadDirective, site, "%s has %s, which is ignored; give a decimal number that fits in %d bits", r.f.DescribeCall(site), attr, bits)
 		}
 	}
 }
@@ -123,11 +123,11 @@ func (r *inspector) checkSignature(site ir.Value) *diag.Diagnostic {
 	}
 	extra := f.CallArgs(site)[len(signature.Params):]
 	if i := slices.IndexFunc(extra, r.isMisplacedVararg); i >= 0 {
-		r.warnAt(site, "%s is a vararg call, and LLVM compiles a statepoint as if its parameters were fixed, so the callee will not find %s; call it through a wrapper with fixed parameters, or %s",
+		r.warnAt(diag.MiscompiledCall, site, "%s is a vararg call, and LLVM compiles a statepoint as if its parameters were fixed, so the callee will not find %s; call it through a wrapper with fixed parameters, or %s",
 			f.DescribeCall(site), f.Describe(extra[i]), leafAdvice)
 	}
 	if !r.fitsReturnRegisters(signature.Result, f.Call(site).CallConv) && r.targetHasStatepoints() {
-		r.warnAt(site, "%s returns '%s', which does not fit in the integer and vector registers, and LLVM miscompiles such a statepoint; have the callee fill an sret buffer",
+		r.warnAt(diag.MiscompiledCall, site, "%s returns '%s', which does not fit in the integer and vector registers, and LLVM miscompiles such a statepoint; have the callee fill an sret buffer",
 			f.DescribeCall(site), signature.Result)
 	}
 	return nil

@@ -23,8 +23,8 @@ type inspector struct {
 	messages []*diag.Diagnostic
 }
 
-func (r *inspector) warnAt(v ir.Value, format string, args ...any) {
-	r.messages = append(r.messages, r.f.Warningf(v, format, args...))
+func (r *inspector) warnAt(name diag.Name, v ir.Value, format string, args ...any) {
+	r.messages = append(r.messages, r.f.Warningf(name, v, format, args...))
 }
 
 // OfValues returns the messages about addresses that may go stale.
@@ -58,12 +58,12 @@ func (r *inspector) warnOfUnrelocated() {
 	f := r.f
 	r.eachCrossing(r.found.Statepoints, f.HoldsGCPointer, func(v, call ir.Value) {
 		if r.traits.May(v, provenance.Movable) {
-			r.warnAt(call, "%s is used after this explicit statepoint without being relocated; list it in the gc-live bundle and use its gc.relocate, or write a plain call",
+			r.warnAt(diag.Unrelocated, call, "%s is used after this explicit statepoint without being relocated; list it in the gc-live bundle and use its gc.relocate, or write a plain call",
 				f.Describe(v))
 		}
 	})
 	r.eachCrossing(r.found.Patchpoints, r.traits.HoldsMovable, func(v, call ir.Value) {
-		r.warnAt(call, `%s is live across a patchpoint, which relocates nothing; use a call with "statepoint-num-patch-bytes", or %s`, f.Describe(v), leafAdvice)
+		r.warnAt(diag.Unrelocated, call, `%s is live across a patchpoint, which relocates nothing; use a call with "statepoint-num-patch-bytes", or %s`, f.Describe(v), leafAdvice)
 	})
 }
 
@@ -72,7 +72,7 @@ func (r *inspector) warnOfInteriorDeoptOperands() {
 		deopt, _ := r.f.Bundle(site, "deopt")
 		for _, v := range deopt {
 			if r.f.IsGCPointer(v) && r.traits.May(v, provenance.Interior) {
-				r.warnAt(site, "the deopt operand %s may be an interior pointer, and a stack map takes it for the start of an object; pass its base and an offset",
+				r.warnAt(diag.InteriorDeopt, site, "the deopt operand %s may be an interior pointer, and a stack map takes it for the start of an object; pass its base and an offset",
 					r.f.Describe(v))
 			}
 		}
@@ -93,7 +93,7 @@ func OfReturnsTwice(f *gc.Func, found *safepoints.Survey) []*diag.Diagnostic {
 		case call == warned:
 		case slices.ContainsFunc(f.CallArgs(call), f.IsGCPointer):
 			warned = call
-			r.warnAt(call, problem+"use --roots=frame, or have the collector update the frame that the managed jump buffer saves", f.Describe(v), f.DescribeCall(call))
+			r.warnAt(diag.ReturnsTwice, call, problem+"use --roots=frame, or have the collector update the frame that the managed jump buffer saves", f.Describe(v), f.DescribeCall(call))
 		default:
 			r.messages = append(r.messages, f.Errorf(call, problem+"use --roots=frame, or keep it in a root that the runtime knows and load it after the call", f.Describe(v), f.DescribeCall(call)))
 		}

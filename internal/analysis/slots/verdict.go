@@ -1,6 +1,7 @@
 package slots
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -80,21 +81,29 @@ func (m *Memory) Judge() (verdict Verdict) {
 		case m.callees.InPlace && s.borrower != 0 && obstacle == "" && s.Passing != SRet: // that costs less than relying on the callee
 			verdict.Objects = append(verdict.Objects, s)
 		case exposure == "" && s.feedsBase && interiors[s] != 0:
-			verdict.Messages = append(verdict.Messages, f.Warningf(interiors[s], "an interior pointer may be written here, and loses its base in %s, which cannot be promoted; store its base and an offset",
+			verdict.Messages = append(verdict.Messages, f.Warningf(diag.InteriorInSlot, interiors[s], "an interior pointer may be written here, and loses its base in %s, which cannot be promoted; store its base and an offset",
 				s.Describe(f.Func)))
 		case exposure == "":
 			if m.callees.InPlace && s.Passing == Alloca && !s.isMixed && slices.ContainsFunc(s.Accesses, func(a Access) bool { return a.Kind == CopiesOut }) {
 				verdict.Copied = append(verdict.Copied, s)
 			}
 		case obstacle != "":
-			verdict.Messages = append(verdict.Messages, f.Warningf(s.Memory, "%s %s, so the collector will not update it; %s", s.Describe(f.Func), exposure, obstacle))
+			verdict.Messages = append(verdict.Messages, m.withEscape(s, f.Warningf(diag.StaleSlot, s.Memory, "%s %s, so the collector will not update it; %s", s.Describe(f.Func), exposure, obstacle)))
 		case !m.callees.InPlace:
-			verdict.Messages = append(verdict.Messages, m.needsFrame(s, exposure))
+			verdict.Messages = append(verdict.Messages, m.withEscape(s, m.needsFrame(s, exposure)))
 		case s.Passing != SRet: // its owner reports that
 			verdict.Objects = append(verdict.Objects, s)
 		}
 	}
 	return verdict
+}
+
+// withEscape points at the place where the slot escapes, if it does.
+func (m *Memory) withEscape(s *Slot, d *diag.Diagnostic) *diag.Diagnostic {
+	if escape := cmp.Or(m.keeperAcrossCollection(s), s.borrower); escape != 0 && escape != s.Memory {
+		d.Notef(m.f.Pos(escape), "it escapes here")
+	}
+	return d
 }
 
 // needsFrame is an error where an SSA value in the slot's place would be one.
@@ -105,7 +114,7 @@ func (m *Memory) needsFrame(s *Slot, exposure string) *diag.Diagnostic {
 	if !s.IsPinned && m.isReadOnResumption(s) && m.holdsAcrossCollection(s) && !slices.ContainsFunc(m.timeline.Resumptions, savesInHeap) {
 		return f.Errorf(s.Memory, format, s.Describe(f.Func), exposure)
 	}
-	return f.Warningf(s.Memory, format, s.Describe(f.Func), exposure)
+	return f.Warningf(diag.StaleSlot, s.Memory, format, s.Describe(f.Func), exposure)
 }
 
 // exposure says how a pointer in the slot may meet a collection, or is "" if none can.

@@ -88,7 +88,10 @@ func (p *parser) fieldValue() {
 	case tokWord:
 		if word := p.text(); word[0] >= 'a' && isTypeWord(word) {
 			p.valueInMetadata()
-		} else if p.next(); p.tok == '(' {
+			break
+		}
+		p.next()
+		if p.tok == '(' {
 			p.skipParens()
 		}
 	case tokInt, tokFloat, tokString:

@@ -2,6 +2,7 @@
 package diag
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -30,18 +31,61 @@ type Diagnostic struct {
 	Severity Severity
 	Pos      Pos
 	Message  string
+	Name     Name
+	// Notes point at the other places that bear on it.
+	Notes []Note
+	// Origin is filled in by the pipeline, as are those of the notes.
+	Origin Origin
+}
+
+// A Note is a remark about a further place.
+type Note struct {
+	Pos     Pos
+	Message string
+	Origin  Origin
+}
+
+// An Origin is a place in the program that the IR was compiled from. Line is 0 if it is not known.
+type Origin struct {
+	File         string
+	Line, Column int
+}
+
+func (o Origin) String() string {
+	if o.Column == 0 {
+		return fmt.Sprintf("%s:%d", Printable(o.File), o.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", Printable(o.File), o.Line, o.Column)
+}
+
+// Notef adds a note to d, which it returns.
+func (d *Diagnostic) Notef(pos Pos, format string, args ...any) *Diagnostic {
+	d.Notes = append(d.Notes, Note{Pos: pos, Message: fmt.Sprintf(format, args...)})
+	return d
+}
+
+// All returns the diagnostics in an error, which errors.Join may have made of several.
+func All(err error) (all []*Diagnostic) {
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
+		for _, part := range joined.Unwrap() {
+			all = append(all, All(part)...)
+		}
+	} else if located, isLocated := errors.AsType[*Diagnostic](err); isLocated {
+		all = append(all, located)
+	}
+	return all
 }
 
 func (d *Diagnostic) Error() string { return d.Message }
 
 // Errorf returns an error at pos.
 func Errorf(pos Pos, format string, args ...any) *Diagnostic {
-	return &Diagnostic{Error, pos, fmt.Sprintf(format, args...)}
+	return &Diagnostic{Severity: Error, Pos: pos, Message: fmt.Sprintf(format, args...)}
 }
 
 // Warningf returns a warning at pos.
 func Warningf(pos Pos, format string, args ...any) *Diagnostic {
-	return &Diagnostic{Warning, pos, fmt.Sprintf(format, args...)}
+	return &Diagnostic{Severity: Warning, Pos: pos, Message: fmt.Sprintf(format, args...)}
 }
 
 // A Location is a position as people count it. Line and Column start at 1.

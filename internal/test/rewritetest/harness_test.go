@@ -86,6 +86,9 @@ func describe(source string, diagnostics ...*diag.Diagnostic) string {
 	for _, d := range diagnostics {
 		at := locator.Locate(d.Pos)
 		fmt.Fprintf(&text, "%d:%d: %s: %s\n", at.Line, at.Column, d.Severity, d.Message)
+		if d.Severity == diag.Warning && d.Name == diag.NoName {
+			text.WriteString("internal error: that warning has no name\n")
+		}
 	}
 	return text.String()
 }

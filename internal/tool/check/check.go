@@ -21,7 +21,7 @@ type Checker struct {
 
 	f       *ir.Func
 	result  *Result
-	counts  [2]int // of findings, by severity
+	counts  [diag.NumNames]int // of findings, by severity
 	words   words
 	wording Wording
 	marked  dense.Set[cellID]
@@ -45,7 +45,7 @@ type Checker struct {
 // Function checks a valid function. One that is not managed is held to the pointers of the
 // module's strategy, since it may be called with them. The result is final once it has been linked.
 func (c *Checker) Function(f *ir.Func, strategy *gc.Strategy, isManaged bool) *Result {
-	c.f, c.counts = f, [2]int{}
+	c.f, c.counts = f, [diag.NumNames]int{}
 	c.result = &Result{function: f.Global, summary: summary{isManaged: isManaged}}
 	c.shapes.use(strategy, f.Module.Layout)
 	c.analyze()
@@ -78,12 +78,12 @@ func (c *Checker) analyze() {
 	own.hasFrames = len(c.records.showings) > 0
 }
 
-func (c *Checker) isFull(kind findingKind) bool { return c.counts[kind.severity] >= c.Module.Limit }
+func (c *Checker) isFull(kind findingKind) bool { return c.counts[kind.name] >= c.Module.Limit }
 
 // report takes a function for the message, since one that is past the limit must cost nothing.
 func (c *Checker) report(kind findingKind, at ir.Value, message func() string) {
 	if !c.isFull(kind) {
-		c.counts[kind.severity]++
+		c.counts[kind.name]++
 		c.result.Findings = append(c.result.Findings, kind.at(c.f.Global, c.f.Pos(at), message()))
 	}
 }

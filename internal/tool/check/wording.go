@@ -10,25 +10,28 @@ import (
 
 // A findingKind is an error if the fault is sure on some path, and a warning if
 // it hangs on what the module does not show, such as whether a number is used as an address.
-type findingKind struct{ severity diag.Severity }
+type findingKind struct {
+	severity diag.Severity
+	name     diag.Name
+}
 
 var (
-	sureFault        = findingKind{diag.Error}
-	staleAddress     = findingKind{diag.Warning}
-	staleSlot        = findingKind{diag.Warning}
-	secondReturn     = findingKind{diag.Warning}
-	falseLeaf        = findingKind{diag.Warning}
-	missingStrategy  = findingKind{diag.Warning}
-	neverRewritten   = findingKind{diag.Warning}
-	interiorHandover = findingKind{diag.Warning}
-	interiorDeopt    = findingKind{diag.Warning}
-	inFunclet        = findingKind{diag.Warning}
-	doubtfulFrame    = findingKind{diag.Warning}
-	tooTangled       = findingKind{diag.Warning}
+	sureFault        = findingKind{diag.Error, diag.NoName}
+	staleAddress     = findingKind{diag.Warning, diag.StaleAddress}
+	staleSlot        = findingKind{diag.Warning, diag.StaleSlot}
+	secondReturn     = findingKind{diag.Warning, diag.ReturnsTwice}
+	falseLeaf        = findingKind{diag.Warning, diag.FalseLeaf}
+	missingStrategy  = findingKind{diag.Warning, diag.MissingGC}
+	neverRewritten   = findingKind{diag.Warning, diag.NeverRewritten}
+	interiorHandover = findingKind{diag.Warning, diag.InteriorHandover}
+	interiorDeopt    = findingKind{diag.Warning, diag.InteriorDeopt}
+	inFunclet        = findingKind{diag.Warning, diag.InFunclet}
+	doubtfulFrame    = findingKind{diag.Warning, diag.DoubtfulFrame}
+	tooTangled       = findingKind{diag.Warning, diag.TooTangled}
 )
 
 func (k findingKind) at(g *ir.Global, pos diag.Pos, message string) *diag.Diagnostic {
-	return &diag.Diagnostic{Severity: k.severity, Pos: pos, Message: "in function " + g.Ref + ": " + message}
+	return &diag.Diagnostic{Severity: k.severity, Name: k.name, Pos: pos, Message: "in function " + g.Ref + ": " + message}
 }
 
 // Wording turns findings into messages. The zero Wording is ready, and serves for one module.

@@ -35,11 +35,25 @@ type Function struct {
 	Safepoints []Safepoint `json:"safepoints"`
 	Leaves     []Leaf      `json:"leaves"`
 	// Values has the live pointers and all that lies between them and their bases.
-	Values []*Value `json:"values"`
+	Values   []*Value  `json:"values"`
+	Warnings []Warning `json:"warnings,omitempty"`
 
 	before, after pane
 	// search is what came of looking for Options.Value.
 	search search
+}
+
+// A Warning is one that opt gives about the function.
+type Warning struct {
+	Note
+	Name  string `json:"name"`
+	Notes []Note `json:"notes,omitempty"`
+}
+
+// A Note is a remark about one line.
+type Note struct {
+	Line    int    `json:"line"`
+	Message string `json:"message"`
 }
 
 // A Call is a call of the input.
@@ -163,7 +177,7 @@ func Explain(ctx context.Context, input *pipeline.Input, config *pipeline.Config
 	watched.NewWatcher = func(leaves *gc.Leaves) pipeline.Watcher {
 		return &watcher{
 			options: options, results: results, text: text, config: config,
-			rewriter: rewrite.NewRewriter(input.Module, leaves, config.Rewrite), debug: debugInfo{nodes: &input.Module.Nodes},
+			rewriter: rewrite.NewRewriter(input.Module, leaves, config.Rewrite),
 		}
 	}
 	report, err := pipeline.Run(ctx, input, nil, &watched)

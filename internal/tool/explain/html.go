@@ -50,13 +50,14 @@ type pageValue struct {
 	Why   string `json:"why,omitempty"`
 }
 
-// A pageCall is a leaf if it has no ID.
+// A pageCall is a leaf or a warning if it has no ID.
 type pageCall struct {
 	ID        string     `json:"id,omitempty"`
 	Line      int        `json:"line"`
 	AfterLine int        `json:"afterLine,omitempty"`
 	Callee    string     `json:"callee"`
 	Title     string     `json:"title"`
+	IsWarning bool       `json:"warning,omitempty"`
 	Where     string     `json:"where,omitempty"`
 	Live      []pageLive `json:"live"`
 }
@@ -111,7 +112,10 @@ func pageOf(f *Function) *pageFunction {
 		p.Values = append(p.Values, value)
 	}
 	for _, s := range f.Safepoints {
-		call := pageCall{strconv.FormatUint(s.ID, 10), s.Line, s.afterLine, s.Callee, "Safepoint: " + s.title(), s.where(), []pageLive{}}
+		call := pageCall{
+			ID: strconv.FormatUint(s.ID, 10), Line: s.Line, AfterLine: s.afterLine, Callee: s.Callee,
+			Title: "Safepoint: " + s.title(), Where: s.where(), Live: []pageLive{},
+		}
 		for _, live := range s.Live {
 			call.Live = append(call.Live, pageLive{live.value.index, live.UsedOn, live.Action, live.outcome(), live.why()})
 		}
@@ -120,6 +124,10 @@ func pageOf(f *Function) *pageFunction {
 	for _, leaf := range f.Leaves {
 		title := "Leaf: the call of " + leaf.Callee + " gets no statepoint, because " + leaf.Reason
 		p.Calls = append(p.Calls, pageCall{Line: leaf.Line, Callee: leaf.Callee, Title: title, Where: leaf.where(), Live: []pageLive{}})
+	}
+	for _, warning := range f.Warnings {
+		title := "Warning: " + warning.Message + " [-W" + warning.Name + "]"
+		p.Calls = append(p.Calls, pageCall{Line: warning.Line, Callee: warning.Name, Title: title, IsWarning: true, Live: []pageLive{}})
 	}
 	slices.SortStableFunc(p.Calls, func(a, b pageCall) int { return a.Line - b.Line })
 	return p

@@ -145,7 +145,11 @@ func (w *watcher) describeCall(call ir.Value) Call {
 	if w.f.Intrinsic(call) == ir.GCStatepoint {
 		callee = w.f.Arg(call, ir.StatepointTarget)
 	}
-	return Call{w.line(call), w.name(callee), w.debug.locations(w.f, call)}
+	described := Call{Line: w.line(call), Callee: w.name(callee)}
+	for _, origin := range w.debug.Origins(w.f, call) {
+		described.Source = append(described.Source, Location(origin))
+	}
+	return described
 }
 
 // leafReason returns "" for a call that may collect.

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -65,42 +64,4 @@ func printableName(name string) string {
 		return name
 	}
 	return name[:1] + ir.QuoteString(ir.Unquote(name[1:]))
-}
-
-type debugInfo struct {
-	nodes *ir.Nodes
-	files map[string]string // by scope
-}
-
-// locations returns where an instruction comes from, and where that was inlined.
-func (d *debugInfo) locations(f *ir.Func, v ir.Value) (list []Location) {
-	const deepest = 16 // also ends a cycle
-	ref := f.Attachment(v, "dbg")
-	for depth := 0; ref != "" && depth < deepest; depth++ {
-		node := d.nodes.Parse(ref)
-		line, _ := strconv.Atoi(node.Field("line"))
-		column, _ := strconv.Atoi(node.Field("column"))
-		if line > 0 { // 0 stands for no line
-			list = append(list, Location{d.fileOf(node.Field("scope")), line, column})
-		}
-		ref = node.Field("inlinedAt")
-	}
-	return list
-}
-
-func (d *debugInfo) fileOf(scope string) string {
-	const deepest = 64
-	name, known := d.files[scope]
-	if known {
-		return name
-	}
-	for ref, depth := scope, 0; name == "" && ref != "" && depth < deepest; depth++ {
-		node := d.nodes.Parse(ref)
-		name, ref = ir.Unquote(d.nodes.Parse(node.Field("file")).Field("filename")), node.Field("scope")
-	}
-	if d.files == nil {
-		d.files = map[string]string{}
-	}
-	d.files[scope] = name
-	return name
 }

@@ -22,12 +22,18 @@ func (m *Module) WriteText(out io.Writer) error {
 }
 
 func (m *Module) writeFunction(f *Function, say func(format string, args ...any)) {
-	if f.search.name != "" && len(f.Safepoints) == 0 {
+	if f.search.name != "" && len(f.Safepoints)+len(f.Warnings) == 0 {
 		say("%s:%d: function %s: %s is live at no safepoint", m.File, f.Line, f.Name, f.search.name)
 		return
 	}
 	say("%s:%d: function %s", m.File, f.Line, f.Name)
-	if len(f.Safepoints)+len(f.Leaves) == 0 {
+	for _, warning := range f.Warnings {
+		say("%s:%d: warning: %s [-W%s]", m.File, warning.Line, warning.Message, warning.Name)
+		for _, note := range warning.Notes {
+			say("  line %d: %s", note.Line, note.Message)
+		}
+	}
+	if len(f.Safepoints)+len(f.Leaves)+len(f.Warnings) == 0 {
 		say("  it makes no calls")
 	}
 	heading := func(call *Call, format string, args ...any) {

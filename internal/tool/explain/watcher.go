@@ -21,7 +21,7 @@ type watcher struct {
 	text     *text
 	config   *pipeline.Config
 	rewriter *rewrite.Rewriter // only asked about leaves
-	debug    debugInfo
+	debug    ir.DebugInfo
 	walker   walker
 	state
 }
@@ -92,8 +92,9 @@ func (w *watcher) Trace(point rewrite.TracePoint, a *rewrite.Analysis) {
 }
 
 // Done implements pipeline.Watcher.
-func (w *watcher) Done(*ir.Func) {
+func (w *watcher) Done(_ *ir.Func, warnings []*diag.Diagnostic) {
 	w.readOutcome()
+	w.listWarnings(warnings)
 	if w.options.Value == "" {
 		w.listLeaves()
 		return

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // The sentences that the text, the page and the graph share. Those that are
@@ -22,11 +23,7 @@ func list(names []string) string {
 func (c *Call) where() string {
 	var places []string
 	for _, at := range c.Source {
-		place := fmt.Sprintf("%s:%d", at.File, at.Line)
-		if at.Column > 0 {
-			place += fmt.Sprintf(":%d", at.Column)
-		}
-		places = append(places, place)
+		places = append(places, diag.Origin(at).String())
 	}
 	return strings.Join(places, ", inlined at ")
 }

@@ -269,8 +269,11 @@ func (r *run) write(root *term, start, end int64, why reason, cells ...cell) {
 	}
 	if root.kind != object {
 		r.clobber()
-	} else if r.log = append(r.log, effect{writes, root, start, end}); r.isVisibleAt(root, r.clock) {
-		r.visibleWrite = r.tick()
+	} else {
+		r.log = append(r.log, effect{writes, root, start, end})
+		if r.isVisibleAt(root, r.clock) {
+			r.visibleWrite = r.tick()
+		}
 	}
 	r.setContents(root, c)
 }

@@ -1,0 +1,121 @@
+package cmdline
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// A Reporter prints messages, for people or as one JSON object on each line.
+type Reporter struct {
+	Out            io.Writer
+	isJSON, silent bool
+}
+
+// The flags that -Wno-NAME and -Werror=NAME stand for.
+const (
+	ignoreFlag = "ignore-warning"
+	fatalFlag  = "fatal-warning"
+)
+
+// Flags returns the flags that fill r and the policy.
+func (r *Reporter) Flags(policy *diag.Policy) []cli.Flag {
+	all := func(treatment diag.Treatment) func(context.Context, *cli.Command, bool) error {
+		return func(_ context.Context, _ *cli.Command, isOn bool) error {
+			if isOn {
+				policy.TreatAll(treatment)
+			}
+			return nil
+		}
+	}
+	named := func(treatment diag.Treatment) func(context.Context, *cli.Command, []string) error {
+		return func(_ context.Context, _ *cli.Command, names []string) error {
+			return asUsageError(policy.Treat(names, treatment))
+		}
+	}
+	return []cli.Flag{
+		&cli.BoolFlag{Name: "no-warn", Usage: "print no warnings", Destination: &r.silent, Action: all(diag.Ignored)},
+		&cli.BoolFlag{Name: "Werror", Usage: "treat warnings as errors", Action: all(diag.Fatal)},
+		&cli.StringSliceFlag{Name: ignoreFlag, Usage: "drop the warning `NAME`, as -Wno-NAME does", Action: named(diag.Ignored)},
+		&cli.StringSliceFlag{Name: fatalFlag, Usage: "fail on the warning `NAME`, as -Werror=NAME does", Action: named(diag.Fatal)},
+		&cli.IntFlag{
+			Name: "max-diagnostics", Value: diag.DefaultLimit, Usage: "show `N` errors and N warnings; 0 shows all", Validator: NotNegative,
+			Action: func(_ context.Context, _ *cli.Command, most int) error {
+				policy.Limit = cmp.Or(most, -1)
+				return nil
+			},
+		},
+		&cli.StringFlag{
+			Name: "diagnostics", Value: "text", Usage: "print messages as `FORMAT`: text or json",
+			Action: func(_ context.Context, _ *cli.Command, format string) error {
+				if format != "text" && format != "json" {
+					return UsageErrorf("--diagnostics is text or json, not %q", RestoreDash(format))
+				}
+				r.isJSON = format == "json"
+				return nil
+			},
+		},
+	}
+}
+
+// A message is one line of --diagnostics=json.
+type message struct {
+	File     string    `json:"file,omitempty"`
+	Line     int       `json:"line,omitempty"`
+	Column   int       `json:"column,omitempty"`
+	Severity string    `json:"severity"`
+	Name     string    `json:"name,omitempty"`
+	Message  string    `json:"message"`
+	Source   origin    `json:"source,omitzero"`
+	Notes    []message `json:"notes,omitempty"`
+
+	excerpt string
+}
+
+type origin struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+func (r Reporter) print(m message) {
+	if r.isJSON {
+		encoder := json.NewEncoder(r.Out)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(m) // there is nowhere left to report a failure
+		return
+	}
+	place, tag := cmp.Or(m.File, "rs4gc"), ""
+	if m.Line > 0 {
+		place = fmt.Sprintf("%s:%d:%d", place, m.Line, m.Column)
+	}
+	if m.Name != "" {
+		tag = " [-W" + m.Name + "]"
+	}
+	if m.Name != "" && m.Severity == diag.Error.String() {
+		tag += " [--Werror]"
+	}
+	fmt.Fprintf(r.Out, "%s: %s: %s%s\n%s", place, m.Severity, diag.Printable(m.Message), tag, m.excerpt)
+	if m.Source.Line > 0 {
+		fmt.Fprintf(r.Out, "%s: note: compiled from here\n", diag.Origin(m.Source))
+	}
+	for _, note := range m.Notes {
+		r.print(note)
+	}
+}
+
+// Reported prints an error that has no place, and returns ErrReported. Bad usage passes through.
+func (r Reporter) Reported(err error) error {
+	if _, isUsage := errors.AsType[usageError](err); err == nil || isUsage || errors.Is(err, ErrReported) {
+		return err
+	}
+	r.print(message{Severity: diag.Error.String(), Message: err.Error()})
+	return ErrReported
+}
