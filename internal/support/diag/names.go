@@ -30,6 +30,7 @@ const (
 	DoubtfulFrame
 	TooTangled
 	BitcodeVersion
+	NoObject
 	NumNames
 )
 
@@ -53,6 +54,7 @@ var names = [NumNames]string{
 	DoubtfulFrame:       "doubtful-frame",
 	TooTangled:          "too-tangled",
 	BitcodeVersion:      "bitcode-version",
+	NoObject:            "no-object",
 }
 
 func (n Name) String() string { return names[n] }

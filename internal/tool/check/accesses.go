@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
 type action uint8
@@ -41,7 +42,9 @@ type deed struct {
 	late bool
 	// sure says that it happens whenever the instruction runs, to all of its bytes.
 	sure bool
-	lane int32
+	// The lane is one of value, which is what is loaded or stored.
+	value ir.Value
+	lane  int32
 }
 
 type access struct {
@@ -73,28 +76,78 @@ type accesses struct {
 	own       *summary
 	all       []access // in the order of the timeline
 	transfers []transfer
+	// onEdges has, by predecessor, the loads of a phi of addresses. Each is done on the edges instead.
+	onEdges  dense.Groups[ir.Block, ir.Use]
+	isMerged dense.Set[ir.Value]
 }
 
 func (a *accesses) find(t *timeline, slots *slots, shapes *shapes, m *Module, own *summary) {
 	a.f, a.shapes, a.slots, a.module, a.own = t.f, shapes, slots, m, own
 	a.all, a.transfers = a.all[:0], a.transfers[:0]
+	a.isMerged.Reset(t.f.NumValues())
 	if len(slots.all) == 0 {
 		return
 	}
+	a.findMergedLoads(t)
 	for _, lost := range slots.overflows {
 		a.addWhole(deed{instr: t.f.First(t.f.Entry()), action: escapes}, lost)
 	}
 	for v := range t.instrs() {
 		first := len(a.all)
 		a.instruction(v)
-		if t.f.Op(v).IsCall() && t.f.Intrinsic(v) != ir.Memcpy {
+		if t.f.Op(v).IsCall() && len(a.all) > first && !a.isTransfer(first) {
 			slices.SortStableFunc(a.all[first:], func(x, y access) int { return x.phase() - y.phase() })
+		}
+		if t.f.Op(v).IsTerminator() {
+			a.loadOnEdges(v)
 		}
 	}
 	for _, access := range a.all {
 		slot := &slots.all[access.slot]
 		slot.escapes = slot.escapes || access.action == escapes
 		slot.open = slot.open || slot.escapes || access.action == writes && (!access.sure || access.route == outside && access.late)
+	}
+}
+
+// isTransfer reports whether the accesses from first on are those of a copy between slots, which are in order and must stay put.
+func (a *accesses) isTransfer(first int) bool {
+	return len(a.transfers) > 0 && a.transfers[len(a.transfers)-1].read >= first
+}
+
+// findMergedLoads undoes what an optimizer makes of a phi of loads. Taken as one load
+// from several places, it would seem to read a word on paths where that word is dead.
+func (a *accesses) findMergedLoads(t *timeline) {
+	f := a.f
+	isOnStack := func(address ir.Value) bool { return len(a.slots.placesOf(address)) > 0 }
+	a.onEdges.Reset()
+	for _, b := range t.live {
+		for v := f.FirstNonPhi(b); v != 0 && !mayWrite(f, v); v = f.Next(v) {
+			if f.Op(v) != ir.OpLoad {
+				continue
+			}
+			phi := f.Arg(v, 0)
+			if f.Op(phi) != ir.OpPhi || f.BlockOf(phi) != b || slices.ContainsFunc(f.Args(phi), func(in ir.Value) bool { return !isOnStack(in) }) {
+				continue
+			}
+			a.isMerged.Add(v)
+			for i, pred := range f.Targets(phi) {
+				a.onEdges.Add(pred, ir.Use{User: v, Index: int32(i)})
+			}
+		}
+	}
+	a.onEdges.Finish(f.NumBlocks())
+}
+
+func mayWrite(f *ir.Func, v ir.Value) bool {
+	op := f.Op(v)
+	return op.IsCall() || op == ir.OpStore || op == ir.OpAtomicRMW || op == ir.OpCmpXchg
+}
+
+func (a *accesses) loadOnEdges(terminator ir.Value) {
+	f := a.f
+	for _, load := range a.onEdges.Of(f.BlockOf(terminator)) {
+		address := f.Arg(f.Arg(load.User, 0), int(load.Index))
+		a.addLanes(deed{instr: terminator, action: reads, late: true, sure: true}, address, load.User)
 	}
 }
 
@@ -124,12 +177,12 @@ func (a *accesses) add(d deed, address ir.Value, l lane) {
 	}
 }
 
-func (a *accesses) addLanes(d deed, address ir.Value, t *ir.Type) {
+func (a *accesses) addLanes(d deed, address, value ir.Value) {
 	if len(a.slots.placesOf(address)) == 0 {
 		return
 	}
-	d.route = inLane
-	for i, l := range a.shapes.of(t).lanes {
+	d.route, d.value = inLane, value
+	for i, l := range a.shapes.of(a.f.Type(value)).lanes {
 		d.lane = int32(i)
 		a.add(d, address, l)
 	}
@@ -145,18 +198,19 @@ func (a *accesses) instruction(v ir.Value) {
 	f, args := a.f, a.f.Args(v)
 	read, write := deed{instr: v, action: reads, sure: true}, deed{instr: v, action: writes, sure: true}
 	switch op := f.Op(v); {
+	case a.isMerged.Has(v):
 	case op == ir.OpLoad:
-		a.addLanes(read, args[0], f.Type(v))
+		a.addLanes(read, args[0], v)
 	case op == ir.OpStore:
-		a.addLanes(write, args[1], f.Type(args[0]))
+		a.addLanes(write, args[1], args[0])
 		if a.slots.holders[args[1]] == 0 {
 			a.onSlots(v, args[0], escapes)
 		}
 	case op == ir.OpAtomicRMW || op == ir.OpCmpXchg:
 		stored := args[len(args)-1]
 		write.sure = f.Predicate(v) == ir.Xchg
-		a.addLanes(read, args[0], f.Type(stored))
-		a.addLanes(write, args[0], f.Type(stored))
+		a.addLanes(read, args[0], stored)
+		a.addLanes(write, args[0], stored)
 		a.onSlots(v, stored, escapes)
 	case op == ir.OpICmp, op == ir.OpDebugRecord, op == ir.OpVAArg, a.slots.sourcesOf(v) != nil:
 	case op.IsCall():
@@ -268,7 +322,10 @@ func (a *accesses) argument(v ir.Value, site site, i int) {
 		a.onSlots(v, address, escapes)
 	}
 	for _, e := range terms.effects {
-		a.add(e.deedOf(v), address, e.lane)
+		d := e.deedOf(v)
+		// A callee that unwinds may not have got so far. A result then means nothing.
+		d.sure = d.sure && (f.Op(v) != ir.OpInvoke || site.says(i, "sret"))
+		a.add(d, address, e.lane)
 	}
 }
 
@@ -305,10 +362,10 @@ func (a *accesses) statedLoan(v ir.Value, site site, i int) loan {
 	writesLast := isResult && !a.module.hasFrames
 	a.own.assumesNoFrames = a.own.assumesNoFrames || writesLast
 	isIntrinsic := f.Intrinsic(v) == ir.OtherIntrinsic
-	mayRead := !isResult && !site.says(i, "writeonly") && !site.says(i, "readnone")
-	mayWrite := !site.says(i, "readonly") && !site.says(i, "readnone")
+	canRead := !isResult && !site.says(i, "writeonly") && !site.says(i, "readnone")
+	canWrite := !site.says(i, "readonly") && !site.says(i, "readnone")
 	if isIntrinsic {
-		mayRead, mayWrite = f.Type(v) != ir.Void, f.Type(v) == ir.Void
+		canRead, canWrite = f.Type(v) != ir.Void, f.Type(v) == ir.Void
 		if a.movesPointers(v) {
 			lanes[0].class = managedClass
 		}
@@ -316,10 +373,10 @@ func (a *accesses) statedLoan(v ir.Value, site site, i int) loan {
 	isLibrary := a.module.Leaves.Reason(f, v) == gc.Library && f.Type(v).Kind != ir.PointerKind
 	terms := loan{keeps: !isResult && !isIntrinsic && !isLibrary && site.mayCapture(i)}
 	for _, l := range lanes {
-		if mayRead {
+		if canRead {
 			terms.effects = append(terms.effects, effect{lane: l, action: reads}, effect{lane: l, action: reads, late: true})
 		}
-		if mayWrite {
+		if canWrite {
 			terms.effects = append(terms.effects, effect{lane: l, action: writes, late: writesLast, sure: isResult})
 		}
 	}

@@ -54,7 +54,7 @@ func (g *graph) stepFrom(c cell, input cellID, s step) cellID {
 	case input == numberCell, s == step{} && !c.open:
 		return input
 	case !isOwn(input):
-		return fixedCell
+		return max(input, fixedCell)
 	}
 	c.step = s
 	return g.add(c.as(stepped), input)

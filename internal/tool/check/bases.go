@@ -14,6 +14,7 @@ func (c *Checker) checkBases() {
 	g := &c.graph
 	c.pairs.reset(g, &c.origins)
 	c.marked.Reset(len(g.cells))
+	c.doubtedBases = false
 	for _, relocate := range g.relocates {
 		if c.isFull(sureFault) {
 			return
@@ -46,6 +47,9 @@ func (c *Checker) checkBase(relocate ir.Value) {
 			if found && fault == "" {
 				fault = c.describeMismatch(p)
 			}
+			if !found {
+				c.checkIsObject(relocate, base, i)
+			}
 			continue
 		}
 		isNew := c.marked.Add(distance.cause)
@@ -67,6 +71,25 @@ func (c *Checker) checkBase(relocate ir.Value) {
 				f.Describe(derived), c.wording.safepoint(f, safepoint), f.Describe(base), fault)
 		})
 	}
+}
+
+// checkIsObject looks at a base that suits its pointer, but that a collector may choke on.
+func (c *Checker) checkIsObject(relocate, base ir.Value, lane int) {
+	f, g := c.f, &c.graph
+	bits := c.origins.of[g.lane(base, lane)]
+	var content string
+	switch {
+	case !c.shapes.strategy.IsPointer(f.Type(base)), c.doubtedBases:
+		return
+	case bits.has(stackBits):
+		content = "a stack address"
+	default:
+		return
+	}
+	c.doubtedBases = true
+	c.report(noObjectAsBase, relocate, func() string {
+		return fmt.Sprintf("the base %s, which the collector is shown, may be %s; leave it out, or use null as the base", f.Describe(base), content)
+	})
 }
 
 func (c *Checker) describeMismatch(p pair) string {

@@ -21,7 +21,8 @@ const (
 	absentCell    cellID = iota // the input of a phi on an edge that is dead or repeated
 	undefinedCell               // undef or poison
 	zeroCell
-	fixedCell  // any other constant, or a stack address
+	fixedCell  // any other constant
+	stackCell  // the address of a slot
 	numberCell // any integer that is not made from an address
 	firstOwnCell
 )
@@ -78,6 +79,7 @@ type graph struct {
 	f        *ir.Func
 	timeline *timeline
 	shapes   *shapes
+	slots    *slots
 	reloads  reloads
 
 	cells   []cell
@@ -96,7 +98,7 @@ type graph struct {
 
 func (g *graph) build(t *timeline, words *words) {
 	f := t.f
-	g.f, g.timeline, g.shapes, g.shuffles = f, t, words.shapes, nil
+	g.f, g.timeline, g.shapes, g.slots, g.shuffles = f, t, words.shapes, words.slots, nil
 	g.cells, g.inputs, g.members, g.relocates = dense.Reserve(g.cells[:0], f.NumValues()/2), g.inputs[:0], g.members[:0], g.relocates[:0]
 	for range firstOwnCell {
 		g.add(cell{})
@@ -116,6 +118,7 @@ func (g *graph) build(t *timeline, words *words) {
 		}
 		g.reloads.leave(b)
 	}
+	g.reloads.finish()
 	g.connectPhis()
 	g.users.Reset()
 	for id := range cellID(len(g.cells)) {
@@ -219,7 +222,14 @@ func (g *graph) cellFor(c cell, i int) cellID {
 	g.forwards[v] = true
 	switch op := f.Op(v); op {
 	case ir.OpAlloca:
-		return fixedCell
+		if c.class == managedClass { // an object that cannot move
+			return fixedCell
+		}
+		return stackCell
+	case ir.OpParam:
+		if slot, isSlot := g.slots.named(v); isSlot && g.slots.all[slot].isArgument(f) {
+			return stackCell
+		}
 	case ir.OpFreeze:
 		return g.lane(args[0], i)
 	case ir.OpGEP:

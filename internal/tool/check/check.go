@@ -25,6 +25,8 @@ type Checker struct {
 	words   words
 	wording Wording
 	marked  dense.Set[cellID]
+	// doubtedBases says that some base has been found to be no object. Its relocates would only repeat that.
+	doubtedBases bool
 	// staleSlots are those that have a finding already.
 	staleSlots dense.Set[slotID]
 

@@ -285,7 +285,7 @@ func (c *contents) mayWriteAddress(t *touch) bool {
 }
 
 func (c *contents) breaks(t *touch) bool {
-	return c.offsets.of[t.cell].isInterior() || c.origins.of[t.cell].has(undefinedBits)
+	return c.offsets.of[t.cell].isInterior() || c.origins.of[t.cell].has(undefinedBits|stackBits)
 }
 
 func (c *contents) pause(s *state, call ir.Value) {

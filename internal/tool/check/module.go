@@ -17,7 +17,7 @@ import (
 // A Module is what the checkers of one module share. They only read it.
 type Module struct {
 	Leaves *gc.Leaves
-	// Limit is the most errors, and the most warnings, that one function gets.
+	// Limit is the most errors, and the most warnings of one name, that one function gets.
 	Limit int
 
 	results map[*ir.Global]*Result // empty until Link

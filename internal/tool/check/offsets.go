@@ -52,6 +52,21 @@ func (o offsets) hasStepIn(s span) bool {
 	return ((o.phase-s.start)%o.stride+o.stride)%o.stride < s.size()
 }
 
+// boundOf returns a number that an index is visibly below, or 0.
+func boundOf(f *ir.Func, index ir.Value) uint64 {
+	switch op := f.Op(index); op {
+	case ir.OpZExt:
+		return 1 << f.Type(f.Arg(index, 0)).Bits
+	case ir.OpAnd, ir.OpURem:
+		n, _ := f.IntValue(f.Arg(index, 1))
+		if n > 0 && op == ir.OpAnd {
+			n++
+		}
+		return uint64(max(n, 0))
+	}
+	return 0
+}
+
 // offsetsOf returns what a getelementptr may add. An index into an array is taken to stay within it.
 func offsetsOf(f *ir.Func, gep ir.Value) offsets {
 	layout, typ, sum := f.Module.Layout, f.ElemType(gep), justOffset(0)
@@ -64,6 +79,9 @@ func offsetsOf(f *ir.Func, gep ir.Value) offsets {
 		var length uint64 // 0 if the index has no bounds
 		if i > 0 {
 			length, typ = typ.Len, typ.Elem
+		}
+		if bound := boundOf(f, index); bound > 0 && (length <= 1 || bound < length) {
+			length = bound
 		}
 		const largest = 1 << 23 // so that a product stays near
 		stride := int64(min(layout.Size(typ), uint64(far)))

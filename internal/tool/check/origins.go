@@ -16,6 +16,7 @@ type origin uint16
 const (
 	undefinedBits origin = 1 << iota
 	constantBits
+	stackBits
 	// foreignBits are a number or a native pointer, which is the collector's only once a cast says so.
 	foreignBits
 	// The three forms of an object's address.
@@ -58,7 +59,7 @@ func (o origin) after(r recode) origin {
 func (o origin) as(c class) origin {
 	switch {
 	case c == managedClass && o.has(anyAddress|foreignBits):
-		return o&(undefinedBits|constantBits) | wholeAddress
+		return o&(undefinedBits|constantBits|stackBits) | wholeAddress
 	case !o.has(anyAddress):
 		return o
 	case c == nativeClass:
@@ -78,6 +79,7 @@ func (o *origins) compute(g *graph) {
 	o.raise(undefinedCell, undefinedBits)
 	o.raise(zeroCell, constantBits)
 	o.raise(fixedCell, constantBits)
+	o.raise(stackCell, constantBits|stackBits)
 	for id := numberCell; int(id) < len(g.cells); id++ {
 		if c := &g.cells[id]; c.kind == given || c.open {
 			o.raise(id, foreignBits.as(c.class))

@@ -107,7 +107,8 @@ func (w *pairWalk) walk(base, derived cellID) (p pair, found bool) {
 // other itself if they are a phi and a select that one condition decides.
 func (w *pairWalk) given(merge cellID, i int, other cellID) cellID {
 	g, only := w.g, absentCell
-	if !g.isMerge(other) || g.cells[merge].kind == g.cells[other].kind {
+	// An input that is a merge may lead to other as a whole.
+	if !g.isMerge(other) || g.cells[merge].kind == g.cells[other].kind || g.isMerge(g.cells[g.inputsOf(merge)[i]].root) {
 		return other
 	}
 	if g.cells[merge].kind == joined {

@@ -6,6 +6,9 @@ package check
 // which pointer a load gives. Whether that is still good is for contents.go to say.
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
@@ -26,16 +29,24 @@ type reloads struct {
 	g     *graph
 	words *words
 	// current has the touches of the instruction at hand, and rest those after it.
-	current, rest []touch
-	definitions   []definition
-	innermost     []int32 // by word
-	phis          dense.Groups[ir.Block, wordPhi]
-	frontier      dense.Groups[ir.Block, ir.Block]
-	writers       dense.Groups[wordID, ir.Block]
+	current, rest    []touch
+	definitions      []definition
+	innermost        []int32 // by word
+	phis             dense.Groups[ir.Block, wordPhi]
+	frontier         ir.Frontier
+	writers, readers dense.Groups[wordID, ir.Block]
 	// edges has, by block, each successor that has phis and the block's position among its predecessors.
 	edges   dense.Groups[ir.Block, edge]
-	marked  dense.Set[ir.Block]
+	merged  []ir.Value
+	onEdges map[edgeLoad]cellID
 	scratch []cellID
+}
+
+// An edgeLoad is one lane of a merged load, as one predecessor does it.
+type edgeLoad struct {
+	load ir.Value
+	lane int
+	from ir.Block
 }
 
 type edge struct {
@@ -48,6 +59,7 @@ func (r *reloads) start(g *graph, w *words) {
 	r.definitions, r.innermost = r.definitions[:0], dense.Zeroed(r.innermost, len(w.all))
 	r.phis.Reset()
 	r.edges.Reset()
+	r.merged, r.onEdges = r.merged[:0], nil
 	if len(w.all) == 0 {
 		return
 	}
@@ -59,7 +71,23 @@ func (r *reloads) start(g *graph, w *words) {
 		r.innermost[id] = int32(id)
 		r.definitions = append(r.definitions, definition{block: g.f.Entry(), cell: initial})
 	}
+	r.onEdges = map[edgeLoad]cellID{}
 	r.placePhis()
+}
+
+// finish gives the merged loads their inputs.
+func (r *reloads) finish() {
+	g := r.g
+	for _, load := range slices.Compact(r.merged) {
+		b := g.f.BlockOf(load)
+		for i, phi := range g.of(load) {
+			for position, pred := range g.f.Preds(b) {
+				if g.timeline.isLiveEdge(pred, b) {
+					g.inputsOf(phi)[position] = cmp.Or(r.onEdges[edgeLoad{load, i, pred}], numberCell)
+				}
+			}
+		}
+	}
 }
 
 // isArgument reports whether the slot is a byval parameter, which the caller has filled.
@@ -76,30 +104,10 @@ func (r *reloads) cellOf(id wordID, at ir.Value) cell {
 
 func (r *reloads) placePhis() {
 	f, t := r.g.f, r.g.timeline
-	r.writers.Reset()
-	isRead := make([]bool, len(r.words.all))
-	for _, touch := range r.words.touches {
-		isRead[touch.word] = isRead[touch.word] || touch.action == reads
-		if touch.action == writes || touch.action == forgets {
-			r.writers.Add(touch.word, f.BlockOf(touch.instr))
-		}
-	}
-	r.writers.Finish(len(r.words.all))
-	r.findFrontier()
-	var stack []ir.Block
+	r.findBlocks()
 	for id := range wordID(len(r.words.all)) {
-		if !isRead[id] || !r.words.slotOf(id).owned {
-			continue
-		}
-		r.marked.Reset(f.NumBlocks())
-		stack = append(stack, r.writers.Of(id)...)
-		for len(stack) > 0 {
-			for _, join := range r.frontier.Of(dense.Pop(&stack)) {
-				if r.marked.Has(join) {
-					continue
-				}
-				r.marked.Add(join)
-				stack = append(stack, join)
+		for _, join := range r.joins(r.writers.Of(id), r.readers.Of(id)) {
+			if t.blocks[join].live {
 				c := r.cellOf(id, f.First(join))
 				c.inMemory, c.born = true, t.blocks[join].start-1
 				r.phis.Add(join, wordPhi{id, r.g.addPhi(c, join)})
@@ -117,21 +125,38 @@ func (r *reloads) placePhis() {
 	r.edges.Finish(f.NumBlocks())
 }
 
-// findFrontier is Cooper, Harvey and Kennedy's walk up from the predecessors of each join.
-func (r *reloads) findFrontier() {
-	f, t := r.g.f, r.g.timeline
-	dominators := f.Dominators()
-	r.frontier.Reset()
-	for _, join := range t.live {
-		r.marked.Reset(f.NumBlocks())
-		for _, b := range f.Preds(join) {
-			for ; t.blocks[b].live && b != dominators.Parent(join) && !r.marked.Has(b); b = dominators.Parent(b) {
-				r.marked.Add(b)
-				r.frontier.Add(b, join)
-			}
+// findBlocks lists, for each word, the blocks that write it and those that need what it held on entry.
+func (r *reloads) findBlocks() {
+	r.writers.Reset()
+	r.readers.Reset()
+	lastTouched, lastWritten := make([]ir.Block, len(r.words.all)), make([]ir.Block, len(r.words.all))
+	for _, t := range r.words.touches {
+		if t.action > forgets || !r.words.slotOf(t.word).owned {
+			continue
 		}
+		b := r.g.f.BlockOf(t.instr)
+		if lastTouched[t.word] != b && (t.action == reads || !t.sure) {
+			r.readers.Add(t.word, b)
+		}
+		if t.action != reads && lastWritten[t.word] != b {
+			r.writers.Add(t.word, b)
+			lastWritten[t.word] = b
+		}
+		lastTouched[t.word] = b
 	}
-	r.frontier.Finish(f.NumBlocks())
+	r.writers.Finish(len(r.words.all))
+	r.readers.Finish(len(r.words.all))
+}
+
+func (r *reloads) joins(writers, readers []ir.Block) []ir.Block {
+	f := r.g.f
+	mayMiss := func(b ir.Block) bool { return b == writers[0] || !f.Dominators().Dominates(writers[0], b) }
+	if len(writers) == 0 || len(writers) == 1 && !slices.ContainsFunc(readers, mayMiss) {
+		return nil
+	}
+	r.frontier.Start(f, writers)
+	r.frontier.IncludeLiveRange(f, nil, 0, readers)
+	return r.frontier.FindJoins(f, writers)
 }
 
 // content returns what a word holds so far in b. Blocks must come in preorder of the dominator tree.
@@ -155,6 +180,20 @@ func (r *reloads) enter(b ir.Block) {
 }
 
 func (r *reloads) leave(b ir.Block) {
+	g := r.g
+	for rest := r.current; len(rest) > 0; {
+		load, n := rest[0].value, 1
+		for n < len(rest) && rest[n].value == load {
+			n++
+		}
+		if r.words.accesses.isMerged.Has(load) {
+			for i, l := range g.shapeOf(load).lanes {
+				c := cell{value: load, class: l.class, born: g.timeline.blocks[b].end}
+				r.onEdges[edgeLoad{load, i, b}] = r.gather(c, rest[:n], i)
+			}
+		}
+		rest = rest[n:]
+	}
 	for _, out := range r.edges.Of(b) {
 		for _, phi := range r.phis.Of(out.to) {
 			r.g.inputsOf(phi.cell)[out.position] = r.content(phi.word, b)
@@ -191,7 +230,7 @@ func (r *reloads) read(t *touch, c cell) cellID {
 		return absentCell
 	}
 	if t.route == inLane {
-		c.class = g.shapeOf(t.instr).lanes[t.lane].class
+		c.class = g.shapeOf(t.value).lanes[t.lane].class
 	} else if r.words.all[t.word].guessed {
 		c.class = integerClass
 	}
@@ -211,21 +250,14 @@ func (r *reloads) written(t *touch, c cell) cellID {
 	case byCopy:
 		return r.words.touches[t.source].cell
 	case inLane:
-		stored := storedBy(f, t.instr)
+		stored := g.lane(t.value, int(t.lane))
 		// That is how an optimizer copies a pointer that it knows nothing of.
-		isCopy := g.lane(stored, int(t.lane)) == numberCell && f.Op(stored) == ir.OpLoad && !r.words.all[t.word].guessed
+		isCopy := stored == numberCell && f.Op(t.value) == ir.OpLoad && !r.words.all[t.word].guessed
 		if !isCopy {
-			return g.lane(stored, int(t.lane))
+			return stored
 		}
 	}
 	return g.entering(c)
-}
-
-func storedBy(f *ir.Func, instr ir.Value) ir.Value {
-	if f.Op(instr) == ir.OpStore {
-		return f.Arg(instr, 0)
-	}
-	return f.Arg(instr, len(f.Args(instr))-1)
 }
 
 func (r *reloads) write(t *touch, c cell) {
@@ -242,8 +274,17 @@ func (r *reloads) write(t *touch, c cell) {
 
 // loaded returns the cell for lane i of the load or atomic operation at hand.
 func (r *reloads) loaded(c cell, i int) cellID {
+	if r.words.accesses.isMerged.Has(c.value) {
+		r.merged = append(r.merged, c.value)
+		return r.g.addPhi(c, r.g.f.BlockOf(c.value))
+	}
+	return r.gather(c, r.current, i)
+}
+
+// gather returns a cell for what some touches read into lane i.
+func (r *reloads) gather(c cell, touches []touch, i int) cellID {
 	r.scratch = r.scratch[:0]
-	for _, t := range r.current {
+	for _, t := range touches {
 		if t.action == reads && int(t.lane) == i && isOwn(t.cell) {
 			r.scratch = append(r.scratch, t.cell)
 		}

@@ -23,11 +23,11 @@ func (c *Checker) checkStaleReads() {
 		}
 		c.staleSlots.Add(word.slot)
 		c.report(staleSlot, t.instr, func() string {
-			reader := f.Describe(t.instr)
-			if f.Op(t.instr).IsCall() {
+			reader := "the caller"
+			if t.route == inLane {
+				reader = "this access"
+			} else if f.Op(t.instr).IsCall() {
 				reader = "the call to " + calleeOf(f, t.instr)
-			} else if f.Op(t.instr) == ir.OpRet {
-				reader = "the caller"
 			}
 			return fmt.Sprintf("%s may read a stale pointer: %s", reader, c.describeWait(stale.touch))
 		})
@@ -38,7 +38,7 @@ func (c *Checker) checkStaleReads() {
 func (c *Checker) mattersUnused(read *touch) bool {
 	switch isManaged := c.words.all[read.word].managed; read.route {
 	case inLane: // a struct may be loaded for its other fields, and an optimizer may load from a frame ahead of need
-		return isManaged && c.shapes.strategy.IsPointer(c.f.Type(read.instr)) && !c.words.slotOf(read.word).isRegion
+		return isManaged && c.shapes.strategy.IsPointer(c.f.Type(read.value)) && !c.words.slotOf(read.word).isRegion
 	case byCopy:
 		return isManaged
 	default: // a callee that is given an address in disguise must be done with it before it collects
@@ -140,14 +140,14 @@ func (c *Checker) reportWord(found wordFinding) {
 		case reportedUncaptured:
 			return fmt.Sprintf("nothing captures the address of %s, so an optimizer may forward its stores across the call; pass it to an empty asm sideeffect", slot)
 		}
-		return fmt.Sprintf("%s reads %s, which may never have been written", f.Describe(found.at), word)
+		return fmt.Sprintf("a load reads %s, which may never have been written", word)
 	})
 }
 
 func (c *Checker) describeBreak(id wordID) string {
 	i := slices.IndexFunc(c.words.touches, func(t touch) bool { return t.word == id && t.action == writes && c.contents.breaks(&t) })
 	write := &c.words.touches[i]
-	content := "poison or undef"
+	content := "poison, undef or a stack address"
 	if distance := c.distances.of[write.cell]; distance.isInterior() {
 		content = "an interior pointer, made by " + c.wording.located(c.f, c.graph.cells[distance.cause].value) + ","
 	}

@@ -25,6 +25,7 @@ var (
 	neverRewritten   = findingKind{diag.Warning, diag.NeverRewritten}
 	interiorHandover = findingKind{diag.Warning, diag.InteriorHandover}
 	interiorDeopt    = findingKind{diag.Warning, diag.InteriorDeopt}
+	noObjectAsBase   = findingKind{diag.Warning, diag.NoObject}
 	inFunclet        = findingKind{diag.Warning, diag.InFunclet}
 	doubtfulFrame    = findingKind{diag.Warning, diag.DoubtfulFrame}
 	tooTangled       = findingKind{diag.Warning, diag.TooTangled}

@@ -48,19 +48,20 @@ type touch struct {
 }
 
 type words struct {
-	f       *ir.Func
-	shapes  *shapes
-	slots   *slots
-	all     []word
-	touches []touch // in the order of the timeline
-	known   map[word]struct{}
+	f        *ir.Func
+	shapes   *shapes
+	accesses *accesses
+	slots    *slots
+	all      []word
+	touches  []touch // in the order of the timeline
+	known    map[word]struct{}
 	// isSettled says, by slot, that its type or a frame record gives all its GC pointers.
 	isSettled []bool
 	firstOf   []int32 // by access: its first touch
 }
 
 func (w *words) find(a *accesses, records *frameRecords) {
-	w.f, w.shapes, w.slots = a.f, a.shapes, a.slots
+	w.f, w.shapes, w.slots, w.accesses = a.f, a.shapes, a.slots, a
 	w.all, w.touches, w.known = w.all[:0], w.touches[:0], nil
 	if len(w.slots.all) == 0 {
 		return
@@ -317,7 +318,9 @@ func (w *words) addTouch(a *access, id wordID) {
 	touched, slot := w.all[id], &w.slots.all[a.slot]
 	// Each read of a parameter has words of its own. Callers must not be told that it reads a wider one.
 	isAnother := a.action == reads && !slot.owned && touched.size() > a.size() && slot.words.end-slot.words.first > 1
-	if !a.mayTouch(touched.span) || isAnother {
+	// A pointer that goes to an unknown offset goes to a word that is meant for pointers.
+	isData := a.class == managedClass && !a.isPlaced() && !touched.managed && w.isSettled[a.slot]
+	if !a.mayTouch(touched.span) || isAnother || isData {
 		return
 	}
 	made := touch{deed: a.deed, word: id}
