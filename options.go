@@ -35,6 +35,9 @@ type Options struct {
 	Prune bool
 	// ForbidDerived makes a relocate of a derived pointer an error.
 	ForbidDerived bool
+	// RepairAddresses computes integer addresses, NaN boxes and raw views again from their GC pointers,
+	// where they would be stale after a safepoint. Hashes and differences keep their values.
+	RepairAddresses bool
 	// RequireDeopt leaves calls that have no deopt bundle as they are.
 	RequireDeopt bool
 	// UniqueStatepointIDs numbers, from 1, the statepoints that have no id of their own.
@@ -104,7 +107,7 @@ func (o *Options) config() (*pipeline.Config, error) {
 	config := pipeline.DefaultConfig()
 	config.UniqueIDs, config.GlobalRoots = o.UniqueStatepointIDs, o.GlobalRoots
 	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
-	config.Rewrite.RequireDeopt = o.RequireDeopt
+	config.Rewrite.RequireDeopt, config.Rewrite.RepairAddresses = o.RequireDeopt, o.RepairAddresses
 	if err := o.configureRemat(&config.Rewrite); err != nil {
 		return nil, err
 	}

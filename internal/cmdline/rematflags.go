@@ -40,6 +40,7 @@ func rematFlags(config *pipeline.Config) []cli.Flag {
 			Action: func(context.Context, *cli.Command, string) error { return choose() },
 		},
 		&cli.BoolFlag{Name: "prune", Usage: "leave out what is dead after each call, arguments included", Destination: &config.Rewrite.Prune},
+		&cli.BoolFlag{Name: "repair-addresses", Usage: "compute stale integer addresses and raw views again after safepoints", Destination: &config.Rewrite.RepairAddresses},
 		&cli.BoolFlag{Name: "forbid-derived", Usage: "make a relocate of a derived pointer an error", Destination: &config.Rewrite.ForbidDerived},
 		&cli.IntFlag{
 			Name: "spp-rematerialization-threshold", Value: settings.Threshold, Usage: "with llvm, recompute pointers that cost less than `N`",

@@ -63,6 +63,7 @@ const (
 	Speculatable
 	ImmArg
 	Writable
+	VectorVariants
 	GCLeaf
 	StatepointDirective
 	DeoptLowering
@@ -111,6 +112,8 @@ func traitsOf(key string) Traits {
 		return ImmArg
 	case "writable":
 		return Writable
+	case `"vector-function-abi-variant"`:
+		return VectorVariants
 	case `"gc-leaf-function"`:
 		return GCLeaf
 	case `"statepoint-id"`, `"statepoint-num-patch-bytes"`:

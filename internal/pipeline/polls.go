@@ -42,7 +42,7 @@ func (w *worker) pollStage() stage {
 
 // pollStrategy returns the collector of a function that gets polls, or nil.
 func (w *worker) pollStrategy(g *ir.Global) (*gc.Strategy, error) {
-	if g.Name == polls.FunctionName {
+	if g.Name == polls.FunctionName || g.FnAttrs.Has(ir.GCLeaf) { // the callers of a leaf count on it not to collect
 		return nil, nil
 	}
 	return w.config.Strategies.For(g)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
@@ -35,6 +36,7 @@ func (w *worker) rewriteStage() stage {
 			return false, err
 		}
 		if strategy == nil {
+			w.summaries[out.function] = hazards.Summarize(f, nil, w.leaves)
 			return w.strip(f), nil
 		}
 		if w.watches(f) {
@@ -42,6 +44,7 @@ func (w *worker) rewriteStage() stage {
 		}
 		result, err := rewriter.Rewrite(f, strategy)
 		out.diagnostics = append(out.diagnostics, result.Warnings...)
+		w.summaries[out.function] = result.Summary
 		out.rewritten = out.rewritten || result.Changed
 		out.stats.Add(&result.Stats)
 		if err != nil {
@@ -49,6 +52,18 @@ func (w *worker) rewriteStage() stage {
 		}
 		stripped := w.strip(f)
 		return result.Changed || stripped, nil
+	}
+}
+
+// reportModuleHazards adds the warnings that take more than one function to see.
+func (r *run) reportModuleHazards() {
+	summaries := slices.DeleteFunc(r.summaries, func(s *hazards.Summary) bool { return s == nil })
+	read := func(g *ir.Global, f *ir.Func) bool {
+		w := r.worker(0)
+		return w.bodies.Read(g, f) == nil && w.verifier.Function(f) == nil
+	}
+	for _, warning := range hazards.OfModule(summaries, r.leaves, read) {
+		r.report.add(warning)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/printer"
@@ -24,6 +25,8 @@ type run struct {
 	verifiesAll bool
 	ids         *idSource // nil unless ids are to be unique
 	checks      *checks   // nil unless the checker runs
+	// summaries is by function, and nil unless the rewrite runs.
+	summaries []*hazards.Summary
 	// strips says that attributes and metadata are to be stripped from the whole
 	// module, as they must be if any function is rewritten.
 	strips bool
@@ -89,6 +92,9 @@ func (r *run) execute(ctx context.Context) error {
 			return w.process(due[i], false)
 		}
 	}, r.deliver)
+	if err == nil && r.report.Errors == 0 {
+		r.reportModuleHazards()
+	}
 	if err == nil && r.checks != nil {
 		err = r.reportChecks(ctx)
 	}
@@ -132,6 +138,7 @@ func (r *run) listGlobalRoots() error {
 }
 
 func (r *run) prepareToRewrite(ctx context.Context) (err error) {
+	r.summaries = make([]*hazards.Summary, len(r.functions))
 	if r.config.UniqueIDs {
 		r.ids, err = r.newIDSource(ctx)
 	}

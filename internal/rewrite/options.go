@@ -33,6 +33,8 @@ type Options struct {
 	Costs remat.Costs
 	// Prune leaves out the relocates, clones and base merges that nothing needs after a call.
 	Prune bool
+	// RepairAddresses computes a stale integer address or raw view again from its GC pointer, where that can be done.
+	RepairAddresses bool
 	// ForbidDerived makes each relocate of a derived pointer in the output an error.
 	ForbidDerived bool
 	// RequireDeopt leaves calls without a deopt bundle alone.
@@ -72,6 +74,8 @@ type Stats struct {
 	SplitAggregates  int
 	// The frame's shared slots, the stores and loads of roots, and the slots that are reported in place.
 	FrameSlots, FrameStores, FrameLoads, StackObjects int
+	// RepairedAddresses counts the uses that Options.RepairAddresses has mended.
+	RepairedAddresses int
 	// WeightedCost prices the relocates and clones, each by how often its block
 	// runs in one call of its function. It is 0 unless Options.Observe is set.
 	WeightedCost float64
@@ -92,5 +96,6 @@ func (s *Stats) Add(other *Stats) {
 	s.FrameStores += other.FrameStores
 	s.FrameLoads += other.FrameLoads
 	s.StackObjects += other.StackObjects
+	s.RepairedAddresses += other.RepairedAddresses
 	s.WeightedCost += other.WeightedCost
 }

@@ -30,6 +30,7 @@ type prepared struct {
 
 func (j *job) prepare(f *gc.Func) (*prepared, error) {
 	p := &prepared{Survey: j.surveyLiveCode(f)}
+	j.Summary = hazards.Summarize(f.Func, f.Strategy, j.Policy.Leaves)
 	j.finish(DeadCodeRemoved)
 	if len(p.Sites)+len(p.BaseQueries) == 0 {
 		return p, j.inspect(f, p)
@@ -71,7 +72,8 @@ func (j *job) inspect(f *gc.Func, p *prepared) error {
 	if len(p.Collections())+len(p.BaseQueries) > 0 && !p.HasFrameRecords {
 		verdict = j.callees.Find(f, p.Survey).Judge()
 	}
-	messages := slices.Concat(verdict.Messages, hazards.OfValues(f, p.Survey))
+	messages := slices.Concat(verdict.Messages, j.followAddresses(f, p), hazards.OfValues(f, p.Survey))
+	j.Summary.NoteHandovers(f)
 	if j.options.Roots != FrameRoots || len(p.Sites) == 0 {
 		j.note(append(messages, hazards.OfReturnsTwice(f, p.Survey)...))
 		return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -30,6 +31,8 @@ type Result struct {
 	Changed  bool
 	Warnings []*diag.Diagnostic
 	Stats    Stats
+	// Summary is for hazards.OfModule.
+	Summary *hazards.Summary
 }
 
 // NewRewriter returns a rewriter for the functions of m.
@@ -79,6 +82,7 @@ func (j *job) rewrite(f *gc.Func) error {
 	if err != nil || j.refusals != nil {
 		return err
 	}
+	j.Summary.NoteBases(f.Func, p.finder.Origins)
 	inserted, err := statepoint.Insert(f, p.Sites, roots, j.options.StatepointID)
 	if err != nil {
 		return err

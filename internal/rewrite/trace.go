@@ -8,6 +8,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/frame"
+	"github.com/rs4gc/rs4gc/internal/transform/readdress"
 	"github.com/rs4gc/rs4gc/internal/transform/recompute"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 	"github.com/rs4gc/rs4gc/internal/transform/ssarepair"
@@ -46,6 +47,8 @@ type Analysis struct {
 	Bases   *bases.PointerToBase
 	Problem *remat.Problem
 	Plan    *remat.Plan
+	// Repairs is filled from Normalized on.
+	Repairs []readdress.Repair
 
 	clones   *recompute.Clones
 	inserted *statepoint.Inserted

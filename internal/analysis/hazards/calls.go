@@ -9,6 +9,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
@@ -121,6 +122,10 @@ func (r *inspector) checkSignature(site ir.Value) *diag.Diagnostic {
 		return f.Errorf(site, "%s is a vararg call that returns a value, which a statepoint cannot wrap; call it through a wrapper with fixed parameters, or %s",
 			f.DescribeCall(site), leafAdvice)
 	}
+	if signature.Variadic && passesResultBuffer(f, site) {
+		return f.Errorf(site, "%s is a vararg call with an sret argument, which a statepoint cannot wrap; call it through a wrapper with fixed parameters, or %s",
+			f.DescribeCall(site), leafAdvice)
+	}
 	extra := f.CallArgs(site)[len(signature.Params):]
 	if i := slices.IndexFunc(extra, r.isMisplacedVararg); i >= 0 {
 		r.warnAt(diag.MiscompiledCall, site, "%s is a vararg call, and LLVM compiles a statepoint as if its parameters were fixed, so the callee will not find %s; call it through a wrapper with fixed parameters, or %s",
@@ -142,11 +147,33 @@ func (r *inspector) isMisplacedVararg(v ir.Value) bool {
 }
 
 // holdsFloat reports whether some part of a type goes in a floating-point or vector register.
-func holdsFloat(typ *ir.Type) bool {
-	if typ.Kind == ir.ArrayKind {
-		return holdsFloat(typ.Elem)
+func holdsFloat(whole *ir.Type) bool {
+	seen := map[*ir.Type]bool{}
+	for stack := []*ir.Type{whole}; len(stack) > 0; {
+		typ := dense.Pop(&stack)
+		switch {
+		case typ.Kind == ir.FloatKind || typ.IsVector():
+			return true
+		case seen[typ]:
+		case typ.Kind == ir.ArrayKind:
+			stack = append(stack, typ.Elem)
+		default:
+			stack = append(stack, typ.Fields...)
+		}
+		seen[typ] = true
 	}
-	return typ.Kind == ir.FloatKind || typ.IsVector() || slices.ContainsFunc(typ.Fields, holdsFloat)
+	return false
+}
+
+func passesResultBuffer(f *gc.Func, call ir.Value) bool {
+	attrs := f.Call(call).ParamAttrs
+	if callee := f.CalledFunction(call); callee != nil {
+		attrs = slices.Concat(attrs, callee.ParamAttrs)
+	}
+	return slices.ContainsFunc(attrs, func(set *ir.Attrs) bool {
+		_, isResult := set.Find("sret")
+		return isResult
+	})
 }
 
 // hasSeveralParts reports whether a type is an aggregate of more than one number, pointer or vector.

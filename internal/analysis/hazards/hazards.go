@@ -5,12 +5,12 @@ package hazards
 import (
 	"slices"
 
-	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
@@ -35,9 +35,7 @@ func OfValues(f *gc.Func, found *safepoints.Survey) []*diag.Diagnostic {
 		return r.messages
 	}
 	r.warnOfInteriorDeoptOperands()
-	if found.HasRawViews || found.HasAddresses && found.MakesPointers {
-		r.warnOfLeakedAddresses()
-	}
+	r.warnOfLateRelocates()
 	return r.messages
 }
 
@@ -48,8 +46,40 @@ func (r *inspector) eachCrossing(calls []ir.Value, tracks func(ir.Value) bool, r
 	isNullTest := func(v ir.Value) bool {
 		return f.Op(v) == ir.OpICmp && f.Predicate(v) <= ir.NE && (f.IsZero(f.Arg(v, 0)) || f.IsZero(f.Arg(v, 1)))
 	}
-	for _, crossing := range safepoints.Crossings(f.Func, liveness.Query{Sites: calls, Tracks: tracks, Ignores: isNullTest}) {
-		report(crossing.Value, crossing.Call)
+	if len(calls) == 0 {
+		return
+	}
+	eras := safepoints.NewEras(f.Func, calls)
+	var reported dense.Set[ir.Value]
+	reported.Reset(f.NumValues())
+	for user := range f.AllInstrs() {
+		if isNullTest(user) || f.Op(user) == ir.OpDebugRecord || !f.IsReachable(f.BlockOf(user)) {
+			continue
+		}
+		for i, v := range f.Args(user) {
+			if call := eras.Crossed(ir.Use{User: user, Index: int32(i)}); call != 0 && !reported.Has(v) && tracks(v) {
+				reported.Add(v)
+				report(v, call)
+			}
+		}
+	}
+}
+
+// warnOfLateRelocates finds a relocate that a second collection parts from its statepoint.
+func (r *inspector) warnOfLateRelocates() {
+	f := r.f
+	if len(r.found.Statepoints) == 0 {
+		return
+	}
+	eras := safepoints.NewEras(f.Func, r.found.Collections())
+	for v := range f.AllInstrs() {
+		if intrinsic := f.Intrinsic(v); intrinsic != ir.GCRelocate && intrinsic != ir.GCResult || !f.HoldsGCPointer(v) {
+			continue
+		}
+		if call := eras.Crossed(ir.Use{User: v}); call != 0 {
+			r.warnAt(v, "%s comes after %s, which may move the object again; put each gc.relocate and gc.result straight after its statepoint",
+				f.Describe(v), f.DescribeCall(call))
+		}
 	}
 }
 

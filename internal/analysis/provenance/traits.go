@@ -19,6 +19,10 @@ const (
 	Interior
 	// Fixed: it may come from a constant other than null, whose base is null all the same.
 	Fixed
+	// Stack: it may be the address of a native stack slot, whose base is null too.
+	Stack
+	// Undefined: it may be or come from a vector with undef or poison lanes.
+	Undefined
 )
 
 // Traits has the traits of each value of a function. Unlike the search for bases it makes no
@@ -95,10 +99,9 @@ func ownTraits(f *gc.Func, v ir.Value) Trait {
 		}
 	}
 	kind, sources := FlowOf(f.Func, v)
-	var traits Trait
-	for _, source := range sources {
-		if op := f.Op(source); op.IsConstant() && !op.IsUndefined() && !f.IsZero(source) && len(f.Type(source).PointerSpaces()) > 0 {
-			traits = Fixed
+	if f.Op(v) == ir.OpIntToPtr || kind == Retypes && !f.IsGCPointer(sources[0]) {
+		if traits := Immovable(f, v); traits != 0 {
+			return traits
 		}
 	}
 	if kind == Retypes && !f.IsGCPointer(sources[0]) { // native memory, unless it is a constant's
@@ -106,6 +109,19 @@ func ownTraits(f *gc.Func, v ir.Value) Trait {
 			return Movable | Fixed // a raw merge may take a constant too
 		}
 		return Fixed
+	}
+	var traits Trait
+	for _, source := range sources {
+		switch op := f.Op(source); {
+		case !op.IsConstant() || f.IsZero(source) || len(f.Type(source).PointerSpaces()) == 0:
+		case !op.IsUndefined():
+			traits |= Fixed
+		case f.Type(v).IsVector():
+			traits |= Undefined
+		}
+	}
+	if HasUndefinedLanes(f.Func, v) {
+		traits |= Undefined
 	}
 	if kind == Origin || kind == Blends {
 		traits |= Movable

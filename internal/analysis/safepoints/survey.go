@@ -30,7 +30,6 @@ type Survey struct {
 	HasAggregates   bool // that hold GC pointers
 	HasRawViews     bool // casts out of a managed address space
 	HasAddresses    bool // GC pointers turned into integers
-	MakesPointers   bool // from integers
 	HasFrameRecords bool // from an earlier run
 	HasDebugUses    bool
 	HasPlainPads    bool // on which no relocate can hang as they are
@@ -55,13 +54,10 @@ func (p Policy) Survey(f *gc.Func) *Survey {
 			if f.Type(v).IsVector() && !f.Type(f.Arg(v, 0)).IsVector() {
 				s.VectorGEPs = append(s.VectorGEPs, v)
 			}
-			s.MakesPointers = s.MakesPointers || s.HasAddresses && f.IsZero(f.Arg(v, 0))
 		case ir.OpAddrSpaceCast:
 			s.HasRawViews = s.HasRawViews || f.IsGCPointer(f.Arg(v, 0)) && !f.IsGCPointer(v)
 		case ir.OpPtrToInt, ir.OpPtrToAddr:
 			s.HasAddresses = s.HasAddresses || f.IsGCPointer(f.Arg(v, 0))
-		case ir.OpIntToPtr:
-			s.MakesPointers = true
 		case ir.OpLandingPad, ir.OpCatchSwitch, ir.OpCleanupPad:
 			s.HasPlainPads = s.HasPlainPads || f.Op(v) != ir.OpLandingPad || f.Type(v) != ir.Token
 		case ir.OpDebugRecord:

@@ -75,7 +75,7 @@ func (t *tracer) addUse(s *Slot, use ir.Use, at address) {
 		// The collector updates it here, which is as if it were read before and written after.
 		s.IsPinned = true
 		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: Reads, Offset: -farOffset, End: farOffset},
-			Access{Instr: user, Kind: writes, Offset: -farOffset, End: farOffset, IsExact: true, isLate: true})
+			Access{Instr: user, Kind: writes, Offset: -farOffset, End: farOffset, IsExact: true, IsLate: true})
 	case op.IsCall() && int(use.Index) < len(f.CallArgs(user)):
 		t.addArgument(s, user, int(use.Index), at)
 	case op.IsCall(): // a bundle shows it to the runtime, which need not update it
@@ -106,8 +106,8 @@ const (
 // lend adds all that unseen code may do. Whoever keeps the address may read what is there now.
 func (s *Slot) lend(call ir.Value, may permission, at address) {
 	s.IsPinned = true
-	for _, isLate := range [...]bool{false, true} {
-		a := Access{Instr: call, Offset: -farOffset, End: farOffset, isLate: isLate, at: at}
+	for _, IsLate := range [...]bool{false, true} {
+		a := Access{Instr: call, Offset: -farOffset, End: farOffset, IsLate: IsLate, at: at}
 		if may&(mayRead|mayKeep) != 0 {
 			a.Kind = Reads
 			s.Accesses = append(s.Accesses, a)
@@ -162,13 +162,13 @@ func (t *tracer) addArgument(s *Slot, call ir.Value, argument int, at address) {
 	may := permissionsOf(attrs)
 	if sret, isResult := attrs.Find(string(SRet)); isResult {
 		typ := typeIn(f.Module, sret)
-		result := Access{Instr: call, Kind: writes, IsExact: true, isLate: true, typ: typ}
+		result := Access{Instr: call, Kind: writes, IsExact: true, IsLate: true, typ: typ}
 		s.add(result, at, sizeOf(f.Module, typ, 1))
 		// Unless slots are reported in place, the callee answers for its result until it returns.
 		if t.callees.InPlace {
-			result.IsExact, result.isLate = false, false
+			result.IsExact, result.IsLate = false, false
 			s.add(result, at, sizeOf(f.Module, typ, 1))
-			s.Accesses = append(s.Accesses, Access{Instr: call, Kind: Reads, isLate: true, Offset: -farOffset, End: farOffset})
+			s.Accesses = append(s.Accesses, Access{Instr: call, Kind: Reads, IsLate: true, Offset: -farOffset, End: farOffset})
 		}
 		return
 	}

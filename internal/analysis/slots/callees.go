@@ -98,9 +98,9 @@ func (m *Memory) summarize(s *Slot) *summary {
 	}
 	seen := map[Access]bool{}
 	for _, a := range s.Accesses {
-		copied := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, typ: a.typ, isLate: readsLate}
+		copied := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, typ: a.typ, IsLate: readsLate}
 		if a.Kind >= Stores {
-			copied.Kind, copied.isLate = writes, !m.collectionFollows(a)
+			copied.Kind, copied.IsLate = writes, !m.collectionFollows(a)
 			copied.isInterior = m.writesInterior(a)
 			copied.IsExact = a.IsExact && m.timeline.Spend(len(returns)) &&
 				!slices.ContainsFunc(returns, func(b ir.Block) bool { return !f.Dominators().Dominates(f.BlockOf(a.Instr), b) })
@@ -133,8 +133,8 @@ func (sum *summary) applyTo(s *Slot, call ir.Value, at address) {
 			a.Offset, a.End = a.Offset+at.offset, a.End+at.offset
 		}
 		s.Accesses = append(s.Accesses, a)
-		if a.Kind == Reads && a.isLate { // a late read may be early too, and so before the callee's own writes
-			a.isLate = false
+		if a.Kind == Reads && a.IsLate { // a late read may be early too, and so before the callee's own writes
+			a.IsLate = false
 			s.Accesses = append(s.Accesses, a)
 		}
 	}

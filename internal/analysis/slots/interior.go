@@ -54,7 +54,7 @@ func (m *Memory) findBaseFeeders(all, given []*Slot) {
 			if a.Kind == Loads || a.Kind == Reads {
 				slotsOf[a.Instr] = append(slotsOf[a.Instr], s)
 			}
-			if a.Kind == Reads && f.Op(a.Instr).IsCall() && (a.isLate || m.collectionFollows(a)) {
+			if a.Kind == Reads && f.Op(a.Instr).IsCall() && (a.IsLate || m.collectionFollows(a)) {
 				given = append(given, s)
 			}
 		}

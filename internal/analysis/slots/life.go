@@ -11,8 +11,8 @@ import (
 // Whether a slot holds a pointer across a collection is found by walking back
 // from its reads, one cell at a time, until the cell is overwritten.
 
-// holdsAcrossCollection reports whether a pointer may be put in the slot before a collection and taken out after it.
-func (m *Memory) holdsAcrossCollection(s *Slot) bool { return m.GoesStale(s, m.writesPointer, Reads) }
+// HoldsAcrossCollection reports whether a pointer may be put in the slot before a collection and taken out after it.
+func (m *Memory) HoldsAcrossCollection(s *Slot) bool { return m.GoesStale(s, m.writesPointer, Reads) }
 
 func (m *Memory) writesPointer(a Access) bool {
 	switch f := m.f; {
@@ -53,7 +53,7 @@ func (m *Memory) GoesStale(s *Slot, matters func(Access) bool, reading AccessKin
 
 // collectionsBefore counts the collections that precede an access in layout order.
 func (m *Memory) collectionsBefore(a Access) int32 {
-	if a.isLate {
+	if a.IsLate {
 		return m.timeline.CollectionsThrough(a.Instr)
 	}
 	return m.timeline.Collections[a.Instr]

@@ -77,8 +77,8 @@ type Access struct {
 	Partner *Slot
 	Shift   int64
 
-	// isLate says that it follows the collection that its call may make.
-	isLate bool
+	// IsLate says that it follows the collection that its call may make.
+	IsLate bool
 	at     address
 	// typ is what it moves, if that is known, and value what it writes, if that is a value of this function.
 	typ   *ir.Type
@@ -172,7 +172,7 @@ func sizeOf(m *ir.Module, typ *ir.Type, count int64) int64 {
 
 func (m *Memory) sort(accesses []Access) {
 	moment := func(a Access) int32 {
-		if a.isLate {
+		if a.IsLate {
 			return 2*m.timeline.Position[a.Instr] + 1
 		}
 		return 2 * m.timeline.Position[a.Instr]

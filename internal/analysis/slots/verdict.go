@@ -31,7 +31,7 @@ func (m *Memory) ToPromote() []*Slot {
 	}
 	var waiting []*Slot
 	for _, s := range all {
-		if m.holdsAcrossCollection(s) {
+		if m.HoldsAcrossCollection(s) {
 			choose(s)
 			waiting = append(waiting, s)
 		}
@@ -111,7 +111,7 @@ func (m *Memory) needsFrame(s *Slot, exposure string) *diag.Diagnostic {
 	const format = "%s %s, so the collector will not update it; use --roots=frame, or keep the data in the heap"
 	f := m.f
 	savesInHeap := func(call ir.Value) bool { return slices.ContainsFunc(f.CallArgs(call), f.IsGCPointer) }
-	if !s.IsPinned && m.isReadOnResumption(s) && m.holdsAcrossCollection(s) && !slices.ContainsFunc(m.timeline.Resumptions, savesInHeap) {
+	if !s.IsPinned && m.isReadOnResumption(s) && m.HoldsAcrossCollection(s) && !slices.ContainsFunc(m.timeline.Resumptions, savesInHeap) {
 		return f.Errorf(s.Memory, format, s.Describe(f.Func), exposure)
 	}
 	return f.Warningf(diag.StaleSlot, s.Memory, format, s.Describe(f.Func), exposure)
@@ -124,7 +124,7 @@ func (m *Memory) exposure(s *Slot) string {
 	switch {
 	case m.isReadOnResumption(s):
 		return "is read after a returns_twice call, and a collection may come before the second return"
-	case keeper == 0 && !m.holdsAcrossCollection(s):
+	case keeper == 0 && !m.HoldsAcrossCollection(s):
 		return ""
 	case f.Op(keeper).IsCall():
 		return holds + "escapes through " + f.DescribeCall(keeper)

@@ -30,7 +30,7 @@ func (r LeafReason) String() string {
 		Intrinsic:         "it is an intrinsic",
 		Library:           "it is a C library function",
 		InlineAsm:         "it is inline assembly",
-		MustTail:          "it is a musttail call, which leaves no frame to describe",
+		MustTail:          "it is a musttail or other guaranteed tail call, which leaves no frame to describe",
 		AlreadyStatepoint: "it is a statepoint already",
 		NoDeoptBundle:     "it has no deopt bundle, and statepoints without one are turned off",
 		NativeCopy:        "it copies to or from native memory, which has no object base",
@@ -99,9 +99,9 @@ func (l *Leaves) Reason(f *ir.Func, call ir.Value) LeafReason {
 		return Marked
 	case f.Op(f.Callee(call)) == ir.OpAsm:
 		return InlineAsm
-	case l.library[callee] && isBuiltinCall(f, call, callee):
+	case l.library[callee] && isBuiltinCall(f, call, callee) && !mayBeManaged(f, Callback(f, call)):
 		return Library
-	case f.Flags(call)&ir.MustTail != 0:
+	case IsJump(f, call):
 		return MustTail
 	}
 	return NotLeaf

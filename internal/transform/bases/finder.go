@@ -22,6 +22,8 @@ type definition struct {
 type Finder struct {
 	// Merges counts the base merges that it has made.
 	Merges int
+	// Origins are the parameters and calls at which its searches have ended.
+	Origins []ir.Value
 
 	f           *gc.Func
 	hasRawViews bool
@@ -47,7 +49,7 @@ func NewFinder(f *gc.Func, found *safepoints.Survey) *Finder {
 	b := ir.Scratch[Finder](f.Func)
 	b.f, b.hasRawViews, b.casts, b.Merges = f, found.HasRawViews, nil, 0
 	b.solved.Reset(0)
-	b.extracted = b.extracted[:0]
+	b.extracted, b.Origins = b.extracted[:0], b.Origins[:0]
 	return b
 }
 
@@ -145,10 +147,18 @@ func (b *Finder) defineRoot(v ir.Value) definition {
 			return definition{b.relocatedBase(v, base), true}
 		}
 	}
-	if f.Op(v) == ir.OpExtractValue {
-		b.extracted = append(b.extracted, v)
+	if (f.Op(v) == ir.OpIntToPtr || !f.IsGCPointer(v)) && provenance.Immovable(f, v) != 0 {
+		return definition{constantBase, true}
 	}
-	return definition{value: v}
+	switch op := f.Op(v); {
+	case op == ir.OpExtractValue:
+		b.extracted = append(b.extracted, v)
+	case op == ir.OpParam || op.IsCall():
+		b.Origins = append(b.Origins, v)
+	}
+	// LLVM looks through a call that returns its argument, and so does not count it as a plain base in a merge.
+	kind, _ := provenance.FlowOf(f.Func, v)
+	return definition{v, kind == provenance.Repeats && f.Intrinsic(v) == ir.NotIntrinsic}
 }
 
 // defineStep returns the definition of an offset or cast, given that of its operand.

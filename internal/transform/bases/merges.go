@@ -2,6 +2,8 @@ package bases
 
 import (
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -88,6 +90,7 @@ func (b *Finder) collectMerges(start ir.Value) {
 	for len(m.stack) > 0 {
 		user := dense.Pop(&m.stack)
 		merge := m.nodes[user].value
+		b.defineLanes(merge)
 		var unproved int32
 		if !b.f.IsGCPointer(merge) { // a raw pointer is not relocated, so it is no base
 			unproved++
@@ -110,6 +113,27 @@ func (b *Finder) collectMerges(start ir.Value) {
 		m.nodes[user].unproved = unproved
 	}
 	m.users.Finish(len(m.nodes))
+}
+
+// defineLanes gives lane 0 to the lanes that a shuffle leaves to chance, since the collector is shown them all.
+func (b *Finder) defineLanes(merge ir.Value) {
+	f := b.f
+	if !provenance.HasUndefinedLanes(f.Func, merge) {
+		return
+	}
+	mask := f.Arg(merge, 2)
+	if f.Op(mask) != ir.OpAggregate {
+		f.SetArg(merge, 2, f.Zero(f.Type(mask)))
+		return
+	}
+	lanes, spelled := slices.Clone(f.Args(mask)), make([]string, len(f.Args(mask)))
+	for i, lane := range lanes {
+		if f.Op(lane).IsUndefined() {
+			lanes[i] = f.Index(0)
+		}
+		spelled[i] = "i32 " + f.Literal(lanes[i])
+	}
+	f.SetArg(merge, 2, f.Const(ir.OpAggregate, f.Type(mask), "<"+strings.Join(spelled, ", ")+">", lanes...))
 }
 
 func (b *Finder) settleOwnBases() {

@@ -15,11 +15,10 @@ func (b *Finder) LowerQueries(queries []ir.Value) error {
 	b.traits = provenance.Spread(f) // while no replacement is pending
 	for _, query := range queries {
 		derived := f.Resolve(f.Arg(query, 0))
-		if !f.IsGCPointer(derived) {
-			return f.Errorf(query, "%s is asked for its base, but its type '%s' is not a GC pointer; pass the managed pointer, or declare the address space with --gc",
-				f.Describe(derived), f.Type(derived))
+		result, err := b.answer(query, derived)
+		if err != nil {
+			return err
 		}
-		result := b.BaseOf(derived)
 		if f.Intrinsic(query) == ir.GCPointerOffset {
 			result = f.OffsetFrom(result, derived, f.Type(query), query, ".int")
 		}
@@ -30,4 +29,24 @@ func (b *Finder) LowerQueries(queries []ir.Value) error {
 	}
 	f.ApplyReplacements()
 	return nil
+}
+
+// answer returns the base of a GC pointer, and for a native one the start of its chain of offsets.
+func (b *Finder) answer(query, pointer ir.Value) (ir.Value, error) {
+	f := b.f
+	if f.IsGCPointer(pointer) {
+		return b.BaseOf(pointer), nil
+	}
+	root := pointer
+	for f.IsChainStep(root) {
+		root = f.Resolve(f.Arg(root, 0))
+	}
+	switch kind, _ := provenance.FlowOf(f.Func, root); {
+	case f.Op(root).IsConstant():
+		return f.Zero(f.Type(pointer)), nil
+	case kind == provenance.Origin && f.Type(root) == f.Type(pointer):
+		return root, nil
+	}
+	return 0, f.Errorf(query, "%s is asked for its base, but its type '%s' is not a GC pointer, and it is no plain offset from another; pass the managed pointer, or declare the address space with --gc",
+		f.Describe(pointer), f.Type(pointer))
 }

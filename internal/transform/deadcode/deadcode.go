@@ -7,11 +7,13 @@
 package deadcode
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
@@ -26,6 +28,9 @@ type remover struct {
 	unlike dense.Table[ir.Value, int32]
 	// stockAttrs has the attributes that intrinsics have whatever their declarations say.
 	stockAttrs map[*ir.Global]*ir.Attrs
+	// isAsynchronous is known for module.
+	module         *ir.Module
+	isAsynchronous bool
 }
 
 // RemoveAll repeats Remove until a second run would find nothing to fold.
@@ -80,6 +85,8 @@ func (r *remover) cutAtDeadEnd(b ir.Block) {
 				r.makeUnreachable(next)
 			}
 			return
+		case op == ir.OpCall && gc.PromisesJump(f, v):
+			r.returnAfterTailCall(v)
 		case op == ir.OpInvoke:
 			r.simplifyInvoke(v)
 			return
@@ -94,9 +101,15 @@ func (r *remover) isNoAddress(v ir.Value) bool {
 	f := r.f
 	v = f.Resolve(v)
 	if f.Op(v) == ir.OpNull || f.Op(v) == ir.OpZero {
-		return f.Type(v).Space == 0 && !f.Global.FnAttrs.Has(ir.NullPointerIsValid)
+		return f.Type(v).Space == 0 && !allowsNull(f.Global.FnAttrs)
 	}
 	return f.Op(v).IsUndefined()
+}
+
+func allowsNull(function *ir.Attrs) bool {
+	return slices.ContainsFunc(function.List(), func(attr ir.Attr) bool {
+		return attr.Has(ir.NullPointerIsValid) && (attr == "null_pointer_is_valid" || attr.Value() == "true")
+	})
 }
 
 func (r *remover) neverReturns(call ir.Value) bool {
@@ -188,7 +201,7 @@ func (r *remover) simplifyInvoke(invoke ir.Value) {
 		f.SetTarget(invoke, 0, deadEnd)
 		r.changed = true
 	}
-	if !r.callHas(invoke, ir.NoUnwind) || catchesHardwareFaults(f.Global.Personality) {
+	if !r.callHas(invoke, ir.NoUnwind) || catchesHardwareFaults(f.Global.Personality) || r.unwindsAnywhere() {
 		return
 	}
 	normal, unwind := f.Targets(invoke)[0], f.Targets(invoke)[1]
@@ -204,6 +217,15 @@ func (r *remover) simplifyInvoke(invoke ir.Value) {
 // catchesHardwareFaults reports the personalities under which even a nounwind callee may unwind.
 func catchesHardwareFaults(personality string) bool {
 	return personality == "@__C_specific_handler" || strings.HasPrefix(personality, "@_except_handler")
+}
+
+// unwindsAnywhere reports whether the module has the flag "eh-asynch", under which any instruction may.
+func (r *remover) unwindsAnywhere() bool {
+	if m := r.f.Module; m != r.module {
+		asynchronousFlag := regexp.MustCompile(`!"eh-asynch"\s*,\s*i\d+\s+(?:-?0*[1-9]|true)`)
+		r.module, r.isAsynchronous = m, slices.ContainsFunc(m.Trailer, asynchronousFlag.MatchString)
+	}
+	return r.isAsynchronous
 }
 
 func (r *remover) removeUnreached() {

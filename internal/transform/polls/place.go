@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
@@ -48,6 +49,10 @@ func (p *Placer) Place(f *ir.Func, isSafepoint func(call ir.Value) bool) (int, e
 	if !p.options.NoEntry {
 		entry = entrySite(f)
 	}
+	var jumps []ir.Value
+	if p.options.NoEntry && !p.options.NoBackedge {
+		jumps = p.findJumps(isSafepoint)
+	}
 	if !p.options.NoBackedge {
 		p.findLatches(isSafepoint)
 	}
@@ -61,6 +66,7 @@ func (p *Placer) Place(f *ir.Func, isSafepoint func(call ir.Value) bool) (int, e
 	if entry != 0 {
 		p.sites = append(p.sites, entry)
 	}
+	p.sites = append(p.sites, jumps...)
 	return len(p.sites), p.inliner.inline(f, p.sites)
 }
 
@@ -90,16 +96,28 @@ func needsPollBefore(f *ir.Func, call ir.Value) bool {
 	return f.Flags(call)&ir.MustTail != 0
 }
 
+// findJumps returns the guaranteed tail calls that no safepoint precedes. Each may be the back edge of a loop through several functions.
+func (p *Placer) findJumps(isSafepoint func(ir.Value) bool) (jumps []ir.Value) {
+	f := p.f
+	for v := range f.AllInstrs() {
+		if f.Op(v) == ir.OpCall && gc.IsJump(f, v) && !f.CallHas(v, ir.GCLeaf) {
+			jumps = append(jumps, v)
+		}
+	}
+	if len(jumps) == 0 || p.options.AllBackedges {
+		return jumps
+	}
+	p.findCalls(isSafepoint)
+	return slices.DeleteFunc(jumps, func(jump ir.Value) bool { return p.lastCall.Get(f.BlockOf(jump)) != 0 })
+}
+
 func (p *Placer) findLatches(isSafepoint func(ir.Value) bool) {
 	f := p.f
 	p.loops.Compute(f)
 	if p.loops.Len() == 1 {
 		return
 	}
-	p.lastCall.Reset(f.NumBlocks())
-	if !p.options.NoCall {
-		p.findCalls(isSafepoint)
-	}
+	p.findCalls(isSafepoint)
 	p.trips.compute(f, &p.loops)
 	for _, b := range f.Blocks() {
 		if slices.ContainsFunc(f.Succs(b), func(to ir.Block) bool { return p.needsPoll(b, to) }) {
@@ -112,6 +130,10 @@ func (p *Placer) findLatches(isSafepoint func(ir.Value) bool) {
 
 func (p *Placer) findCalls(isSafepoint func(ir.Value) bool) {
 	f, dom := p.f, p.f.Dominators()
+	p.lastCall.Reset(f.NumBlocks())
+	if p.options.NoCall {
+		return
+	}
 	for _, b := range f.ReversePostorder() {
 		p.lastCall.Set(b, p.lastCall.Get(dom.Parent(b)))
 		for v := range f.Instrs(b) {

@@ -161,7 +161,7 @@ func (r *builder) newStatepoint(site ir.Value, wrapped wrappedCall, live []ir.Va
 	r.call = ir.Call{Signature: callee.ValueType, Bundles: r.call.Bundles[:0], Prototype: ir.Prototype{
 		CallConv: original.CallConv,
 		// A collection reads, writes and frees, and the other attributes would now describe the wrong call.
-		FnAttrs:    attrs.Without(original.FnAttrs, ir.MemoryEffects|ir.NoSync|ir.NoFree|ir.StatepointDirective|ir.Allocator|ir.Speculatable),
+		FnAttrs:    attrs.Without(original.FnAttrs, ir.MemoryEffects|ir.NoSync|ir.NoFree|ir.StatepointDirective|ir.Allocator|ir.Speculatable|ir.VectorVariants),
 		ParamAttrs: append(r.call.ParamAttrs[:0], nil, nil, r.elementType(wrapped.signature), nil, nil),
 	}}
 	if wrapped.keepsAttrs {

@@ -1,0 +1,132 @@
+package addresses
+
+import (
+	"cmp"
+	"math/bits"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+)
+
+// A disguise says what a value that is no GC pointer may hold of an object's address.
+// Each form is a possibility, so merging two disguises takes their union.
+type disguise struct {
+	// bits are those of the value that change when the object moves.
+	bits  uint64
+	forms form
+	// offset is the constant distance from the start of the object, unless the form is displaced.
+	offset int32
+	// conversion took the address out of the collector's sight, and safepoint has made it stale, if one has.
+	conversion, safepoint ir.Value
+}
+
+type form uint16
+
+const (
+	// absolute: the address plus or minus something that does not move, perhaps shifted or masked.
+	absolute form = 1 << iota
+	// relative: less an unknown, as when it is compressed against the start of the heap.
+	relative
+	// negated: subtracted from something, so that adding an address gives a difference.
+	negated
+	// view: a native pointer into the object, or to its card or other side data.
+	view
+	// misalignment: a few low bits, which locate nothing alone.
+	misalignment
+	// hashed: scrambled. It keeps its value when the object moves.
+	hashed
+
+	// displaced: not, or not provably, the start of the object.
+	displaced
+	// untraced: it has passed where the search for bases does not follow.
+	untraced
+
+	history = displaced | untraced
+)
+
+const (
+	// Objects move by multiples of 1<<tagBits, so the bits below are free for tags.
+	tagBits    = 3
+	largestTag = 1<<tagBits - 1
+	// Bits from addressBits up are free for tags too, as in a NaN box.
+	addressBits = 47
+	// A constant of this size is a tag in the high bits, not an offset.
+	largestObject = 1 << 32
+	// A mask below this gives a misalignment, and a factor below it is a stride.
+	pageSize = 4096
+)
+
+func (d disguise) has(forms form) bool { return d.forms&forms != 0 }
+
+// moves reports whether a collection makes the value out of date.
+func (d disguise) moves() bool { return d.bits != 0 || d.has(view|misalignment) }
+
+func (d disguise) isTagged() bool { return -largestTag <= d.offset && d.offset <= largestTag }
+
+func (d disguise) isInterior() bool { return d.has(displaced) || !d.isTagged() }
+
+func (d disguise) with(forms form) disguise {
+	d.forms |= forms
+	return d
+}
+
+func (d disguise) without(forms form) disguise {
+	d.forms &^= forms
+	return d
+}
+
+// settled drops what means nothing once no bits of the address are left.
+func (d disguise) settled() disguise {
+	if !d.moves() {
+		return disguise{forms: d.forms & hashed}
+	}
+	if d.has(displaced) {
+		d.offset = 0
+	}
+	return d
+}
+
+func (d disguise) join(other disguise) disguise {
+	switch {
+	case !d.moves():
+		return other.with(d.forms)
+	case !other.moves():
+		return d.with(other.forms)
+	case d.offset == other.offset:
+	case d.isTagged() && other.isTagged():
+		d.offset = max(d.offset, -d.offset, other.offset, -other.offset)
+	default:
+		d.forms |= displaced
+	}
+	if d.safepoint == 0 && other.safepoint != 0 {
+		d.conversion = other.conversion
+	}
+	d.bits, d.forms, d.safepoint = d.bits|other.bits, d.forms|other.forms, cmp.Or(d.safepoint, other.safepoint)
+	return d.settled()
+}
+
+func (d disguise) plus(n int64) disguise {
+	const farthest = 1 << 30
+	switch sum := int64(d.offset) + n; {
+	case n <= -largestObject || n >= largestObject:
+	case -farthest < sum && sum < farthest:
+		d.offset = int32(sum)
+	default:
+		d.forms |= displaced
+	}
+	return d
+}
+
+// shifted moves the address left by n bits, or right if n is negative.
+func (d disguise) shifted(n int) disguise {
+	if n < 0 {
+		d.bits, d.offset = d.bits>>-n, d.offset/(1<<min(-n, 30))
+		return d
+	}
+	d.bits <<= n
+	if !d.isTagged() || bits.Len64(d.bits) <= addressBits { // a tag that is shifted past the address stays a tag
+		offset := int64(d.offset)
+		d.offset = 0
+		d = d.plus(offset << min(n, 16))
+	}
+	return d
+}

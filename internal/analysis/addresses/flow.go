@@ -1,0 +1,190 @@
+// Package addresses follows the addresses of objects once they are out of the collector's
+// sight: as integers, tagged words, NaN boxes, raw views and card addresses.
+//
+// One forward analysis gives each value a disguise, and notes the first safepoint that
+// the address in it has crossed. A stale address is harmless until a use relies on it.
+// The cost is one sweep over the function, and more only for loops and slots that carry addresses.
+package addresses
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
+
+// A Flow has the addresses of one function.
+type Flow struct {
+	f      *gc.Func
+	found  *safepoints.Survey
+	traits *provenance.Traits
+	eras   *safepoints.Eras
+	// naturalBits are those that move in an address as ptrtoint gives it.
+	naturalBits uint64
+	// disguises is by value. That of a store is what it writes, and that of a GC pointer what it is made from.
+	// Nodes past the function's values are words of slots.
+	disguises []disguise
+	// readers are the instructions that have an address as an operand or take one from a slot.
+	readers  []ir.Value
+	isReader dense.Set[ir.Value]
+	memory   memory
+
+	uses    ir.Uses
+	hasUses bool
+	stack   []ir.Value
+}
+
+// Trace returns the flow of f, or nil if no address in it can go stale. It lasts until the next one.
+func Trace(f *gc.Func, found *safepoints.Survey) *Flow {
+	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
+	if len(found.Collections()) == 0 || !found.HasRawViews && !found.HasAddresses && !hasSlots {
+		return nil
+	}
+	a := ir.Scratch[Flow](f.Func)
+	a.f, a.found, a.traits, a.eras, a.hasUses = f, found, provenance.Of(f), nil, false
+	a.disguises, a.readers = dense.Zeroed(a.disguises, f.NumValues()), a.readers[:0]
+	a.isReader.Reset(f.NumValues())
+	a.memory.reset()
+	a.naturalBits = naturalBits(f)
+	phis, usesSlots := a.sweep()
+	if hasSlots && usesSlots {
+		a.connectSlots()
+	}
+	for _, phi := range phis {
+		a.update(phi)
+	}
+	a.spread()
+	a.ageSlots()
+	a.spread()
+	if len(a.readers) == 0 {
+		return nil
+	}
+	return a
+}
+
+func naturalBits(f *gc.Func) uint64 {
+	width := uint32(addressBits)
+	for _, space := range f.Strategy.Spaces {
+		width = min(width, f.Module.Layout.PointerBits(space))
+	}
+	return (1<<width - 1) &^ largestTag
+}
+
+// sweep evaluates each instruction once, after its operands. It returns the phis, which may
+// precede theirs, and whether an address or a GC pointer may be put in a slot.
+func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
+	f := a.f
+	for _, b := range f.ReversePostorder() {
+		for v := range f.Instrs(b) {
+			op := f.Op(v)
+			if op == ir.OpPhi && !f.IsGCPointer(v) {
+				phis = append(phis, v)
+			}
+			if a.hasDisguisedOperand(v) || a.IsConversion(v) {
+				a.disguises[v] = a.evaluate(v).settled()
+			}
+			switch op {
+			case ir.OpStore:
+				usesSlots = usesSlots || a.disguises[v].moves() || f.HoldsGCPointer(f.Arg(v, 0)) && !f.IsGCPointer(f.Arg(v, 1))
+			case ir.OpAlloca:
+				usesSlots = usesSlots || f.Strategy.Holds(f.ElemType(v))
+			}
+		}
+	}
+	return phis, usesSlots
+}
+
+// hasDisguisedOperand also notes such an instruction as a reader.
+func (a *Flow) hasDisguisedOperand(v ir.Value) bool {
+	for _, arg := range a.f.Args(v) {
+		if a.disguises[arg].forms != 0 && !a.f.IsGCPointer(arg) && a.f.Op(v) != ir.OpDebugRecord {
+			a.noteReader(v)
+			return true
+		}
+	}
+	return false
+}
+
+func (a *Flow) noteReader(v ir.Value) {
+	if a.isReader.Add(v) {
+		a.readers = append(a.readers, v)
+	}
+}
+
+func (a *Flow) update(v ir.Value) {
+	if a.hasDisguisedOperand(v) {
+		a.grow(v, a.evaluate(v).settled())
+	}
+}
+
+func (a *Flow) grow(node ir.Value, gained disguise) {
+	if grown := a.disguises[node].join(gained); grown != a.disguises[node] {
+		a.disguises[node], a.stack = grown, append(a.stack, node)
+	}
+}
+
+// spread carries what has changed around loops and through slots. A disguise can grow only so often.
+func (a *Flow) spread() {
+	for len(a.stack) > 0 {
+		node := dense.Pop(&a.stack)
+		a.spreadInMemory(node)
+		for _, use := range a.Uses(node) {
+			if a.f.Op(use.User) == ir.OpPhi { // which may be wide
+				a.noteReader(use.User)
+				a.grow(use.User, a.operand(use.User, int(use.Index)))
+			} else {
+				a.update(use.User)
+			}
+		}
+	}
+}
+
+// Uses returns the uses of a value that is no GC pointer.
+func (a *Flow) Uses(v ir.Value) []ir.Use {
+	if !a.hasUses {
+		a.uses.Compute(a.f.Func, func(v ir.Value) bool { return !a.f.IsGCPointer(v) })
+		a.hasUses = true
+	}
+	return a.uses.Of(v)
+}
+
+// Eras returns the eras of the function, in which a second return counts as a collection.
+func (a *Flow) Eras() *safepoints.Eras {
+	if a.eras == nil {
+		collections := a.found.Collections()
+		if len(a.found.ReturnsTwice) > 0 {
+			collections = slices.Concat(collections, safepoints.NewTimeline(a.f.Func, a.found).Resumptions)
+		}
+		a.eras = safepoints.NewEras(a.f.Func, collections)
+	}
+	return a.eras
+}
+
+// operand returns the disguise of an operand as its user sees it.
+func (a *Flow) operand(user ir.Value, i int) disguise {
+	v := a.f.Arg(user, i)
+	if int(v) >= len(a.disguises) || !a.f.Op(v).IsLocal() || a.f.IsGCPointer(v) {
+		return disguise{}
+	}
+	d := a.disguises[v]
+	if d.moves() && d.safepoint == 0 {
+		d.safepoint = a.Eras().Crossed(ir.Use{User: user, Index: int32(i)})
+	}
+	return d
+}
+
+// Moves reports whether v is no GC pointer, and yet would have another value if its object had moved.
+func (a *Flow) Moves(v ir.Value) bool {
+	return int(v) < len(a.disguises) && a.disguises[v].moves() && a.f.Op(v).IsLocal() && !a.f.IsGCPointer(v)
+}
+
+// MovingBits returns the bits of an integer that depend on where its object is.
+func (a *Flow) MovingBits(v ir.Value) uint64 { return a.disguises[v].bits }
+
+// IsRawView reports whether v is a native pointer that the search for bases can follow back to its object.
+func (a *Flow) IsRawView(v ir.Value) bool {
+	return a.disguises[v].has(view) && !a.disguises[v].has(untraced)
+}

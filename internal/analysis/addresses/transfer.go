@@ -1,0 +1,418 @@
+package addresses
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/facts"
+)
+
+// This file says what each instruction makes of the addresses in its operands. Only a
+// comparison, a difference, a hash and floating-point arithmetic are known to end one.
+
+// evaluate returns the disguise of v, given those of its operands so far.
+func (a *Flow) evaluate(v ir.Value) disguise {
+	f := a.f
+	switch op := f.Op(v); {
+	case a.IsConversion(v):
+		return a.convert(v)
+	case op == ir.OpStore:
+		return a.stored(v)
+	case op == ir.OpGEP:
+		return a.evaluateGEP(v)
+	case op >= ir.OpAdd && op <= ir.OpXor:
+		return a.evaluateArithmetic(v)
+	case op.IsCast():
+		return a.evaluateCast(v)
+	case op.IsCall():
+		return a.evaluateCall(v)
+	case op == ir.OpExtractValue || op == ir.OpLoad:
+		return a.asMember(v, a.union(v))
+	case op == ir.OpInsertValue:
+		return a.union(v).with(untraced)
+	}
+	return a.union(v)
+}
+
+// IsConversion reports whether v casts a GC pointer that may move to something that the collector does not see.
+func (a *Flow) IsConversion(v ir.Value) bool {
+	f := a.f
+	return f.Op(v).IsCast() && f.IsGCPointer(f.Arg(v, 0)) && !f.IsGCPointer(v) && a.traits.May(f.Arg(v, 0), provenance.Movable)
+}
+
+func (a *Flow) convert(v ir.Value) disguise {
+	d := disguise{forms: view, conversion: v}
+	if a.traits.May(a.f.Arg(v, 0), provenance.Interior) {
+		d.forms |= displaced
+	}
+	if a.f.Op(v) == ir.OpAddrSpaceCast {
+		return d
+	}
+	return a.fitted(v, a.asInteger(d))
+}
+
+func (a *Flow) asInteger(d disguise) disguise {
+	d.bits = a.naturalBits
+	return d.without(view).with(absolute | untraced)
+}
+
+func asView(d disguise) disguise {
+	if d.bits == 0 {
+		return disguise{}
+	}
+	if d.has(relative | negated) {
+		d.forms |= displaced
+	}
+	d.bits, d.forms = 0, d.forms&history|view
+	return d
+}
+
+// blurred is what is left of an address after an operation that is not understood.
+func (a *Flow) blurred(d disguise) disguise {
+	if d.bits != 0 {
+		d.bits = a.naturalBits
+	}
+	return d.without(absolute | relative | negated)
+}
+
+// isWhole reports whether d alone is enough to find the object.
+func (a *Flow) isWhole(d disguise) bool {
+	return d.has(view) || d.has(absolute) && bits.Len64(d.bits) >= bits.Len64(a.naturalBits)
+}
+
+func (a *Flow) isUnshifted(d disguise) bool { return bits.Len64(d.bits) == bits.Len64(a.naturalBits) }
+
+// fitted drops the bits that the type of v has no room for.
+func (a *Flow) fitted(v ir.Value, d disguise) disguise {
+	if typ := a.f.Type(v).Scalar(); typ.Kind == ir.IntKind && typ.Bits < 64 {
+		d.bits &= 1<<typ.Bits - 1
+	}
+	return d
+}
+
+// Carriers returns the range of v's operands from which it may inherit an address.
+func Carriers(f *ir.Func, v ir.Value) (first, end int) {
+	switch op := f.Op(v); {
+	case op == ir.OpSelect:
+		return 1, 3
+	case op == ir.OpInsertValue || op == ir.OpInsertElement || op == ir.OpShuffleVector:
+		return 0, 2
+	case op == ir.OpExtractValue || op == ir.OpExtractElement || op == ir.OpFreeze || op.IsCast():
+		return 0, 1
+	case op == ir.OpPhi || op == ir.OpGEP || op >= ir.OpAdd && op <= ir.OpXor:
+		return 0, len(f.Args(v))
+	case op.IsCall():
+		return 0, len(f.CallArgs(v))
+	}
+	return 0, 0
+}
+
+func (a *Flow) union(v ir.Value) (d disguise) {
+	if a.f.Op(v) == ir.OpExtractValue && !a.mayBeMember(v) {
+		return d
+	}
+	for i, end := Carriers(a.f.Func, v); i < end; i++ {
+		d = d.join(a.operand(v, i))
+	}
+	return d
+}
+
+// mayBeMember reports whether an address may have been inserted where an extractvalue looks.
+func (a *Flow) mayBeMember(extract ir.Value) bool {
+	const reach = 32 // keeps a long chain linear
+	f, whole := a.f, a.f.Arg(extract, 0)
+	for n := 0; n < reach && f.Op(whole) == ir.OpInsertValue; n++ {
+		if f.Same(f.Arg(whole, 2), f.Arg(extract, 1)) && a.Moves(f.Arg(whole, 1)) {
+			return true
+		}
+		whole = f.Arg(whole, 0)
+	}
+	return a.Moves(whole)
+}
+
+// asMember retypes what v takes out of an aggregate or out of memory.
+func (a *Flow) asMember(v ir.Value, d disguise) disguise {
+	typ := a.f.Type(v)
+	switch {
+	case typ.IsAggregate() || !d.moves():
+	case typ.HasPointerLanes():
+		d = asView(d).join(d.viewOnly())
+	case d.has(view):
+		d = a.fitted(v, a.asInteger(d))
+	default:
+		d = a.fitted(v, d)
+	}
+	return d.with(untraced)
+}
+
+func (d disguise) viewOnly() disguise {
+	d.bits, d.forms = 0, d.forms&(view|history)
+	return d.settled()
+}
+
+func (a *Flow) evaluateGEP(v ir.Value) disguise {
+	f, d := a.f, a.operand(v, 0)
+	if offset, isConstant := f.ConstantOffset(v); isConstant && max(offset, -offset) < largestObject {
+		return d.plus(offset)
+	}
+	if f.IsGCPointer(v) && !f.IsZero(f.Arg(v, 0)) { // whatever the index, it moves with its base
+		return disguise{}
+	}
+	for i := 1; i < len(f.Args(v)); i++ {
+		if index := a.operand(v, i); index.has(negated) && d.has(view) { // a difference, in the type of a pointer
+			d = disguise{}
+		} else {
+			d = d.join(asView(index))
+		}
+	}
+	return d.with(displaced)
+}
+
+func (a *Flow) evaluateCast(v ir.Value) disguise {
+	f, d := a.f, a.operand(v, 0)
+	from := f.Type(f.Arg(v, 0)).Scalar()
+	switch f.Op(v) {
+	case ir.OpPtrToInt, ir.OpPtrToAddr:
+		if d.has(view) {
+			d = a.asInteger(d)
+		}
+	case ir.OpIntToPtr:
+		return asView(d)
+	case ir.OpSExt:
+		if from.Bits < 64 {
+			d.bits = uint64(int64(d.bits<<(64-from.Bits)) >> (64 - from.Bits))
+		}
+	case ir.OpBitCast:
+		if f.Type(v).Scalar().Bits != from.Bits { // the lanes are cut anew
+			return a.blurred(d).with(d.forms & absolute)
+		}
+	case ir.OpUIToFP, ir.OpSIToFP:
+		if !a.isWhole(d) {
+			return disguise{}
+		}
+	case ir.OpFPToUI, ir.OpFPToSI, ir.OpFPTrunc, ir.OpFPExt:
+		// Whoever reads a box as a number has found that it is one.
+		if op := f.Op(f.Arg(v, 0)); op != ir.OpUIToFP && op != ir.OpSIToFP {
+			return disguise{}
+		}
+	}
+	return a.fitted(v, d)
+}
+
+// Constant returns the value of an integer constant, or of a vector whose lanes are all the same one.
+func Constant(f *ir.Func, v ir.Value) (int64, bool) {
+	if !f.Type(v).IsVector() || !f.Op(v).IsConstant() {
+		return f.IntValue(v)
+	}
+	first := f.ConstMember(v, 0)
+	for _, lane := range f.Args(v) {
+		if !f.Same(lane, first) {
+			return 0, false
+		}
+	}
+	return f.IntValue(first)
+}
+
+func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
+	f, op := a.f, a.f.Op(v)
+	left, right, other := a.operand(v, 0), a.operand(v, 1), f.Arg(v, 1)
+	commutes := op == ir.OpAdd || op == ir.OpMul || op >= ir.OpAnd
+	if commutes && left.bits == 0 && right.moves() {
+		left, right, other = right, left, f.Arg(v, 0)
+	}
+	n, isConstant := Constant(f.Func, other)
+	switch {
+	case left.bits == 0 && right.bits == 0:
+		return left.join(right)
+	case f.Type(v).Scalar().Bits > 64 && op != ir.OpMul && op != ir.OpSub: // too wide to follow bit by bit
+		return left.join(right)
+	case isConstant:
+		return a.fitted(v, a.withConstant(op, left, n, int(f.Type(v).Scalar().Bits)))
+	case left.bits != 0 && right.bits != 0:
+		return a.withAddress(op, left, right)
+	case left.bits != 0:
+		return a.withUnknown(v, left, right)
+	case op == ir.OpSub:
+		return right.negation()
+	}
+	return a.blurred(right) // a divisor, or the count of a shift
+}
+
+func (d disguise) negation() disguise {
+	if d.has(negated) {
+		return d.without(negated).with(absolute)
+	}
+	return d.without(absolute | relative).with(negated)
+}
+
+func (a *Flow) withConstant(op ir.Op, d disguise, n int64, width int) disguise {
+	isPowerOfTwo, log := n > 0 && n&(n-1) == 0, bits.TrailingZeros64(uint64(n))
+	switch op {
+	case ir.OpAdd:
+		return d.plus(n)
+	case ir.OpSub:
+		return d.plus(-n)
+	case ir.OpAnd:
+		return a.masked(d, n)
+	case ir.OpOr, ir.OpXor:
+		if op == ir.OpXor && n == -1 {
+			return d.negation()
+		}
+		// Tags at either end leave the address as it is, and so does a key that is xored in and out again.
+		if low := n % largestObject; a.isUnshifted(d) && n >= 0 && low > largestTag && (op == ir.OpOr || n < pageSize) {
+			d.forms |= displaced
+		}
+		return d
+	case ir.OpShl:
+		return d.shifted(int(n & 63))
+	case ir.OpLShr:
+		return d.shifted(-int(n & 63))
+	case ir.OpAShr:
+		signs := uint64(int64(d.bits<<(64-width))>>(n&63)) >> (64 - width)
+		d = d.shifted(-int(n & 63))
+		d.bits |= signs
+		return d
+	case ir.OpUDiv, ir.OpSDiv:
+		if isPowerOfTwo {
+			return d.shifted(-log)
+		}
+		return a.blurred(d)
+	case ir.OpURem, ir.OpSRem:
+		if isPowerOfTwo {
+			return a.masked(d, n-1)
+		}
+	case ir.OpMul:
+		switch {
+		case isPowerOfTwo:
+			return d.shifted(log)
+		case n == -1:
+			return d.negation()
+		case !a.isWhole(d) && max(n, -n) < pageSize:
+			return a.blurred(d)
+		}
+	}
+	return disguise{forms: hashed}
+}
+
+func (a *Flow) masked(d disguise, mask int64) disguise {
+	const widestTagMask = 15
+	kept := d.bits & uint64(mask)
+	switch cleared := ^mask % largestObject; {
+	case !a.isUnshifted(d):
+	case mask >= 0 && mask < pageSize && kept != 0:
+		d.forms, kept = misalignment, 0
+	case uint32(cleared) > widestTagMask: // it may round down to anywhere
+		if bits.Len64(kept) == bits.Len64(d.bits) {
+			d.forms |= displaced
+		}
+	case d.offset >= 0:
+		d.offset &= int32(mask)
+	case uint32(cleared) != 0:
+		d.forms |= displaced
+	}
+	d.bits = kept
+	return d
+}
+
+// withAddress combines two operands that both hold bits of addresses.
+func (a *Flow) withAddress(op ir.Op, left, right disguise) disguise {
+	both := left.join(right)
+	switch {
+	case op == ir.OpOr || op == ir.OpAnd:
+		return both
+	case op == ir.OpAdd && left.has(negated) != right.has(negated),
+		op == ir.OpSub && left.has(negated) == right.has(negated) && (a.isWhole(right) || !a.isWhole(left)):
+		return disguise{} // a difference
+	case op == ir.OpAdd || op == ir.OpSub:
+		return a.blurred(both).with(displaced)
+	}
+	return disguise{forms: hashed}
+}
+
+// withUnknown combines an address, on the left, with a variable that holds none.
+func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
+	op, isWhole := a.f.Op(v), a.isWhole(d)
+	if other.moves() {
+		d = d.join(other.without(misalignment).with(displaced).holding(d.bits))
+	}
+	if other.has(hashed) { // a step of a hash, unless it goes on to locate a bucket
+		d = d.without(absolute)
+	}
+	switch {
+	case op == ir.OpMul || op == ir.OpURem || op == ir.OpSRem:
+		return disguise{forms: hashed}
+	case op == ir.OpSub && d.has(absolute) && !other.moves():
+		return d.without(absolute).with(relative)
+	case op == ir.OpAdd && d.has(relative) && !isWhole:
+		return d.without(relative).with(absolute)
+	case op == ir.OpAdd || op == ir.OpSub || op == ir.OpOr && a.f.Flags(v)&ir.Disjoint != 0:
+		if isWhole {
+			d.forms |= displaced
+		}
+		return d
+	case op == ir.OpOr || op == ir.OpXor:
+		return d
+	case op == ir.OpAnd:
+		return d.without(absolute)
+	}
+	return a.blurred(d)
+}
+
+func (d disguise) holding(bits uint64) disguise {
+	d.bits = bits
+	return d
+}
+
+// IsPure reports whether a call is of an intrinsic that only computes with its arguments.
+func IsPure(f *ir.Func, call ir.Value) bool {
+	if f.Op(call) != ir.OpCall || f.Intrinsic(call) == ir.NotIntrinsic {
+		return false
+	}
+	stock, _ := facts.LookupIntrinsic(f.CalledFunction(call).Name)
+	return f.Intrinsic(call) == ir.InvariantGroup || strings.Contains(stock.FnAttrs, "memory(none)") && !strings.Contains(stock.FnAttrs, "convergent")
+}
+
+func (a *Flow) evaluateCall(v ir.Value) disguise {
+	f := a.f
+	kind, sources := provenance.FlowOf(f.Func, v)
+	if kind != provenance.Origin {
+		var d disguise
+		for i, arg := range f.CallArgs(v) {
+			if arg == sources[0] || kind == provenance.Shuffles {
+				d = d.join(a.operand(v, i))
+			}
+		}
+		if kind == provenance.Offsets {
+			d.forms |= displaced
+		}
+		return d
+	}
+	if f.Intrinsic(v) != ir.OtherIntrinsic || f.Type(v) == ir.Void || f.Type(v).Scalar().Kind == ir.FloatKind {
+		return disguise{}
+	}
+	d := a.union(v)
+	name, _, _ := strings.Cut(strings.TrimPrefix(f.CalledFunction(v).Name, "llvm."), ".")
+	switch name {
+	case "umin", "umax", "smin", "smax", "expect", "ptrauth":
+		return d
+	case "uadd", "sadd", "usub", "ssub": // saturating, or with overflow
+		if a.operand(v, 0).bits != 0 && a.operand(v, 1).bits != 0 && name[1:] == "sub" {
+			return disguise{}
+		}
+		return d.with(displaced)
+	case "fshl", "fshr":
+		n, isConstant := Constant(f.Func, f.Arg(v, 2))
+		if name == "fshr" {
+			n = -n
+		}
+		if isConstant && f.Type(v).Scalar().Bits == 64 && f.Arg(v, 0) == f.Arg(v, 1) {
+			return d.holding(bits.RotateLeft64(d.bits, int(n%64)))
+		}
+	}
+	if f.Type(v).HasPointerLanes() {
+		return d
+	}
+	return a.fitted(v, a.blurred(d.without(view)))
+}

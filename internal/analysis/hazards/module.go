@@ -1,0 +1,281 @@
+package hazards
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
+	"github.com/rs4gc/rs4gc/internal/analysis/slots"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// Some mistakes of a front end show only when a call is set beside its callee: a leaf that
+// collects, a function that lacks its gc attribute, and a pointer that is passed off as a base.
+// Each function leaves a Summary as it goes by, and OfModule joins them. Only a function
+// that is then under suspicion is read again.
+
+// A Summary is what a function's callers and callees need to know of it.
+type Summary struct {
+	function *ir.Global
+	strategy *gc.Strategy // nil if it is not managed
+	// collects says that it calls unseen code that may collect.
+	collects bool
+	// callees are the functions of the module that it calls, and trusted those that it calls as leaves.
+	callees, trusted []*ir.Global
+	// handovers are the pointers that it passes or returns and that are no bases.
+	handovers []handover
+	// bases are the parameters and results that it shows the collector as bases.
+	bases []port
+}
+
+// A port is a parameter of a function, or its result.
+type port struct {
+	function *ir.Global
+	index    int
+}
+
+const resultPort = -1
+
+type handover struct {
+	port
+	pos     diag.Pos
+	value   string
+	isStack bool
+}
+
+// Summarize looks at the calls of f. Its strategy is nil if it is not managed.
+func Summarize(f *ir.Func, strategy *gc.Strategy, leaves *gc.Leaves) *Summary {
+	s := &Summary{function: f.Global, strategy: strategy}
+	for v := range f.AllInstrs() {
+		if !f.Op(v).IsCall() {
+			continue
+		}
+		callee, isTrusted := calleeOf(f, v, leaves)
+		switch {
+		case callee == nil:
+			s.collects = s.collects || !isTrusted
+		case isTrusted:
+			s.trusted = append(s.trusted, callee)
+		default:
+			s.callees = append(s.callees, callee)
+		}
+	}
+	s.callees, s.trusted = slices.Compact(s.callees), slices.Compact(s.trusted)
+	return s
+}
+
+// calleeOf returns the function of the module that a call runs, if it names one, and whether the call is taken not to collect.
+func calleeOf(f *ir.Func, call ir.Value, leaves *gc.Leaves) (callee *ir.Global, isTrusted bool) {
+	target, reason := f.Callee(call), leaves.Reason(f, call)
+	switch reason {
+	case gc.AlreadyStatepoint:
+		target = f.Arg(call, ir.StatepointTarget)
+	case gc.Library:
+		target = cmp.Or(gc.Callback(f, call), target)
+	}
+	callee = gc.FunctionAt(f, target)
+	if callee != nil && !callee.IsDefinedFunction() {
+		callee = nil
+	}
+	return callee, reason != gc.NotLeaf && reason != gc.AlreadyStatepoint && reason != gc.MustTail
+}
+
+// NoteHandovers finds the interior pointers and stack addresses that f passes to managed functions, or returns.
+func (s *Summary) NoteHandovers(f *gc.Func) {
+	traits := provenance.Of(f)
+	note := func(at, v ir.Value, to port) {
+		if op := f.Op(v); !f.IsGCPointer(v) || !op.IsInstruction() || op == ir.OpLoad {
+			return
+		}
+		isInterior := traits.May(v, provenance.Interior) && traits.May(v, provenance.Movable)
+		if isInterior || traits.May(v, provenance.Stack) {
+			s.handovers = append(s.handovers, handover{to, f.Pos(at), f.Describe(v), !isInterior})
+		}
+	}
+	for v := range f.AllInstrs() {
+		switch op := f.Op(v); {
+		case op == ir.OpRet && len(f.Args(v)) > 0:
+			note(v, f.Arg(v, 0), port{f.Global, resultPort})
+		case op.IsCall():
+			if callee := gc.FunctionAt(f.Func, f.Callee(v)); callee != nil && callee.GC != "" && callee.IsDefinedFunction() {
+				for i, arg := range f.CallArgs(v) {
+					note(v, arg, port{callee, i})
+				}
+			}
+		}
+	}
+}
+
+// NoteBases takes the values at which the search for the bases of live pointers ended.
+func (s *Summary) NoteBases(f *ir.Func, origins []ir.Value) {
+	var isOrigin dense.Set[ir.Value]
+	isOrigin.Fill(f.NumValues(), origins)
+	for i, param := range f.Params {
+		if isOrigin.Has(param) {
+			s.bases = append(s.bases, port{f.Global, i})
+		}
+	}
+	for _, v := range origins {
+		if !f.Op(v).IsCall() {
+			continue
+		}
+		if callee := gc.FunctionAt(f, f.Callee(v)); callee != nil && callee.IsDefinedFunction() {
+			s.bases = append(s.bases, port{callee, resultPort})
+		}
+	}
+}
+
+// A linker joins the summaries of a module.
+type linker struct {
+	leaves    *gc.Leaves
+	summaries map[*ir.Global]*Summary
+	// collects has the functions under which a collection may happen.
+	collects map[*ir.Global]bool
+	// strategies has the collector of each function that is managed, or that one such is seen to call.
+	strategies map[*ir.Global]*gc.Strategy
+}
+
+// OfModule returns the warnings that take more than one function to see. Read gives a verified body, or fails.
+func OfModule(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir.Func) bool) (warnings []*diag.Diagnostic) {
+	l := &linker{leaves: leaves, summaries: map[*ir.Global]*Summary{}}
+	for _, s := range summaries {
+		l.summaries[s.function] = s
+	}
+	l.findCollectors(summaries)
+	l.findStrategies(summaries)
+	var body ir.Func
+	for _, s := range summaries {
+		if l.isSuspect(s) && read(s.function, &body) {
+			warnings = append(warnings, l.inspect(gc.Manage(&body, l.strategies[s.function]), s)...)
+		}
+	}
+	return append(warnings, ofHandovers(summaries)...)
+}
+
+func (l *linker) findCollectors(summaries []*Summary) {
+	l.collects = map[*ir.Global]bool{}
+	callers := map[*ir.Global][]*ir.Global{}
+	var stack []*ir.Global
+	for _, s := range summaries {
+		for _, callees := range [...][]*ir.Global{s.callees, s.trusted} {
+			for _, callee := range callees {
+				callers[callee] = append(callers[callee], s.function)
+			}
+		}
+		if s.collects {
+			stack = append(stack, s.function)
+		}
+	}
+	for len(stack) > 0 {
+		if g := dense.Pop(&stack); !l.collects[g] {
+			l.collects[g], stack = true, append(stack, callers[g]...)
+		}
+	}
+}
+
+func (l *linker) findStrategies(summaries []*Summary) {
+	l.strategies = map[*ir.Global]*gc.Strategy{}
+	var stack []*Summary
+	for _, s := range summaries {
+		if s.strategy != nil {
+			l.strategies[s.function], stack = s.strategy, append(stack, s)
+		}
+	}
+	for len(stack) > 0 {
+		s := dense.Pop(&stack)
+		for _, callee := range s.callees {
+			if l.strategies[callee] == nil && callee.GC == "" && l.summaries[callee] != nil {
+				l.strategies[callee], stack = l.strategies[s.function], append(stack, l.summaries[callee])
+			}
+		}
+	}
+}
+
+func (l *linker) isSuspect(s *Summary) bool {
+	if s.strategy == nil {
+		return l.strategies[s.function] != nil && l.collects[s.function]
+	}
+	return slices.ContainsFunc(s.trusted, func(callee *ir.Global) bool { return l.collects[callee] })
+}
+
+// inspect looks for a pointer that waits out a call that collects and has no statepoint.
+func (l *linker) inspect(f *gc.Func, s *Summary) []*diag.Diagnostic {
+	found := safepoints.Policy{Leaves: l.leaves}.Survey(f)
+	found.Sites, found.Statepoints, found.Patchpoints = nil, nil, nil
+	for v := range f.AllInstrs() {
+		if !f.Op(v).IsCall() {
+			continue
+		}
+		callee, isTrusted := calleeOf(f.Func, v, l.leaves)
+		collects := l.collects[callee] || callee == nil && !isTrusted
+		if collects && (isTrusted || s.strategy == nil) && f.IsReachable(f.BlockOf(v)) {
+			found.Sites = append(found.Sites, v)
+		}
+	}
+	r := &inspector{f: f, found: found, traits: provenance.Of(f)}
+	held, call := r.firstHeld()
+	switch {
+	case held == 0:
+	case s.strategy == nil:
+		r.warnAt(call, `%s is needed after %s, which may collect, but this function has no gc attribute, so nothing is relocated; give it one, or %s`,
+			f.Describe(held), f.DescribeCall(call), leafAdvice)
+	default:
+		callee, _ := calleeOf(f.Func, call, l.leaves)
+		r.warnAt(call, `%s is needed after %s, which is taken for a leaf, but %s makes a call that may collect; drop "gc-leaf-function", or mark what it calls too`,
+			f.Describe(held), f.DescribeCall(call), callee.Ref)
+	}
+	return r.messages
+}
+
+// firstHeld returns a GC pointer, or a slot with one, that is needed after one of the sites.
+func (r *inspector) firstHeld() (held, call ir.Value) {
+	if len(r.found.Sites) == 0 {
+		return 0, 0
+	}
+	r.eachCrossing(r.found.Sites, r.traits.HoldsMovable, func(v, site ir.Value) {
+		held, call = cmp.Or(held, v), cmp.Or(call, site)
+	})
+	if held != 0 {
+		return held, call
+	}
+	memory := slots.Find(r.f, r.found)
+	for _, s := range memory.WithPointers() {
+		if memory.HoldsAcrossCollection(s) {
+			return s.Memory, r.found.Sites[0]
+		}
+	}
+	return 0, 0
+}
+
+// ofHandovers warns once for each parameter and result that is given no base and taken for one.
+func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
+	takers := map[port]*ir.Global{}
+	for _, s := range summaries {
+		for _, p := range s.bases {
+			takers[p] = cmp.Or(takers[p], s.function)
+		}
+	}
+	for _, s := range summaries {
+		for _, h := range s.handovers {
+			taker := takers[h.port]
+			if taker == nil {
+				continue
+			}
+			delete(takers, h.port)
+			what, how, advice := "an interior pointer", "passed", "hand over its base and an offset"
+			if h.isStack {
+				what, advice = "the address of a stack slot", "hand it over as a native pointer"
+			}
+			if h.index == resultPort {
+				how = "returned"
+			}
+			warnings = append(warnings, diag.Warningf(h.pos, "in function %s: %s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s",
+				s.function.Ref, h.value, what, how, taker.Ref, advice))
+		}
+	}
+	return warnings
+}

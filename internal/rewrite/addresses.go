@@ -1,0 +1,31 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/addresses"
+	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/transform/readdress"
+)
+
+// followAddresses finds the addresses that go stale, repairs them if asked to, and warns of the rest.
+func (j *job) followAddresses(f *gc.Func, p *prepared) []*diag.Diagnostic {
+	flow := addresses.Trace(f, p.Survey)
+	if flow == nil {
+		return nil
+	}
+	stale, interiors := flow.StaleUses(), flow.Interiors()
+	if j.options.RepairAddresses && len(p.Sites) > 0 {
+		j.state.Repairs = readdress.Uses(f, flow, stale)
+		j.Stats.RepairedAddresses = len(j.state.Repairs)
+		isRepaired := map[ir.Use]bool{}
+		for _, repair := range j.state.Repairs {
+			isRepaired[repair.Use] = true
+		}
+		stale = slices.DeleteFunc(stale, func(use addresses.StaleUse) bool { return isRepaired[use.Use] })
+	}
+	return slices.Concat(hazards.OfStaleAddresses(f, stale), hazards.OfLostBases(f, p.Survey, interiors))
+}
