@@ -250,9 +250,11 @@ func (a *Flow) ageSlots() {
 		}
 		safepoint := a.collectionAfter(write, s)
 		for _, node := range append([]ir.Value{nodes.anywhere}, a.memory.edges.Of(nodes.anywhere)...) {
-			d := a.disguises[node]
-			d.safepoint = safepoint
-			a.grow(node, d.settled())
+			// The analysis of slots answers for a word that holds GC pointers, and the collector may update it.
+			if d := a.disguises[node]; a.memory.holdsPointer[node] == 0 {
+				d.safepoint = safepoint
+				a.grow(node, d.settled())
+			}
 		}
 	}
 }

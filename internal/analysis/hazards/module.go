@@ -81,7 +81,15 @@ func calleeOf(f *ir.Func, call ir.Value, leaves *gc.Leaves) (callee *ir.Global, 
 	if callee != nil && !callee.IsDefinedFunction() {
 		callee = nil
 	}
+	if callee == nil && isBarrier(f, call) {
+		return nil, true
+	}
 	return callee, reason != gc.NotLeaf && reason != gc.AlreadyStatepoint && reason != gc.MustTail
+}
+
+// isBarrier reports a call by which an unmanaged helper hands an object to the runtime, as barriers and reference counts do.
+func isBarrier(f *ir.Func, call ir.Value) bool {
+	return f.Global.GC == "" && f.CalledFunction(call) != nil && slices.ContainsFunc(f.CallArgs(call), func(arg ir.Value) bool { return f.Type(arg).Space != 0 })
 }
 
 // NoteHandovers finds the interior pointers and stack addresses that f passes to managed functions, or returns.

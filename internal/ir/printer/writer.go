@@ -56,7 +56,7 @@ func (w *Writer) WriteBody(chunk *Chunk) error {
 				w.groupNumber(attrs)
 			}
 		case declared != g && g.Intrinsic != ir.NotIntrinsic:
-			return diag.Errorf(0, "internal error: %s is needed with two types", g.Ref)
+			return diag.Errorf(0, "%s is needed with two types, which LLVM gives one name, as it does a packed and a plain struct of the same fields; make one of them a named type", g.Ref)
 		}
 	}
 	holes := chunk.holes
