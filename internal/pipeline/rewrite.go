@@ -15,6 +15,7 @@ func (w *worker) rewriteStage() stage {
 	var current *outcome
 	options := w.config.Rewrite
 	options.CheckPhases, options.ReadBody = w.config.CheckGraph, w.readCallee
+	options.Diagnostics = w.config.Diagnostics
 	options.Explains = w.config.NewWatcher != nil || w.config.Print != Printing{}
 	options.Trace = func(point rewrite.TracePoint, analysis *rewrite.Analysis) {
 		current.log = w.config.Print.appendTrace(current.log, point, analysis)

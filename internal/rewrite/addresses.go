@@ -13,6 +13,9 @@ import (
 
 // followAddresses finds the addresses that go stale, repairs them if asked to, and warns of the rest.
 func (j *job) followAddresses(f *gc.Func, p *prepared) []*diag.Diagnostic {
+	if !j.options.RepairAddresses && !j.warnsOf(diag.StaleAddress) && !j.warnsOf(diag.InteriorFromInteger) {
+		return nil
+	}
 	flow := addresses.Trace(f, p.Survey)
 	if flow == nil {
 		return nil
@@ -29,3 +32,5 @@ func (j *job) followAddresses(f *gc.Func, p *prepared) []*diag.Diagnostic {
 	}
 	return slices.Concat(hazards.OfStaleAddresses(f, stale), hazards.OfLostBases(f, p.Survey, interiors))
 }
+
+func (j *job) warnsOf(name diag.Name) bool { return j.options.Diagnostics.Of(name) != diag.Ignored }

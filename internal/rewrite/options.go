@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
@@ -43,6 +44,8 @@ type Options struct {
 	ClobberNonLive bool
 	// ReadBody, if set, reads the verified body of a callee into f. It reports false if some other body may run.
 	ReadBody func(g *ir.Global, f *ir.Func) bool
+	// Diagnostics lets the rewrite skip the searches whose warnings nobody will see.
+	Diagnostics diag.Policy
 	// CheckPhases tests the graph and its caches after each phase.
 	CheckPhases bool
 	// Explains gives Trace the live sets and the plan for frame roots too, which need neither.

@@ -8,6 +8,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/transform/aggregates"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/deadcode"
@@ -73,7 +74,9 @@ func (j *job) inspect(f *gc.Func, p *prepared) error {
 		verdict = j.callees.Find(f, p.Survey).Judge()
 	}
 	messages := slices.Concat(verdict.Messages, j.followAddresses(f, p), hazards.OfValues(f, p.Survey))
-	j.Summary.NoteHandovers(f)
+	if j.warnsOf(diag.InteriorHandover) {
+		j.Summary.NoteHandovers(f)
+	}
 	if j.options.Roots != FrameRoots || len(p.Sites) == 0 {
 		j.note(append(messages, hazards.OfReturnsTwice(f, p.Survey)...))
 		return nil

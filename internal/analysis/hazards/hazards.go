@@ -23,8 +23,10 @@ type inspector struct {
 	messages []*diag.Diagnostic
 }
 
-func (r *inspector) warnAt(name diag.Name, v ir.Value, format string, args ...any) {
-	r.messages = append(r.messages, r.f.Warningf(name, v, format, args...))
+func (r *inspector) warnAt(name diag.Name, v ir.Value, format string, args ...any) *diag.Diagnostic {
+	warning := r.f.Warningf(name, v, format, args...)
+	r.messages = append(r.messages, warning)
+	return warning
 }
 
 // OfValues returns the messages about addresses that may go stale.
@@ -77,7 +79,7 @@ func (r *inspector) warnOfLateRelocates() {
 			continue
 		}
 		if call := eras.Crossed(ir.Use{User: v}); call != 0 {
-			r.warnAt(v, "%s comes after %s, which may move the object again; put each gc.relocate and gc.result straight after its statepoint",
+			r.warnAt(diag.Unrelocated, v, "%s comes after %s, which may move the object again; put each gc.relocate and gc.result straight after its statepoint",
 				f.Describe(v), f.DescribeCall(call))
 		}
 	}

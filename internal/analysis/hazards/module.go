@@ -118,9 +118,11 @@ func (s *Summary) NoteHandovers(f *gc.Func) {
 	}
 }
 
+type originSet struct{ dense.Set[ir.Value] }
+
 // NoteBases takes the values at which the search for the bases of live pointers ended.
 func (s *Summary) NoteBases(f *ir.Func, origins []ir.Value) {
-	var isOrigin dense.Set[ir.Value]
+	isOrigin := ir.Scratch[originSet](f)
 	isOrigin.Fill(f.NumValues(), origins)
 	for i, param := range f.Params {
 		if isOrigin.Has(param) {
@@ -148,7 +150,18 @@ type linker struct {
 }
 
 // OfModule returns the warnings that take more than one function to see. Read gives a verified body, or fails.
-func OfModule(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir.Func) bool) (warnings []*diag.Diagnostic) {
+func OfModule(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir.Func) bool) []*diag.Diagnostic {
+	return append(ofUnseenCollections(summaries, leaves, read), ofHandovers(summaries)...)
+}
+
+func ofUnseenCollections(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir.Func) bool) (warnings []*diag.Diagnostic) {
+	isUnmanaged := func(g *ir.Global) bool { return g.GC == "" }
+	mayHaveOne := func(s *Summary) bool {
+		return s.strategy != nil && (len(s.trusted) > 0 || slices.ContainsFunc(s.callees, isUnmanaged))
+	}
+	if !slices.ContainsFunc(summaries, mayHaveOne) {
+		return nil
+	}
 	l := &linker{leaves: leaves, summaries: map[*ir.Global]*Summary{}}
 	for _, s := range summaries {
 		l.summaries[s.function] = s
@@ -161,7 +174,7 @@ func OfModule(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir
 			warnings = append(warnings, l.inspect(gc.Manage(&body, l.strategies[s.function]), s)...)
 		}
 	}
-	return append(warnings, ofHandovers(summaries)...)
+	return warnings
 }
 
 func (l *linker) findCollectors(summaries []*Summary) {
@@ -229,12 +242,12 @@ func (l *linker) inspect(f *gc.Func, s *Summary) []*diag.Diagnostic {
 	switch {
 	case held == 0:
 	case s.strategy == nil:
-		r.warnAt(call, `%s is needed after %s, which may collect, but this function has no gc attribute, so nothing is relocated; give it one, or %s`,
+		r.warnAt(diag.MissingGC, call, `%s is needed after %s, which may collect, but this function has no gc attribute, so nothing is relocated; give it one, or %s`,
 			f.Describe(held), f.DescribeCall(call), leafAdvice)
 	default:
 		callee, _ := calleeOf(f.Func, call, l.leaves)
-		r.warnAt(call, `%s is needed after %s, which is taken for a leaf, but %s makes a call that may collect; drop "gc-leaf-function", or mark what it calls too`,
-			f.Describe(held), f.DescribeCall(call), callee.Ref)
+		r.warnAt(diag.FalseLeaf, call, `%s is needed after %s, which is taken for a leaf, but %s makes a call that may collect; drop "gc-leaf-function", or mark what it calls too`,
+			f.Describe(held), f.DescribeCall(call), callee.Ref).Notef(callee.Pos, "%s is defined here", callee.Ref)
 	}
 	return r.messages
 }
@@ -263,8 +276,15 @@ func (r *inspector) firstHeld() (held, call ir.Value) {
 func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
 	takers := map[port]*ir.Global{}
 	for _, s := range summaries {
+		for _, h := range s.handovers {
+			takers[h.port] = nil
+		}
+	}
+	for _, s := range summaries {
 		for _, p := range s.bases {
-			takers[p] = cmp.Or(takers[p], s.function)
+			if taker, isHandedOver := takers[p]; isHandedOver {
+				takers[p] = cmp.Or(taker, s.function)
+			}
 		}
 	}
 	for _, s := range summaries {
@@ -281,8 +301,10 @@ func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
 			if h.index == resultPort {
 				how = "returned"
 			}
-			warnings = append(warnings, diag.Warningf(h.pos, "in function %s: %s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s",
-				s.function.Ref, h.value, what, how, taker.Ref, advice))
+			warning := diag.Warningf(h.pos, "in function %s: %s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s",
+				s.function.Ref, h.value, what, how, taker.Ref, advice)
+			warning.Name = diag.InteriorHandover
+			warnings = append(warnings, warning.Notef(taker.Pos, "%s is defined here", taker.Ref))
 		}
 	}
 	return warnings
