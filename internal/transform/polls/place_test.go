@@ -111,7 +111,7 @@ func TestEveryCycleHasASafepoint(t *testing.T) {
 			}
 			for _, succ := range f.Succs(b) {
 				if succ != b {
-					free.SetEdge(free.NewEdge(b, succ))
+					free.SetEdge(free.NewEdge(simple.Node(b), simple.Node(succ)))
 				} else if !strings.HasPrefix(f.BlockName(b), "again.i") { // the poll's own loop
 					t.Fatalf("%s spins without a poll in\n%s", f.DescribeBlock(b), function)
 				}
