@@ -19,7 +19,7 @@ const (
 	writes
 	forgets  // a lifetime marker
 	escapes  // from here on anyone may read or write it
-	captures // from here on an optimizer must assume as much
+	captures // an optimizer must assume as much, and cannot find out better as it may of an escape
 	lists    // a statepoint names the whole slot, and leaves it to the runtime
 )
 
@@ -42,6 +42,8 @@ type deed struct {
 	late bool
 	// sure says that it happens whenever the instruction runs, to all of its bytes.
 	sure bool
+	// guessed says that a callee touches a pointer somewhere near, so that these bytes may as well be data.
+	guessed bool
 	// The lane is one of value, which is what is loaded or stored.
 	value ir.Value
 	lane  int32
@@ -59,7 +61,7 @@ type access struct {
 }
 
 // isPlaced reports whether the span is what is accessed, and not just where that may be.
-func (a *access) isPlaced() bool { return a.starts.stride == 0 && a.bytes < far }
+func (a *access) isPlaced() bool { return a.starts.stride == 0 && a.bytes < far && !a.guessed }
 
 func (a *access) mayTouch(bytes span) bool {
 	return a.overlaps(bytes) && a.starts.hasStepIn(span{bytes.start - a.bytes + 1, bytes.end})

@@ -269,7 +269,6 @@ func (c *contents) apply(s *state, t *touch, nextPause ir.Value) {
 		s.escaped &^= bit
 	case escapes:
 		s.escaped |= bit
-		s.captured |= bit
 	case captures:
 		s.captured |= bit
 	case lists:

@@ -54,13 +54,13 @@ type loan struct {
 
 type effect struct {
 	lane
-	action         action
-	late, sure     bool
-	writesOnlyData bool
+	action                  action
+	late, sure              bool
+	writesOnlyData, guessed bool
 }
 
 func (e effect) deedOf(call ir.Value) deed {
-	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure}
+	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure, guessed: e.guessed}
 	if e.writesOnlyData {
 		d.route = constant
 	}
@@ -80,7 +80,7 @@ func (u wordUse) appendEffects(effects []effect, w word) []effect {
 	if w.managed {
 		l.class = managedClass
 	}
-	overwrites := !u.maySurvive
+	overwrites, first := !u.maySurvive, len(effects)
 	if u.reads {
 		effects = append(effects, effect{lane: l, action: reads})
 	}
@@ -92,6 +92,9 @@ func (u wordUse) appendEffects(effects []effect, w word) []effect {
 	}
 	if !u.writesEarly && (u.writes || overwrites) {
 		effects = append(effects, effect{lane: l, action: writes, late: true, sure: overwrites, writesOnlyData: !u.writes})
+	}
+	for i := range effects[first:] {
+		effects[first+i].guessed = w.guessed || w.loose
 	}
 	return effects
 }
