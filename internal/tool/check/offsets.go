@@ -58,8 +58,8 @@ func boundOf(f *ir.Func, index ir.Value) uint64 {
 	case ir.OpZExt:
 		return 1 << f.Type(f.Arg(index, 0)).Bits
 	case ir.OpAnd, ir.OpURem:
-		n, _ := f.IntValue(f.Arg(index, 1))
-		if n > 0 && op == ir.OpAnd {
+		n, constant := f.IntValue(f.Arg(index, 1))
+		if constant && op == ir.OpAnd {
 			n++
 		}
 		return uint64(max(n, 0))
@@ -80,7 +80,10 @@ func offsetsOf(f *ir.Func, gep ir.Value) offsets {
 		if i > 0 {
 			length, typ = typ.Len, typ.Elem
 		}
-		if bound := boundOf(f, index); bound > 0 && (length <= 1 || bound < length) {
+		if length == 1 { // that is how C spells an array that runs on
+			length = 0
+		}
+		if bound := boundOf(f, index); bound > 0 && (length == 0 || bound < length) {
 			length = bound
 		}
 		const largest = 1 << 23 // so that a product stays near
@@ -90,6 +93,7 @@ func offsetsOf(f *ir.Func, gep ir.Value) offsets {
 			return anyOffset
 		case constant && (n == 0 || stride == 1 || max(n, -n, stride) < largest):
 			sum = sum.plus(justOffset(n * stride))
+		case !constant && length == 1:
 		case !constant && length > 1 && length < largest && stride < largest:
 			sum = sum.plus(offsets{0, int64(length-1) * stride, 0, stride})
 		case stride > 0:
