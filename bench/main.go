@@ -2,7 +2,7 @@
 //
 //	go run ./bench [compare] [flags] [WORKLOAD|FILE.ll]...
 //	go run ./bench scale [flags] [WORKLOAD]...
-//	go run ./bench truth [flags] [PROGRAM.ll]...
+//	go run ./bench truth [flags] [PROGRAM.ll|PROGRAM.ts]...
 //	go run ./bench write [flags] FOLDER [WORKLOAD]...
 package main
 
@@ -27,7 +27,7 @@ type action func(ctx context.Context, operands []string) error
 var commands = []command{
 	{"compare", "[WORKLOAD|FILE.ll]...", "time and memory of rs4gc and opt", compareCommand},
 	{"scale", "[WORKLOAD]...", "how both grow with the input, as a table and a chart", scaleCommand},
-	{"truth", "[PROGRAM.ll]...", "instructions that the examples execute under each heuristic", truthCommand},
+	{"truth", "[PROGRAM.ll|PROGRAM.ts]...", "instructions, code and map of running programs, for each way to rewrite", truthCommand},
 	{"write", "FOLDER [WORKLOAD]...", "only write the workloads", writeCommand},
 }
 

@@ -1,11 +1,11 @@
 package main
 
-// The truth command: what each heuristic costs at run time. Each example program
-// is rewritten, compiled, linked with the example collector, and run under callgrind,
-// whose counts do not depend on the machine's load. Every run must print what it should.
+// The truth command: what each way to rewrite costs in the running program. Programs run under
+// callgrind, whose counts do not depend on the machine's load, and must all print the same.
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"debug/elf"
 	"errors"
@@ -25,13 +25,25 @@ import (
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
-// executed counts the instructions of one executable. Those of shared libraries are in neither count.
-type executed struct{ program, collector uint64 }
+// An outcome is what was measured of one program, rewritten in one way.
+type outcome struct {
+	executed
+	codeBytes, mapBytes uint64
+	printed             string
+}
 
 type truth struct {
 	harness
-	llc, cc, valgrind, examples string
-	collector                   []string // object files
+	llc, cc, valgrind, examples, perry string
+	size                               int
+	collector                          []string // object files
+}
+
+func defaultVariants() (variants []string) {
+	for _, name := range remat.Names() {
+		variants = append(variants, "--remat="+name, "--remat="+name+" --prune")
+	}
+	return append(variants, "--roots=frame", "--roots=frame --prune")
 }
 
 func truthCommand(flags *flag.FlagSet) action {
@@ -41,26 +53,21 @@ func truthCommand(flags *flag.FlagSet) action {
 	flags.StringVar(&t.cc, "cc", "cc", "the C compiler `program`")
 	flags.StringVar(&t.valgrind, "valgrind", "valgrind", "the valgrind `program`")
 	flags.StringVar(&t.examples, "examples", "examples", "the `folder` with the collector and the programs")
-	flags.DurationVar(&t.timeout, "timeout", 2*time.Minute, "limit on one run of a program")
+	flags.StringVar(&t.perry, "perry", "../shared/tools/perry", "the `program` that builds a .ts file with Perry")
+	flags.IntVar(&t.size, "size", 1, "the argument `N` of each program")
+	flags.DurationVar(&t.timeout, "timeout", 10*time.Minute, "limit on one run of a program")
 	flags.BoolVar(&t.markdown, "markdown", false, "print Markdown tables")
-	heuristics := flags.String("remat", strings.Join(remat.Names(), ","), "the `list` of heuristics; the first is the baseline")
+	variants := flags.String("variants", strings.Join(defaultVariants(), ","), "the `list` of flags for rs4gc opt; the first are the baseline")
 	return func(ctx context.Context, programs []string) error {
-		names := strings.Split(*heuristics, ",")
-		for _, name := range names {
-			if _, err := remat.ByName(name, remat.DefaultSettings()); err != nil {
-				return usageError{err}
-			}
-		}
 		if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-			return errors.New("the example collector needs x86-64 Linux")
+			return errors.New("the programs need x86-64 Linux")
 		}
 		for _, tool := range []string{t.llc, t.cc, t.valgrind} {
 			if _, err := exec.LookPath(tool); err != nil {
 				return fmt.Errorf("%w: install it, or name it with -llc, -cc or -valgrind", err)
 			}
 		}
-		variants := bench.Variants(names, []bool{false, true}, []int{remat.DefaultThreshold})
-		return t.withScratch(ctx, func() error { return t.compare(ctx, programs, variants) })
+		return t.withScratch(ctx, func() error { return t.compare(ctx, programs, strings.Split(*variants, ",")) })
 	}
 }
 
@@ -78,188 +85,135 @@ func (t *truth) filesIn(folder, suffix string) (paths []string, err error) {
 	return paths, nil
 }
 
-func (t *truth) compare(ctx context.Context, programs []string, variants []bench.Variant) error {
+func (t *truth) compileCollector(ctx context.Context) error {
 	sources, err := t.filesIn(filepath.Join("..", "runtime"), ".c")
-	sources = append(sources, filepath.Join(t.examples, "collector", "gc.c"))
-	if err == nil && len(programs) == 0 {
-		programs, err = t.filesIn("programs", ".ll")
-	}
 	if err != nil {
 		return err
 	}
-	for _, source := range sources {
+	for _, source := range append(sources, filepath.Join(t.examples, "collector", "gc.c")) {
 		object := filepath.Join(t.scratch, filepath.Base(source)+".o")
 		if err := runTool(ctx, t.cc, "-O2", "-c", source, "-o", object); err != nil {
 			return fmt.Errorf("compiling %s: %w", source, err)
 		}
 		t.collector = append(t.collector, object)
 	}
+	return nil
+}
+
+func (t *truth) compare(ctx context.Context, programs, variants []string) error {
+	err := t.compileCollector(ctx)
+	if err == nil && len(programs) == 0 {
+		programs, err = t.filesIn("programs", ".ll")
+	}
+	if err != nil {
+		return err
+	}
 	var names []string
-	var counts [][]executed
+	var columns [][]outcome
 	for _, program := range programs {
 		fmt.Fprintln(os.Stderr, "running", program)
 		column, err := t.runVariants(ctx, program, variants)
 		if err != nil {
 			return fmt.Errorf("%s: %w", program, err)
 		}
-		names, counts = append(names, strings.TrimSuffix(filepath.Base(program), ".ll")), append(counts, column)
+		names, columns = append(names, strings.TrimSuffix(filepath.Base(program), filepath.Ext(program))), append(columns, column)
 	}
-	fmt.Print("Instructions of the program itself, with GC_MODE=normal:\n\n")
-	printTable(os.Stdout, truthRows(names, variants, counts, func(e executed) uint64 { return e.program }), t.markdown)
-	fmt.Print("\nInstructions of the collector, with GC_MODE=stress:\n\n")
-	printTable(os.Stdout, truthRows(names, variants, counts, func(e executed) uint64 { return e.collector }), t.markdown)
+	show := func(title string, of func(outcome) uint64) {
+		fmt.Printf("%s:\n\n", title)
+		printTable(os.Stdout, truthRows(names, variants, columns, of), t.markdown)
+		fmt.Println()
+	}
+	if !slices.ContainsFunc(programs, isTypeScript) { // Perry's executables have no symbols
+		show("Instructions of the program itself", func(o outcome) uint64 { return o.program })
+	}
+	show("Instructions of the program and its runtime", func(o outcome) uint64 { return o.program + o.collector })
+	show("Bytes of the program's code", func(o outcome) uint64 { return o.codeBytes })
+	show("Bytes of its packed stack map", func(o outcome) uint64 { return o.mapBytes })
 	return nil
 }
 
-func (t *truth) runVariants(ctx context.Context, program string, variants []bench.Variant) ([]executed, error) {
-	text, err := os.ReadFile(program)
-	if err != nil {
-		return nil, err
+func isTypeScript(program string) bool { return filepath.Ext(program) == ".ts" }
+
+func (t *truth) runVariants(ctx context.Context, program string, variants []string) (column []outcome, err error) {
+	build := t.buildExample
+	if isTypeScript(program) {
+		build = t.buildWithPerry
 	}
-	want, err := os.ReadFile(strings.TrimSuffix(program, ".ll") + ".out")
-	if err != nil {
-		return nil, fmt.Errorf("reading the expected output: %w", err)
-	}
-	passes := "-passes=rewrite-statepoints-for-gc"
-	if bytes.Contains(text, []byte("@gc.safepoint_poll(")) {
-		passes = "-passes=place-safepoints,rewrite-statepoints-for-gc"
-	}
-	var counts []executed
-	byObject := map[string]executed{} // variants often give the same code
+	byCode := map[string]outcome{} // variants often give the same
 	for _, variant := range variants {
-		object, err := t.compile(ctx, program, append(variant.Flags(), passes))
-		if _, isKnown := byObject[string(object)]; err == nil && !isKnown {
-			byObject[string(object)], err = t.linkAndRun(ctx, object, string(want))
+		got, err := t.runVariant(ctx, program, variant, build, byCode)
+		if err == nil && len(column) > 0 && got.printed != column[0].printed {
+			err = fmt.Errorf("it printed %q, and with %s %q", got.printed, variants[0], column[0].printed)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("with %s: %w", variant, err)
 		}
-		counts = append(counts, byObject[string(object)])
+		column = append(column, got)
 	}
-	return counts, nil
+	return column, nil
 }
 
-func (t *truth) compile(ctx context.Context, program string, flags []string) ([]byte, error) {
-	rewritten, object := filepath.Join(t.scratch, "program.ll"), filepath.Join(t.scratch, "program.o")
-	if err := runTool(ctx, t.rs4gc, append([]string{"opt", program, "-o", rewritten}, flags...)...); err != nil {
-		return nil, fmt.Errorf("rewriting: %w", err)
-	}
-	if err := runTool(ctx, t.llc, "-O2", "-filetype=obj", rewritten, "-o", object); err != nil {
-		return nil, fmt.Errorf("compiling: %w", err)
-	}
-	return os.ReadFile(object)
-}
+// A builder makes an executable, sees that it prints what it should, and returns it with the objects of its own code.
+type builder func(ctx context.Context, program, variant string) (executable string, objects []string, err error)
 
-// linkAndRun links the object that compile left, whose content is given.
-func (t *truth) linkAndRun(ctx context.Context, object []byte, want string) (executed, error) {
-	executable := filepath.Join(t.scratch, "program")
-	if err := runTool(ctx, t.cc, append([]string{"-no-pie", "-o", executable, executable + ".o"}, t.collector...)...); err != nil {
-		return executed{}, fmt.Errorf("linking: %w", err)
-	}
-	own, err := functionsIn(object)
+func (t *truth) runVariant(ctx context.Context, program, variant string, build builder, byCode map[string]outcome) (got outcome, err error) {
+	executable, objects, err := build(ctx, program, variant)
 	if err != nil {
-		return executed{}, err
+		return got, err
 	}
-	linked, err := os.ReadFile(executable)
-	if err != nil {
-		return executed{}, err
-	}
-	all, err := functionsIn(linked)
-	if err != nil {
-		return executed{}, err
-	}
-	for _, name := range own {
-		if slices.Contains(all[slices.Index(all, name)+1:], name) {
-			return executed{}, fmt.Errorf("the collector too has a function named %s, so their counts would be mixed; rename yours", name)
+	var own []string
+	for _, path := range objects {
+		object, err := os.ReadFile(path)
+		if err != nil {
+			return got, err
+		}
+		functions, err := functionsIn(object)
+		if err != nil {
+			return got, err
+		}
+		own = append(own, functions...)
+		if err := got.addSizes(object); err != nil {
+			return got, err
 		}
 	}
-	normal, err := t.profile(ctx, executable, "normal", want, own)
-	if err != nil {
-		return executed{}, err
+	code, err := os.ReadFile(executable)
+	if known, isKnown := byCode[string(code)]; isKnown || err != nil {
+		return known, err
 	}
-	stress, err := t.profile(ctx, executable, "stress", want, own)
-	return executed{normal.program, stress.collector}, err
+	got.executed, got.printed, err = t.count(ctx, executable, t.size, own)
+	byCode[string(code)] = got
+	return got, err
 }
 
-func functionsIn(object []byte) (names []string, err error) {
+func (o *outcome) addSizes(object []byte) error {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	symbols, err := file.Symbols()
-	for _, s := range symbols {
-		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section != elf.SHN_UNDEF {
-			names = append(names, s.Name)
+	for _, section := range file.Sections {
+		if section.Flags&elf.SHF_EXECINSTR != 0 {
+			o.codeBytes += section.Size
+		} else if section.Type == elf.SHT_PROGBITS && strings.Contains(section.Name, "stackmap") {
+			o.mapBytes += section.Size
 		}
 	}
-	return names, err
+	return nil
 }
 
-func (t *truth) profile(ctx context.Context, executable, mode, want string, own []string) (executed, error) {
-	ctx, cancel := context.WithTimeout(ctx, t.timeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, t.valgrind, "-q", "--tool=callgrind", "--callgrind-out-file=profile", "--vgdb=no", "--compress-strings=no",
-		"--separate-recs=1", "--skip-plt=no", "--demangle=no", executable)
-	cmd.Dir, cmd.Stderr, cmd.Env = t.scratch, os.Stderr, append(os.Environ(), "GC_MODE="+mode, "GC_STATS=0")
-	got, err := cmd.Output()
-	if err != nil {
-		return executed{}, fmt.Errorf("running with GC_MODE=%s: %w", mode, errors.Join(err, ctx.Err()))
-	}
-	if string(got) != want {
-		return executed{}, fmt.Errorf("with GC_MODE=%s it printed %q, and should print %q", mode, got, want)
-	}
-	profile, err := os.ReadFile(filepath.Join(t.scratch, "profile"))
-	if err != nil {
-		return executed{}, err
-	}
-	return readProfile(string(profile), filepath.Base(executable), own)
-}
-
-// readProfile sums the cost that each function of the executable has by itself. A
-// line of cost is a position and a count; the one after "calls=" is the callee's.
-func readProfile(profile, executable string, own []string) (counts executed, err error) {
-	var inExecutable, inProgram, afterCall bool
-	for line := range strings.Lines(profile) {
-		key, value, isSetting := strings.Cut(strings.TrimSpace(line), "=")
-		fields := strings.Fields(line)
-		switch {
-		case key == "ob":
-			inExecutable = filepath.Base(value) == executable
-		case key == "fn":
-			inProgram = slices.Contains(own, value)
-		case !isSetting && !afterCall && inExecutable && len(fields) == 2 && strings.ContainsAny(line[:1], "0123456789+-*"):
-			count, err := strconv.ParseUint(fields[1], 10, 64)
-			if err != nil {
-				return counts, fmt.Errorf("reading callgrind's profile: %w", err)
-			}
-			if inProgram {
-				counts.program += count
-			} else {
-				counts.collector += count
-			}
-		}
-		afterCall = key == "calls"
-	}
-	if counts.program == 0 {
-		return counts, errors.New("callgrind's profile has none of the program's functions")
-	}
-	return counts, nil
-}
-
-// truthRows has a row for each variant and a column for each program. The first variant is the baseline.
-func truthRows(programs []string, variants []bench.Variant, counts [][]executed, of func(executed) uint64) [][]string {
-	rows := [][]string{slices.Concat([]string{"heuristic"}, programs, []string{"geometric mean"})}
+// truthRows has a row for each variant and a column for each program. Rows but the first give the change from that.
+func truthRows(programs, variants []string, columns [][]outcome, of func(outcome) uint64) [][]string {
+	rows := [][]string{slices.Concat([]string{"flags"}, programs, []string{"geometric mean"})}
 	for v, variant := range variants {
-		row, logSum := []string{variant.String()}, 0.0
-		for _, column := range counts {
+		row, logSum := []string{variant}, 0.0
+		for _, column := range columns {
 			count, base := of(column[v]), of(column[0])
 			cell := strconv.FormatUint(count, 10)
-			if change := bench.FormatChange(float64(count), float64(base)); change != "" {
-				cell += " (" + change + ")"
+			if v > 0 {
+				cell = cmp.Or(bench.FormatChange(float64(count), float64(base)), "0")
 			}
 			row, logSum = append(row, cell), logSum+math.Log(float64(count)/float64(base))
 		}
-		rows = append(rows, append(row, fmt.Sprintf("%.3fx", math.Exp(logSum/float64(len(counts))))))
+		rows = append(rows, append(row, fmt.Sprintf("%.3fx", math.Exp(logSum/float64(len(columns))))))
 	}
 	return rows
 }

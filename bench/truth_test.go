@@ -12,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
-	"github.com/rs4gc/rs4gc/internal/tool/bench"
 )
 
 func TestProfileIsSplitBetweenProgramAndCollector(t *testing.T) {
@@ -49,12 +48,12 @@ totals: 11127
 }
 
 func TestTruthTableShowsLosses(t *testing.T) {
-	got := truthRows([]string{"a", "b"}, []bench.Variant{{Heuristic: "none"}, {Heuristic: "always", Prune: true}},
-		[][]executed{{{program: 100}, {program: 50}}, {{program: 10}, {program: 80}}}, func(e executed) uint64 { return e.program })
+	got := truthRows([]string{"a", "b"}, []string{"none", "always --prune"},
+		[][]outcome{{{codeBytes: 100}, {codeBytes: 50}}, {{codeBytes: 10}, {codeBytes: 80}}}, func(o outcome) uint64 { return o.codeBytes })
 	want := [][]string{
-		{"heuristic", "a", "b", "geometric mean"},
+		{"flags", "a", "b", "geometric mean"},
 		{"none", "100", "10", "1.000x"},
-		{"always --prune", "50 (-50.0%)", "80 (+700.0%)", "2.000x"},
+		{"always --prune", "-50.0%", "+700.0%", "2.000x"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -65,7 +64,7 @@ func TestTruthCountsAndChecksAProgram(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("skipped: the example collector needs x86-64 Linux")
 	}
-	args := []string{"truth", "-examples", "../examples", "-remat", "none",
+	args := []string{"truth", "-examples", "../examples", "-variants", "--remat=none,--roots=frame",
 		"-llc", testtools.LLVM(t, "llc"), "-cc", testtools.Program(t, "cc"), "-valgrind", testtools.Program(t, "valgrind")}
 	rs4gc := filepath.Join(t.TempDir(), "rs4gc")
 	if err := runTool(t.Context(), "go", "build", "-o", rs4gc, "../cmd/rs4gc"); err != nil {
@@ -73,8 +72,8 @@ func TestTruthCountsAndChecksAProgram(t *testing.T) {
 	}
 	// The program is two instructions: one clears a register, and one returns.
 	for name, test := range map[string]struct{ expected, want string }{
-		"right output": {"", `(?m)^none --prune +2 +1\.000x$`},
-		"wrong output": {"42", `with none: with GC_MODE=normal it printed "", and should print "42"`},
+		"right output": {"", `(?m)^--remat=none +2 +1\.000x$`},
+		"wrong output": {"42", `with --remat=none: it printed "", and should print "42"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
