@@ -3,6 +3,7 @@ package check
 // This file sorts a function's calls by whether they can collect.
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -122,6 +123,9 @@ func (c *calls) classify(call ir.Value, body *ir.Global, m *Module, own *summary
 	case ir.AtomicMemcpy, ir.AtomicMemmove: // these collect only once a rewrite has made them calls into the runtime
 		reason = gc.Intrinsic
 	}
+	if !own.isManaged && reason == gc.NotLeaf && isBarrier(f, call) {
+		return quietCall
+	}
 	if body != nil {
 		own.callees = append(own.callees, body)
 	} else if reason == gc.NotLeaf || reason == gc.AlreadyStatepoint || reason == gc.MustTail {
@@ -141,6 +145,14 @@ func (c *calls) classify(call ir.Value, body *ir.Global, m *Module, own *summary
 		return unwrappedCall
 	}
 	return falseLeafCall
+}
+
+// isBarrier reports a call that hands an object to the runtime. In unmanaged code
+// that is taken for a write barrier or the like, which front ends seldom mark as a leaf.
+func isBarrier(f *ir.Func, call ir.Value) bool {
+	callee := f.CalledFunction(call)
+	isObject := func(arg ir.Value) bool { return f.Type(arg).HasPointerLanes() && f.Type(arg).Scalar().Space != 0 }
+	return callee != nil && !callee.IsDefinedFunction() && slices.ContainsFunc(f.CallArgs(call), isObject)
 }
 
 // spoils reports whether the values from before a call are stale after it.

@@ -4,7 +4,12 @@ package check
 // propagating offsets forwards from the objects until nothing changes. A cell's
 // distance changes at most twice.
 
-import "github.com/rs4gc/rs4gc/internal/support/dense"
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
 
 // distanceKind is a lattice, from bottom to top.
 type distanceKind uint8
@@ -87,10 +92,32 @@ func (d *distances) spreadFrom(starts func(*cell, distance) bool) {
 	}
 }
 
+func (d *distances) isArithmetic(id cellID, op ir.Op) bool {
+	return d.g.cells[id].kind == combined && d.g.f.Op(d.g.cells[id].value) == op
+}
+
+func (d *distances) isDifference(id cellID) bool {
+	isPlain := func(input cellID) bool { return !d.origins.of[input].has(wholeAddress) }
+	return d.isArithmetic(id, ir.OpSub) && !slices.ContainsFunc(d.g.inputsOf(id), isPlain)
+}
+
+func (d *distances) addsDifference(id cellID) bool {
+	return d.isArithmetic(id, ir.OpAdd) && d.origins.of[id].has(wholeAddress) && slices.ContainsFunc(d.g.inputsOf(id), d.isDifference)
+}
+
 func (d *distances) pass(from, to cellID) bool {
 	g, c := d.g, &d.g.cells[to]
 	taken := c.step
 	switch {
+	case d.isDifference(to): // it keeps the distance of its minuend, for the address that it is added to
+		if from != g.inputsOf(to)[0] && d.of[from].isInterior() {
+			taken.move = byVariable
+		} else if from != g.inputsOf(to)[0] {
+			return false
+		}
+	case d.isDifference(from) && !d.addsDifference(to):
+		return false
+	case d.addsDifference(to):
 	case !d.origins.of[to].has(wholeAddress), c.kind == stepped && from != g.inputsOf(to)[0]:
 		return false
 	case c.kind == combined && from == g.inputsOf(to)[0]:

@@ -107,10 +107,10 @@ type port struct {
 
 const resultPort = -1
 
-// A handover gives a port a pointer that is interior, or that came through another port.
+// A handover gives a port a pointer that is no base, or that came through another port.
 type handover struct {
 	to, from port
-	// If from is zero: where the interior pointer is handed over, and its name.
+	// If from is zero: where it is handed over, and what it is.
 	pos     diag.Pos
 	pointer string
 }
@@ -263,5 +263,5 @@ func (h handover) describe() string {
 	if h.to.param == resultPort {
 		receiver = "returned to a caller that"
 	}
-	return fmt.Sprintf("the interior pointer %s is %s takes it for the start of an object at a safepoint; hand over its base and an offset", h.pointer, receiver)
+	return fmt.Sprintf("%s is %s takes it for the start of an object at a safepoint; hand over its base and an offset", h.pointer, receiver)
 }

@@ -99,8 +99,12 @@ func (c *Checker) noteHandover(at, pointer ir.Value, to port) {
 		if g.shapeOf(pointer).lanes[i].class != managedClass {
 			continue
 		}
-		if c.distances.of[id].isInterior() {
-			own.handovers = append(own.handovers, handover{to: to, pos: c.f.Pos(at), pointer: c.f.Describe(pointer)})
+		if c.distances.of[id].isInterior() || c.origins.of[id].has(stackBits) {
+			kind := "the interior pointer "
+			if c.origins.of[id].has(stackBits) {
+				kind = "the stack address "
+			}
+			own.handovers = append(own.handovers, handover{to: to, pos: c.f.Pos(at), pointer: kind + c.f.Describe(pointer)})
 			return
 		}
 		if from, found := c.portOf(g.cells[id].root); found {
