@@ -81,6 +81,8 @@ func (c *Checker) checkIsObject(relocate, base ir.Value, lane int) {
 	switch {
 	case !c.shapes.strategy.IsPointer(f.Type(base)), c.doubtedBases:
 		return
+	case bits.has(undefinedBits) && f.Type(base).IsVector(): // a scalar is poison only on paths that do not use it
+		content = "poison in some lanes"
 	case bits.has(stackBits):
 		content = "a stack address"
 	default:
