@@ -28,7 +28,9 @@ func (r *frames) arrange(f *gc.Func, p *prepared) (statepoint.Roots, error) {
 		return nil, err
 	}
 	derived := slices.DeleteFunc(crossing, func(v ir.Value) bool { return !pointerToBase.IsDerived(v) })
-	clones, err := recompute.ByOffsets(f, frame.Collections(p.Sites, p.resumptions), derived, pointerToBase, p.end)
+	collections := frame.Collections(p.Sites, p.resumptions)
+	r.state.kept = frame.DeferOffsets(f, collections, derived, pointerToBase)
+	clones, err := recompute.ByOffsets(f, collections, derived, pointerToBase, p.end)
 	if err != nil {
 		return nil, err
 	}

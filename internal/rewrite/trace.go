@@ -3,6 +3,7 @@ package rewrite
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -50,6 +51,7 @@ type Analysis struct {
 	// Repairs is filled from Normalized on.
 	Repairs []readdress.Repair
 
+	kept     []ssarepair.Definition // copies that cross in the place of phis
 	clones   *recompute.Clones
 	inserted *statepoint.Inserted
 	repair   *ssarepair.Repair // of relocates
@@ -74,7 +76,7 @@ func (a *Analysis) Decisions() Decisions {
 	}
 	originals[0] = 0
 	record := func(v, variable ir.Value) { originals[v] = cmp.Or(originals[variable], variable) }
-	for _, clone := range a.clones.Made {
+	for _, clone := range slices.Concat(a.kept, a.clones.Made) {
 		record(clone.Value, clone.Variable)
 	}
 	if a.frame != nil {

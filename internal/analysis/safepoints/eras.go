@@ -46,6 +46,7 @@ func NewEras(f *ir.Func, collections []ir.Value) *Eras {
 		era := e.opening[b]
 		if era == 0 && b != f.Entry() {
 			era = e.Closing(f.Dominators().Parent(b))
+			e.opening[b] = era
 		}
 		for v := range f.Instrs(b) {
 			e.before[v] = era
@@ -63,6 +64,9 @@ func (e *Eras) begin(witness ir.Value) Era {
 	e.witness = append(e.witness, witness)
 	return Era(len(e.witness) - 1)
 }
+
+// Opening returns the era at the top of b.
+func (e *Eras) Opening(b ir.Block) Era { return e.opening[b] }
 
 // Closing returns the era on the edges out of b.
 func (e *Eras) Closing(b ir.Block) Era { return e.after[e.f.Last(b)] }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/test/irtest"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/frame"
@@ -120,5 +121,25 @@ func TestOutputIsLinear(t *testing.T) {
 	f, lowered := lower(t, "define void @f(ptr %from) gc \"statepoint-example\" {\n"+before.String()+strings.Repeat("call void @collect()\n", n)+after.String()+"ret void\n}")
 	if got := fmt.Sprint(len(lowered.Stores), len(lowered.Loads), masks(f, lowered)[n-1]); got != "130 130 [-1 -1 3]" {
 		t.Errorf("the stores, the loads and the last masks are %s", got)
+	}
+}
+
+func TestAnOffsetIsTakenWhereItIsCold(t *testing.T) {
+	f := irtest.Parse(t, `define PTR @f(PTR %a, i1 %c) gc "statepoint-example" {
+entry:
+  br label %loop
+loop:
+  %p = phi PTR [ %a, %entry ], [ %next, %loop ]
+  %next = getelementptr i8, PTR %p, i64 8
+  br i1 %c, label %loop, label %exit
+exit:
+  call void @collect()
+  ret PTR %p
+}`)
+	derived := []ir.Value{f.Value("p")}
+	frame.DeferOffsets(f.Func, f.Found.Sites, derived, bases.NewFinder(f.Func, f.Found).FindOf(derived))
+	f.Expect("getelementptr i8, PTR %p,", "exit:\n%p.kept = freeze PTR %p", "ret PTR %p.kept")
+	if got := f.Names(derived); got != "p.kept" {
+		t.Errorf("%s crosses", got)
 	}
 }
