@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
@@ -19,6 +18,12 @@ const (
 	version   = 1
 	tableKind = 'G'
 	noteType  = 2
+)
+
+// The targets whose objects are not ELF, and so get no note.
+const (
+	machOTriples = `-(darwin|macos|ios|tvos|watchos|xros|driverkit|macho)`
+	otherTriples = `^wasm|-(windows|win32|mingw|cygwin|uefi)`
 )
 
 // List edits the module's top level, which nothing may be reading. It adds nothing if no global holds a GC pointer.
@@ -85,16 +90,15 @@ func address(pointerType, ref string, offset uint64) string {
 
 func addTable(m *ir.Module, rows []string) error {
 	const headerSize, rowSize = 8, 32
-	layout := facts.ParseTarget(m.Triple).Layout()
 	section := "rs4gc_globals"
-	if strings.Contains(layout, "-m:o") { // Mach-O's way of naming
+	if regexp.MustCompile(machOTriples).MatchString(m.Triple) {
 		section = "__DATA,__" + section
 	}
 	table, rowsType := unusedName(m, "@rs4gc.globals"), fmt.Sprintf("[%d x [4 x i64]]", len(rows))
 	// It is not constant, so that a PIE's loader may fill in the addresses.
 	define(m, "%s = private global { i8, i8, i16, i32, %s } { i8 %d, i8 %d, i16 0, i32 %d, %[2]s [\n  %[6]s\n] }, section %q, align 8",
 		table, rowsType, version, tableKind, len(rows), strings.Join(rows, ",\n  "), section)
-	if m.Triple != "" && !strings.Contains(layout, "-m:e") { // ELF's
+	if regexp.MustCompile(machOTriples + "|" + otherTriples).MatchString(m.Triple) {
 		return markUsed(m, table)
 	}
 	note := unusedName(m, "@rs4gc.globals.note")
@@ -120,7 +124,7 @@ func unusedName(m *ir.Module, ref string) string {
 }
 
 // usedList matches the length of @llvm.used and the start of its elements.
-var usedList = regexp.MustCompile(`\[\s*\d+\s+x\s+ptr\s*\]\s*(\[\s*\]|\[|zeroinitializer)`)
+const usedList = `\[\s*\d+\s+x\s+ptr\s*\]\s*(\[\s*\]|\[|zeroinitializer)`
 
 // markUsed keeps the optimizer and the linker from dropping globals that nothing names.
 func markUsed(m *ir.Module, refs ...string) error {
@@ -130,7 +134,7 @@ func markUsed(m *ir.Module, refs ...string) error {
 		define(m, `@llvm.used = appending global [%d x ptr] [%s], section "llvm.metadata"`, len(refs), elements)
 		return nil
 	}
-	found := usedList.FindStringIndex(used.Text)
+	found := regexp.MustCompile(usedList).FindStringIndex(used.Text)
 	if found == nil {
 		return diag.Errorf(used.Pos, "--global-roots cannot add to this @llvm.used; define it as an array of ptr")
 	}

@@ -1,0 +1,152 @@
+package runtimetest
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/rs4gc/rs4gc/internal/test/progen"
+	"github.com/rs4gc/rs4gc/internal/test/testtools"
+)
+
+var (
+	programs  = flag.Uint64("programs", 5, "how many programs to generate for each kind of roots")
+	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first program")
+	fuzzRuns  = flag.Int("fuzz-runs", 100_000, "how many inputs to try on the C readers")
+)
+
+// root is the checkout, and built has rs4gc, libroots.a and gc.o.
+var root, built string
+
+func TestMain(m *testing.M) {
+	var err error
+	root, err = filepath.Abs("../../..")
+	if err == nil {
+		built, err = os.MkdirTemp("", "rs4gc-runtimetest-")
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer os.RemoveAll(built)
+	m.Run()
+}
+
+// shell runs a script in a folder, with the variables that the test scripts have.
+func shell(dir, script string) (string, error) {
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), variables()...)
+	printed, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", script, err, printed)
+	}
+	return string(printed), nil
+}
+
+func variables() []string {
+	return []string{
+		"ROOT=" + root, "C=" + filepath.Join(root, "internal/test/runtimetest/testdata/c"),
+		"LIBRARY=" + filepath.Join(built, "libroots.a"), "COLLECTOR=" + filepath.Join(built, "gc.o"),
+		"CPATH=" + filepath.Join(root, "runtime"), "PATH=" + built + ":" + os.Getenv("PATH"),
+	}
+}
+
+var build = sync.OnceValue(func() error {
+	_, err := shell(built, `go build -C "$ROOT" -o "$PWD/rs4gc" ./cmd/rs4gc
+		cc -O2 -fPIC -c "$ROOT"/runtime/*.c
+		ar rc libroots.a *.o
+		cc -O2 -c "$ROOT"/examples/collector/gc.c`)
+	return err
+})
+
+func prepare(t testing.TB, tools ...string) {
+	t.Helper()
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		testtools.Skip(t, "the scripts need x86-64 Linux")
+	}
+	for _, tool := range append(tools, "sh", "cc", "ar", "llc-22") {
+		testtools.Program(t, tool)
+	}
+	if err := build(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// runScripts gives the scripts some files, and two commands:
+//
+//	compile FORMAT IN.ll OUT.s [FLAG]...  rewrites and compiles; FORMAT is packed or llvm, and LLC has flags for llc
+//	sorted FILE                           sorts the lines of the last command's output into a file
+func runScripts(t *testing.T, dir string, files map[string]string, env ...string) {
+	testscript.Run(t, testscript.Params{
+		Dir:  dir,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"compile": compile, "sorted": sorted},
+		Setup: func(e *testscript.Env) error {
+			e.Vars = slices.Concat(e.Vars, variables(), env, []string{"GC_MODE=stress", "GC_STATS=1"})
+			for name, text := range files {
+				if err := os.WriteFile(filepath.Join(e.WorkDir, name), []byte(text), 0o666); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	})
+}
+
+func compile(ts *testscript.TestScript, _ bool, args []string) {
+	format, in, out := args[0], args[1], args[2]
+	ts.Check(ts.Exec("rs4gc", append([]string{"opt", "--Werror", in, "-o", out + ".ll"}, args[3:]...)...))
+	ts.Check(ts.Exec("llc-22", append([]string{"-relocation-model=pic", out + ".ll", "-o", out}, strings.Fields(ts.Getenv("LLC"))...)...))
+	if format == "packed" {
+		ts.Check(ts.Exec("rs4gc", "stackmap", "--to=packed", out, "-o", out))
+	}
+}
+
+func sorted(ts *testscript.TestScript, _ bool, args []string) {
+	lines := slices.Sorted(strings.Lines(ts.ReadFile("stdout")))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Join(lines, "")), 0o666))
+}
+
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	prepare(t, "clang-22", "ld.lld-22", "opt-22", "readelf", "objcopy")
+	runScripts(t, "testdata", nil, "FUZZ_RUNS="+strconv.Itoa(*fuzzRuns))
+}
+
+// mutableGlobal matches up to the place in a definition where "thread_local" would stand.
+var mutableGlobal = regexp.MustCompile(`(?m)^(@\S+ = (?:internal )?)global `)
+
+func TestGeneratedPrograms(t *testing.T) {
+	t.Parallel()
+	prepare(t, "c++", "clang-22", "ld.lld-22", "llvm-config-22", "aarch64-linux-gnu-g++", "qemu-aarch64")
+	var seeds []uint64
+	for i := range *programs {
+		seeds = append(seeds, *firstSeed+i)
+	}
+	for roots, features := range map[string]progen.Features{"relocate": progen.Lawful, "frame": progen.Lawful&^progen.NonObjects | progen.NeedFrame} {
+		t.Run(roots, func(t *testing.T) {
+			t.Parallel()
+			program := module(seeds, progen.Options{Features: features})
+			runScripts(t, "testdata/generated", map[string]string{
+				"reference.ll": module(seeds, progen.Options{Features: features, Reference: true}),
+				"program.ll":   program,
+				"threaded.ll":  mutableGlobal.ReplaceAllString(program, "${1}thread_local global "),
+			}, "ROOTS=--roots="+roots)
+		})
+	}
+}
+
+// module returns programs whose entry is @run_all.
+func module(seeds []uint64, options progen.Options) string {
+	return progen.Programs(seeds, options) + strings.Replace(progen.Main(seeds), "@main(", "@run_all(", 1)
+}
