@@ -31,6 +31,7 @@ const (
 	TooTangled
 	BitcodeVersion
 	NoObject
+	UnlistedGlobal
 	NumNames
 )
 
@@ -55,6 +56,7 @@ var names = [NumNames]string{
 	TooTangled:          "too-tangled",
 	BitcodeVersion:      "bitcode-version",
 	NoObject:            "no-object",
+	UnlistedGlobal:      "unlisted-global",
 }
 
 func (n Name) String() string { return names[n] }

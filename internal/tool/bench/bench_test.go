@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"encoding/binary"
 	"encoding/csv"
 	"encoding/json"
 	"os"
@@ -236,20 +235,6 @@ func TestSizesInEachObjectFormat(t *testing.T) {
 			}
 		})
 	}
-}
-
-func FuzzStackMap(f *testing.F) {
-	whole := make([]byte, 16+24+24)
-	whole[0], whole[4], whole[12], whole[32] = 3, 1, 1, 1
-	for size := range len(whole) + 1 {
-		f.Add(whole[:size])
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		o := object{order: binary.LittleEndian, stackMap: data, targets: map[uint64]place{16: {}}}
-		if shares, _ := o.stackMapShares(); shares[place{}] > uint64(max(len(data)-16, 0)) {
-			t.Errorf("a function has %d of %d bytes", shares[place{}], len(data))
-		}
-	})
 }
 
 func TestStatusLine(t *testing.T) {

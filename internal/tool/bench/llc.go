@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +17,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
+	"github.com/rs4gc/rs4gc/internal/tool/stackmap/object"
 )
 
 // LLC says how to run LLVM's code generator.
@@ -27,10 +31,12 @@ type LLC struct {
 
 // machineCode has the sizes in one object file.
 type machineCode struct {
-	total  Sizes
-	object *object
-	frames map[string]uint64
-	maps   map[place]uint64
+	total        Sizes
+	symbolPrefix string
+	symbols      map[string]object.Symbol
+	frames       map[string]uint64
+	// shares has each function's bytes in the stack map, by its address. The header and the constants are no one's.
+	shares map[uint64]uint64
 }
 
 func (l *LLC) compile(ctx context.Context, module io.Reader) (*machineCode, error) {
@@ -51,17 +57,33 @@ func (l *LLC) compile(ctx context.Context, module io.Reader) (*machineCode, erro
 	case err != nil:
 		return nil, fmt.Errorf("%s failed (%w): %s", name, err, complaint(messages.String()))
 	}
-	code := &machineCode{}
-	code.object, err = readObject(output.Bytes())
-	if err == nil {
-		code.maps, err = code.object.stackMapShares()
+	file, err := object.ReadFile(output.Bytes())
+	if errors.Is(err, object.ErrUnknownFormat) {
+		err = fmt.Errorf("%w; name another target with --llc-arg=-mtriple=TRIPLE", err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot measure the output of %s: %w", name, err)
 	}
-	code.total = Sizes{StackMap: uint64(len(code.object.stackMap)), Code: code.object.codeSize}
+	code := measureObject(file)
 	code.frames, code.total.Frame = readFrames(messages.String())
 	return code, nil
+}
+
+func measureObject(file *object.File) *machineCode {
+	code := &machineCode{total: Sizes{Code: file.CodeSize}, symbolPrefix: file.SymbolPrefix, symbols: map[string]object.Symbol{}, shares: map[uint64]uint64{}}
+	for _, symbol := range file.Symbols {
+		code.symbols[symbol.Name] = symbol
+	}
+	for _, m := range file.Maps {
+		code.total.StackMap += uint64(m.Size)
+		for _, f := range m.Functions {
+			code.shares[f.Start.Value] = stackmap.LLVMFunctionSize
+			for _, record := range f.Records {
+				code.shares[f.Start.Value] += uint64(record.LLVMSize())
+			}
+		}
+	}
+	return code
 }
 
 const frameRemark = " stack bytes in function"
@@ -107,12 +129,12 @@ func (c *machineCode) sizesOf(name string) *Sizes {
 		frame, hasFrame = c.frames[symbolName]
 	}
 	if !isVerbatim {
-		symbolName = c.object.symbolPrefix + name
+		symbolName = c.symbolPrefix + name
 	}
-	symbol, hasSymbol := c.object.symbols[symbolName]
-	stackMap, hasMap := c.maps[symbol.place]
+	symbol, hasSymbol := c.symbols[symbolName]
+	stackMap, hasMap := c.shares[symbol.Address]
 	if !hasFrame || !hasSymbol || !hasMap {
 		return nil
 	}
-	return &Sizes{Frame: frame, StackMap: stackMap, Code: symbol.size}
+	return &Sizes{Frame: frame, StackMap: stackMap, Code: symbol.Size}
 }

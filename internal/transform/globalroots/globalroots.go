@@ -41,7 +41,9 @@ func List(m *ir.Module, declared gc.Strategies) (warnings []*diag.Diagnostic, er
 			return warnings, diag.Errorf(g.Pos, "with %s, the globals have more than %d evenly spaced runs of GC pointers, which is the limit; keep such data in the heap", g.Ref, maxRuns)
 		}
 		if g.IsThreadLocal && len(runs) > 0 {
-			warnings = append(warnings, diag.Warningf(g.Pos, "%s is thread-local, so --global-roots cannot list its GC pointers; have each thread update them itself", g.Ref))
+			warning := diag.Warningf(g.Pos, "%s is thread-local, so --global-roots cannot list its GC pointers; have each thread update them itself", g.Ref)
+			warning.Name = diag.UnlistedGlobal
+			warnings = append(warnings, warning)
 			continue
 		}
 		for _, r := range runs {

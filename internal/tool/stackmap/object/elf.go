@@ -14,9 +14,6 @@ func (f *File) readELF(data []byte) error {
 	if err != nil {
 		return err
 	}
-	if file.Class != elf.ELFCLASS64 || file.Data != elf.ELFDATA2LSB {
-		return errors.New("it is not for a 64-bit little-endian target")
-	}
 	f.IsLinked = file.Type != elf.ET_REL
 	symbols, err := file.Symbols()
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
@@ -52,6 +49,9 @@ func (f *File) readELF(data []byte) error {
 		if isMap {
 			maps[uint32(i)] = content
 		}
+	}
+	if len(maps) > 0 && (file.Class != elf.ELFCLASS64 || file.Data != elf.ELFDATA2LSB) {
+		return errors.New("its stack map is not for a 64-bit little-endian target")
 	}
 	return f.relocateELF(file, maps, relocated)
 }
@@ -124,39 +124,43 @@ func (f *File) applyELF(machine elf.Machine, table *elf.Section, target stackmap
 		if i := int(elf.R_SYM64(info)) - 1; i >= 0 && i < len(symbols) { // the null symbol is left out
 			value += symbols[i].Value
 		}
-		width := elfFieldWidth(machine, elf.R_TYPE64(info))
-		if width == 0 {
-			return unknownRelocation(elf.R_TYPE64(info))
-		}
-		place, err := fieldAt(target, offset, width)
-		if err != nil {
+		if err := applyOneELF(elfType{machine, elf.R_TYPE64(info)}, target, offset, value); err != nil {
 			return err
 		}
-		if width == 4 {
-			value -= target.Address + offset
-		}
-		place.set(value)
 	}
 	return nil
 }
 
-// elfFieldWidth returns 8 for an address, 4 for a distance, and 0 for any other type of relocation.
-func elfFieldWidth(machine elf.Machine, kind uint32) int {
-	switch machine {
-	case elf.EM_X86_64:
-		switch elf.R_X86_64(kind) {
-		case elf.R_X86_64_64, elf.R_X86_64_RELATIVE:
-			return 8
-		case elf.R_X86_64_PC32:
-			return 4
-		}
-	case elf.EM_AARCH64:
-		switch elf.R_AARCH64(kind) {
-		case elf.R_AARCH64_ABS64, elf.R_AARCH64_RELATIVE:
-			return 8
-		case elf.R_AARCH64_PREL32:
-			return 4
-		}
+type elfType struct {
+	machine elf.Machine
+	number  uint32
+}
+
+func applyOneELF(kind elfType, target stackmap.Section, offset, value uint64) error {
+	const x86, arm, riscv, loong = elf.EM_X86_64, elf.EM_AARCH64, elf.EM_RISCV, elf.EM_LOONGARCH
+	width, adds := 4, false
+	switch kind {
+	case elfType{x86, uint32(elf.R_X86_64_64)}, elfType{x86, uint32(elf.R_X86_64_RELATIVE)},
+		elfType{arm, uint32(elf.R_AARCH64_ABS64)}, elfType{arm, uint32(elf.R_AARCH64_RELATIVE)},
+		elfType{riscv, uint32(elf.R_RISCV_64)}, elfType{loong, uint32(elf.R_LARCH_64)}:
+		width = 8
+	case elfType{x86, uint32(elf.R_X86_64_PC32)}, elfType{arm, uint32(elf.R_AARCH64_PREL32)}:
+		value -= target.Address + offset
+	// Where the linker may shorten code, even an offset in a function is left to it.
+	case elfType{riscv, uint32(elf.R_RISCV_ADD32)}, elfType{loong, uint32(elf.R_LARCH_ADD32)}:
+		adds = true
+	case elfType{riscv, uint32(elf.R_RISCV_SUB32)}, elfType{loong, uint32(elf.R_LARCH_SUB32)}:
+		adds, value = true, -value
+	default:
+		return unknownRelocation(kind.number)
 	}
-	return 0
+	place, err := fieldAt(target, offset, width)
+	if err != nil {
+		return err
+	}
+	if adds {
+		value += place.get()
+	}
+	place.set(value)
+	return nil
 }

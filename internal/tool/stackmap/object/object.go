@@ -40,20 +40,23 @@ type Symbol struct {
 	Address, Size uint64
 }
 
+// ErrUnknownFormat is the error for a file of any other format.
+var ErrUnknownFormat = errors.New("it is not an ELF, Mach-O or COFF object")
+
 type reader func(*File, []byte) error
 
 // readerFor returns nil for data that is in no format of ours.
 func readerFor(data []byte) reader {
-	const coffAMD64, coffARM64 = "\x64\x86", "\x64\xaa"
+	const coffAMD64, coffARM64, coffI386, coffARM = "\x64\x86", "\x64\xaa", "\x4c\x01", "\xc4\x01"
 	startsWith := func(marks ...string) bool {
 		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) })
 	}
 	switch {
 	case startsWith("\x7fELF"):
 		return (*File).readELF
-	case startsWith("\xcf\xfa\xed\xfe"):
+	case startsWith("\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe"):
 		return (*File).readMachO
-	case startsWith("MZ", coffAMD64, coffARM64):
+	case startsWith("MZ", coffAMD64, coffARM64, coffI386, coffARM):
 		return (*File).readCOFF
 	}
 	return nil
@@ -76,9 +79,12 @@ func Read(data []byte) ([]*File, error) {
 
 // ReadFile reads one object, library or executable.
 func ReadFile(data []byte) (_ *File, err error) {
+	if len(data) == 0 {
+		return nil, errors.New("it is empty")
+	}
 	read := readerFor(data)
 	if read == nil {
-		return nil, errors.New("it is not an ELF, Mach-O or COFF object")
+		return nil, ErrUnknownFormat
 	}
 	// The standard library's readers say that they may panic on a damaged file.
 	defer func() {
@@ -170,7 +176,7 @@ func (f field) get() uint64 {
 func (f field) set(value uint64) { copy(f, binary.LittleEndian.AppendUint64(nil, value)) }
 
 func unknownRelocation(kind uint32) error {
-	return fmt.Errorf("its stack map has a relocation of type %d, and rs4gc knows only those of x86-64 and AArch64; show its assembly instead", kind)
+	return fmt.Errorf("its stack map has a relocation of type %d, which rs4gc does not know for this processor; show its assembly instead", kind)
 }
 
 // addSectionSymbols adds the symbols of a section of code in a format that records no sizes. Each reaches to the next.

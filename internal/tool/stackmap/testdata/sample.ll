@@ -1,6 +1,7 @@
 ; The source of the samples of version 1, which are kept for good and never made again:
 ;   rs4gc opt -passes=verify --global-roots sample.ll | llc -relocation-model=pic -o frame-v1.s
 ;   rs4gc stackmap --to=packed frame-v1.s -o packed-v1.s && cc -c packed-v1.s
+; The .bin files are their sections, once linked.
 target triple = "x86_64-unknown-linux-gnu"
 
 $inner = comdat any
