@@ -149,7 +149,8 @@ func TestGeneratedPrograms(t *testing.T) {
 // soundSeeds passes over the few programs that the rewrite warns of.
 func soundSeeds(t *testing.T, roots rs4gc.Roots, features progen.Features) (seeds []uint64) {
 	for seed := *firstSeed; uint64(len(seeds)) < *programs; seed++ {
-		result, err := rs4gc.Rewrite(t.Context(), progen.Programs([]uint64{seed}, progen.Options{Features: features}), rs4gc.Options{Roots: roots})
+		program := progen.Programs([]uint64{seed}, progen.Options{Features: features})
+		result, err := rs4gc.Rewrite(t.Context(), []byte(program), rs4gc.Options{Roots: roots})
 		if err != nil || seed-*firstSeed > 2**programs+10 {
 			t.Fatalf("at seed %d, only %d programs were rewritten without a message: %v", seed, len(seeds), err)
 		}

@@ -47,6 +47,7 @@ func TestRunsCoverEachPointerOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 		typ := rapid.Custom(func(t *rapid.T) *ir.Type { return drawType(t, &m.Types, 5) }).Example(seed)
+		m.Types.Seal()
 		finder := runFinder{layout: m.Layout, strategy: &gc.Strategy{Spaces: []uint32{1, 271}}, known: map[*ir.Type][]run{}}
 		var got []word
 		for _, r := range finder.runsOf(typ) {
