@@ -8,15 +8,16 @@ import (
 
 // A Section is the bytes of one or more maps, at their address.
 type Section struct {
-	Address uint64
-	Data    []byte
+	Address     uint64
+	Data        []byte
+	IsBigEndian bool
 }
 
-// A Cursor is a Source over little-endian bytes. Its positions are offsets into them.
+// A Cursor is a Source over the bytes of a section. Its positions are offsets into them.
 type Cursor struct {
 	Fault
-	Data []byte
-	At   int
+	Section
+	At int
 }
 
 // Pos returns the offset of the next byte.
@@ -40,6 +41,10 @@ func (c *Cursor) Take(count uint64) []byte {
 // Uint reads a field of up to 8 bytes.
 func (c *Cursor) Uint(width int) uint64 {
 	var field [8]byte
+	if c.IsBigEndian {
+		copy(field[8-width:], c.Take(uint64(width)))
+		return binary.BigEndian.Uint64(field[:])
+	}
 	copy(field[:], c.Take(uint64(width)))
 	return binary.LittleEndian.Uint64(field[:])
 }
@@ -51,9 +56,9 @@ func (c *Cursor) Number(width int) Number { return Number{Value: c.Uint(width)} 
 func (c *Cursor) Align() { c.Take(uint64(-c.At & 7)) }
 
 // DecodeLLVM reads the maps of a section, in which a linker puts one after another.
-func DecodeLLVM(data []byte) ([]*Map, error) {
+func DecodeLLVM(section Section) ([]*Map, error) {
 	var maps []*Map
-	for in := (&Cursor{Data: data}); in.More(); {
+	for in := (&Cursor{Section: section}); in.More(); {
 		m, err := ReadLLVM(in)
 		if err != nil {
 			return nil, err

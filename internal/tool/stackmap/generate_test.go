@@ -118,6 +118,8 @@ type dialect struct{ triple, local, mapSection, ownSection, function string }
 var dialects = []dialect{
 	{"x86_64-linux-gnu", ".L", `.llvm_stackmaps,"a",@progbits`, `.section .text.%s,"axG",@progbits,%[1]s,comdat`, ".type %s,@function"},
 	{"aarch64-linux-gnu", ".L", `.llvm_stackmaps,"a",@progbits`, `.section .text.%s,"ax",@progbits`, ".type %s,@function"},
+	{"aarch64_be-linux-gnu", ".L", `.llvm_stackmaps,"a",@progbits`, `.section .text.%s,"ax",@progbits`, ".type %s,@function"},
+	{"x86_64-linux-gnux32", ".L", `.llvm_stackmaps,"a",@progbits`, `.section .text.%s,"axG",@progbits,%[1]s`, ".type %s,@function"},
 	{"x86_64-apple-macosx", "L", "__LLVM_STACKMAPS,__llvm_stackmaps", ".weak_definition %s", ".globl %s"},
 	{"arm64-apple-macosx", "L", "__LLVM_STACKMAPS,__llvm_stackmaps", ".weak_definition %s", ".globl %s"},
 	{"x86_64-windows-msvc", ".L", `.llvm_stackmaps,"dr"`, `.section .text,"xr",discard,%s`, ".def %s\n.scl 2\n.type 32\n.endef"},

@@ -203,7 +203,7 @@ func FuzzBinary(f *testing.F) {
 		if _, err := listing.New(files); err != nil {
 			t.Errorf("a file that was read cannot be shown: %v", err)
 		}
-		maps, _ := stackmap.DecodeLLVM(data)
+		maps, _ := stackmap.DecodeLLVM(stackmap.Section{Data: data})
 		if m, err := packed.Decode([]stackmap.Section{{Data: data}}); err == nil {
 			maps = append(maps, m)
 		}

@@ -3,7 +3,6 @@ package object
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
 	"errors"
 
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
@@ -14,7 +13,7 @@ func (f *File) readELF(data []byte) error {
 	if err != nil {
 		return err
 	}
-	f.IsLinked = file.Type != elf.ET_REL
+	f.IsLinked, f.isBigEndian = file.Type != elf.ET_REL, file.Data == elf.ELFDATA2MSB
 	symbols, err := file.Symbols()
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
 		return err
@@ -50,9 +49,6 @@ func (f *File) readELF(data []byte) error {
 			maps[uint32(i)] = content
 		}
 	}
-	if len(maps) > 0 && (file.Class != elf.ELFCLASS64 || file.Data != elf.ELFDATA2LSB) {
-		return errors.New("its stack map is not for a 64-bit little-endian target")
-	}
 	return f.relocateELF(file, maps, relocated)
 }
 
@@ -69,7 +65,7 @@ func placeELFSections(file *elf.File, symbols []elf.Symbol) {
 	for i := range symbols {
 		index := uint32(symbols[i].Section)
 		if symbols[i].Section == elf.SHN_XINDEX && 4*(i+2) <= len(indexes) {
-			index = binary.LittleEndian.Uint32(indexes[4*(i+1):])
+			index = file.ByteOrder.Uint32(indexes[4*(i+1):])
 		}
 		if int(index) < len(file.Sections) {
 			symbols[i].Value += file.Sections[index].Addr
@@ -100,7 +96,7 @@ func (f *File) relocateELF(file *elf.File, maps map[uint32]stackmap.Section, sym
 			targets = append(targets, target)
 		}
 		for _, target := range targets {
-			if err := f.applyELF(file.Machine, section, target, symbols); err != nil {
+			if err := f.applyELF(file, section, target, symbols); err != nil {
 				return err
 			}
 		}
@@ -108,13 +104,13 @@ func (f *File) relocateELF(file *elf.File, maps map[uint32]stackmap.Section, sym
 	return nil
 }
 
-func (f *File) applyELF(machine elf.Machine, table *elf.Section, target stackmap.Section, symbols []elf.Symbol) error {
+func (f *File) applyELF(file *elf.File, table *elf.Section, target stackmap.Section, symbols []elf.Symbol) error {
 	data, err := table.Data()
 	if err != nil {
 		return err
 	}
-	for in := (&stackmap.Cursor{Data: data}); in.More(); {
-		offset, info, value := in.Uint(8), in.Uint(8), in.Uint(8)
+	for in := (&stackmap.Cursor{Section: stackmap.Section{Data: data, IsBigEndian: f.isBigEndian}}); in.More(); {
+		offset, info, value := readRela(in, file.Class)
 		if f.IsLinked {
 			offset -= target.Address
 		}
@@ -124,11 +120,20 @@ func (f *File) applyELF(machine elf.Machine, table *elf.Section, target stackmap
 		if i := int(elf.R_SYM64(info)) - 1; i >= 0 && i < len(symbols) { // the null symbol is left out
 			value += symbols[i].Value
 		}
-		if err := applyOneELF(elfType{machine, elf.R_TYPE64(info)}, target, offset, value); err != nil {
+		if err := applyOneELF(elfType{file.Machine, elf.R_TYPE64(info)}, target, offset, value); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// readRela returns a relocation of either class in the 64-bit form.
+func readRela(in *stackmap.Cursor, class elf.Class) (offset, info, addend uint64) {
+	if class == elf.ELFCLASS64 {
+		return in.Uint(8), in.Uint(8), in.Uint(8)
+	}
+	offset, info, addend = in.Uint(4), in.Uint(4), in.Uint(4)
+	return offset, elf.R_INFO(elf.R_SYM32(uint32(info)), elf.R_TYPE32(uint32(info))), uint64(int32(addend))
 }
 
 type elfType struct {

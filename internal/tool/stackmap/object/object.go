@@ -29,7 +29,8 @@ type File struct {
 	SymbolPrefix string
 	Maps         []*stackmap.Map
 
-	sections [stackmap.Packed + 1][]stackmap.Section // by format
+	sections    [stackmap.Packed + 1][]stackmap.Section // by format
+	isBigEndian bool
 	// chainBase is where a Mach-O file starts, if its addresses are links in a chain of fixups.
 	chainBase *uint64
 }
@@ -104,7 +105,7 @@ func ReadFile(data []byte) (_ *File, err error) {
 func (f *File) addSection(name string, address uint64, read func() ([]byte, error)) (section stackmap.Section, isMap bool, err error) {
 	for format := range f.sections {
 		if stackmap.Format(format).HasSection(name) {
-			section.Address = address
+			section.Address, section.IsBigEndian = address, f.isBigEndian
 			section.Data, err = read()
 			f.sections[format] = append(f.sections[format], section)
 			return section, err == nil, err
@@ -115,7 +116,7 @@ func (f *File) addSection(name string, address uint64, read func() ([]byte, erro
 
 func (f *File) decode() error {
 	for _, section := range f.sections[stackmap.LLVM] {
-		maps, err := stackmap.DecodeLLVM(section.Data)
+		maps, err := stackmap.DecodeLLVM(section)
 		if err != nil {
 			return located(err, stackmap.LLVM)
 		}
@@ -158,22 +159,26 @@ func located(err error, format stackmap.Format) error {
 }
 
 // A field is the place of a relocation in a map.
-type field []byte
+type field stackmap.Section
 
 func fieldAt(section stackmap.Section, offset uint64, width int) (field, error) {
 	if offset > uint64(len(section.Data)) || uint64(len(section.Data))-offset < uint64(width) {
-		return nil, errors.New("a relocation lies outside its stack map")
+		return field{}, errors.New("a relocation lies outside its stack map")
 	}
-	return section.Data[offset:][:width], nil
+	section.Data = section.Data[offset:][:width]
+	return field(section), nil
 }
 
 func (f field) get() uint64 {
-	var value [8]byte
-	copy(value[:], f)
-	return binary.LittleEndian.Uint64(value[:])
+	return (&stackmap.Cursor{Section: stackmap.Section(f)}).Uint(len(f.Data))
 }
 
-func (f field) set(value uint64) { copy(f, binary.LittleEndian.AppendUint64(nil, value)) }
+func (f field) set(value uint64) {
+	copy(f.Data, binary.LittleEndian.AppendUint64(nil, value))
+	if f.IsBigEndian {
+		slices.Reverse(f.Data)
+	}
+}
 
 func unknownRelocation(kind uint32) error {
 	return fmt.Errorf("its stack map has a relocation of type %d, which rs4gc does not know for this processor; show its assembly instead", kind)

@@ -18,7 +18,7 @@ func Decode(sections []stackmap.Section) (*stackmap.Map, error) {
 	tables := map[uint64]*table{}
 	var code []*reader // a chunk may come before its table
 	for _, section := range sections {
-		in := &reader{Cursor: stackmap.Cursor{Data: section.Data}, address: section.Address, before: m.Size}
+		in := &reader{Cursor: stackmap.Cursor{Section: section}, before: m.Size}
 		for in.More() {
 			address := in.here()
 			kind, body := in.chunk()
@@ -42,14 +42,13 @@ func Decode(sections []stackmap.Section) (*stackmap.Map, error) {
 	return m, nil
 }
 
-// A reader is a cursor in a section at some address, which so many bytes of others come before.
+// A reader is a cursor in a section, which so many bytes of others come before.
 type reader struct {
 	stackmap.Cursor
-	address uint64
-	before  int
+	before int
 }
 
-func (r *reader) here() uint64 { return r.address + uint64(r.At) }
+func (r *reader) here() uint64 { return r.Address + uint64(r.At) }
 
 func (r *reader) err() error {
 	var fault *diag.Diagnostic
