@@ -22,8 +22,9 @@ base merges: %d
 clones: %d
 promoted stack slots: %d
 split aggregates: %d
+repaired addresses: %d
 `, reader, report.Functions, stats.Functions, stats.Statepoints, stats.Relocates, stats.DerivedRelocates,
-		stats.LargestLiveSet, stats.BaseMerges, stats.Clones, stats.PromotedSlots, stats.SplitAggregates)
+		stats.LargestLiveSet, stats.BaseMerges, stats.Clones, stats.PromotedSlots, stats.SplitAggregates, stats.RepairedAddresses)
 }
 
 func printTimes(out io.Writer, passes []pipeline.Pass, times *pipeline.Times, loading, total time.Duration) {

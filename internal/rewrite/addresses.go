@@ -22,7 +22,9 @@ func (j *job) followAddresses(f *gc.Func, p *prepared) []*diag.Diagnostic {
 	}
 	stale, interiors := flow.StaleUses(), flow.Interiors()
 	if j.options.RepairAddresses && len(p.Sites) > 0 {
+		first := ir.Value(f.NumValues())
 		j.state.Repairs = readdress.Uses(f, flow, stale)
+		j.state.MadeByRepair = Span{first, ir.Value(f.NumValues())}
 		j.Stats.RepairedAddresses = len(j.state.Repairs)
 		isRepaired := map[ir.Use]bool{}
 		for _, repair := range j.state.Repairs {

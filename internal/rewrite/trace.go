@@ -48,8 +48,9 @@ type Analysis struct {
 	Bases   *bases.PointerToBase
 	Problem *remat.Problem
 	Plan    *remat.Plan
-	// Repairs is filled from Normalized on.
-	Repairs []readdress.Repair
+	// Repairs and MadeByRepair are filled from Normalized on.
+	Repairs      []readdress.Repair
+	MadeByRepair Span
 
 	kept     []ssarepair.Definition // copies that cross in the place of phis
 	clones   *recompute.Clones
@@ -57,6 +58,12 @@ type Analysis struct {
 	repair   *ssarepair.Repair // of relocates
 	frame    *frame.Frame
 }
+
+// A Span is the values that one phase made.
+type Span struct{ first, end ir.Value }
+
+// Has reports whether v is one of them.
+func (s Span) Has(v ir.Value) bool { return s.first <= v && v < s.end }
 
 // Decisions is the record of a finished rewrite.
 type Decisions struct {

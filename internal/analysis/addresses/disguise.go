@@ -23,6 +23,7 @@ type form uint16
 
 const (
 	// absolute: the address plus or minus something that does not move, perhaps shifted or masked.
+	// A view that lacks it points to side data.
 	absolute form = 1 << iota
 	// relative: less an unknown, as when it is compressed against the start of the heap.
 	relative

@@ -195,7 +195,7 @@ func (a *Flow) convertPointersInSlots() {
 			m.holdsPointer[next], stack = writer, append(stack, next)
 			isWide := a.isInstruction(next) && f.Op(next) == ir.OpLoad && f.Module.Layout.StoreSize(f.Type(next)) >= wordSize
 			if isWide && !f.HoldsGCPointer(next) {
-				d := disguise{forms: view, conversion: next}
+				d := disguise{forms: view | absolute, conversion: next}
 				if f.Op(writer) == ir.OpStore && a.traits.May(f.Arg(writer, 0), provenance.Interior) {
 					d.forms |= displaced
 				}

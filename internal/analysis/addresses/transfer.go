@@ -43,7 +43,7 @@ func (a *Flow) IsConversion(v ir.Value) bool {
 }
 
 func (a *Flow) convert(v ir.Value) disguise {
-	d := disguise{forms: view, conversion: v}
+	d := disguise{forms: view | absolute, conversion: v}
 	if a.traits.May(a.f.Arg(v, 0), provenance.Interior) {
 		d.forms |= displaced
 	}
@@ -55,17 +55,20 @@ func (a *Flow) convert(v ir.Value) disguise {
 
 func (a *Flow) asInteger(d disguise) disguise {
 	d.bits = a.naturalBits
-	return d.without(view).with(absolute | untraced)
+	return d.without(view).with(untraced)
 }
 
-func asView(d disguise) disguise {
+func (a *Flow) asView(d disguise) disguise {
 	if d.bits == 0 {
 		return disguise{}
 	}
 	if d.has(relative | negated) {
 		d.forms |= displaced
 	}
-	d.bits, d.forms = 0, d.forms&history|view
+	if !a.isWhole(d) {
+		d.forms &^= absolute
+	}
+	d.bits, d.forms = 0, d.forms&(absolute|history)|view
 	return d
 }
 
@@ -138,7 +141,7 @@ func (a *Flow) asMember(v ir.Value, d disguise) disguise {
 	switch {
 	case typ.IsAggregate() || !d.moves():
 	case typ.HasPointerLanes():
-		d = asView(d).join(d.viewOnly())
+		d = a.asView(d).join(d.viewOnly())
 	case d.has(view):
 		d = a.fitted(v, a.asInteger(d))
 	default:
@@ -148,7 +151,7 @@ func (a *Flow) asMember(v ir.Value, d disguise) disguise {
 }
 
 func (d disguise) viewOnly() disguise {
-	d.bits, d.forms = 0, d.forms&(view|history)
+	d.bits, d.forms = 0, d.forms&(view|absolute|history)
 	return d.settled()
 }
 
@@ -164,7 +167,7 @@ func (a *Flow) evaluateGEP(v ir.Value) disguise {
 		if index := a.operand(v, i); index.has(negated) && d.has(view) { // a difference, in the type of a pointer
 			d = disguise{}
 		} else {
-			d = d.join(asView(index))
+			d = d.join(a.asView(index))
 		}
 	}
 	return d.with(displaced)
@@ -179,7 +182,7 @@ func (a *Flow) evaluateCast(v ir.Value) disguise {
 			d = a.asInteger(d)
 		}
 	case ir.OpIntToPtr:
-		return asView(d)
+		return a.asView(d)
 	case ir.OpSExt:
 		if from.Bits < 64 {
 			d.bits = uint64(int64(d.bits<<(64-from.Bits)) >> (64 - from.Bits))
@@ -360,6 +363,14 @@ func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 	return a.blurred(d)
 }
 
+// rotated takes a long way to the left for a shift to the right, which is how addresses are hashed.
+func (d disguise) rotated(left int) disguise {
+	if left > 32 {
+		return d.shifted(left - 64)
+	}
+	return d.holding(bits.RotateLeft64(d.bits, left))
+}
+
 func (d disguise) holding(bits uint64) disguise {
 	d.bits = bits
 	return d
@@ -408,7 +419,7 @@ func (a *Flow) evaluateCall(v ir.Value) disguise {
 			n = -n
 		}
 		if isConstant && f.Type(v).Scalar().Bits == 64 && f.Arg(v, 0) == f.Arg(v, 1) {
-			return d.holding(bits.RotateLeft64(d.bits, int(n%64)))
+			return d.rotated(int(n & 63))
 		}
 	}
 	if f.Type(v).HasPointerLanes() {

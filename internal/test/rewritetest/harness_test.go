@@ -120,6 +120,7 @@ func (s sample) rewriteAndExamine(t *testing.T) outcome {
 	if got.Output == "" {
 		return got
 	}
+	config.Passes = []pipeline.Pass{pipeline.RewriteStatepoints} // polls are placed once
 	again := rewrite(t, got.Output, config)
 	if diff := cmp.Diff(got.Output, again.Output); diff != "" {
 		t.Errorf("a second run changes the output:\n%s", diff)

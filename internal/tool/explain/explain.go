@@ -37,6 +37,7 @@ type Function struct {
 	// Values has the live pointers and all that lies between them and their bases.
 	Values   []*Value  `json:"values"`
 	Warnings []Warning `json:"warnings,omitempty"`
+	Repairs  []Repair  `json:"repairs,omitempty"`
 
 	before, after pane
 	// search is what came of looking for Options.Value.

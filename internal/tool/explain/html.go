@@ -50,14 +50,14 @@ type pageValue struct {
 	Why   string `json:"why,omitempty"`
 }
 
-// A pageCall is a leaf or a warning if it has no ID.
+// A pageCall that has no ID is a leaf, or else its Remark says that it is a warning or a repair.
 type pageCall struct {
 	ID        string     `json:"id,omitempty"`
 	Line      int        `json:"line"`
 	AfterLine int        `json:"afterLine,omitempty"`
 	Callee    string     `json:"callee"`
 	Title     string     `json:"title"`
-	IsWarning bool       `json:"warning,omitempty"`
+	Remark    string     `json:"remark,omitempty"`
 	Where     string     `json:"where,omitempty"`
 	Live      []pageLive `json:"live"`
 }
@@ -127,7 +127,10 @@ func pageOf(f *Function) *pageFunction {
 	}
 	for _, warning := range f.Warnings {
 		title := "Warning: " + warning.Message + " [-W" + warning.Name + "]"
-		p.Calls = append(p.Calls, pageCall{Line: warning.Line, Callee: warning.Name, Title: title, IsWarning: true, Live: []pageLive{}})
+		p.Calls = append(p.Calls, pageCall{Line: warning.Line, Callee: warning.Name, Title: title, Remark: "warning", Live: []pageLive{}})
+	}
+	for _, repair := range f.Repairs {
+		p.Calls = append(p.Calls, pageCall{Line: repair.Line, Callee: repair.Name, Title: "Repair: " + repair.story(), Remark: "repair", Live: []pageLive{}})
 	}
 	slices.SortStableFunc(p.Calls, func(a, b pageCall) int { return a.Line - b.Line })
 	return p

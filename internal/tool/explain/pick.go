@@ -62,7 +62,7 @@ type search struct {
 // keepPicked drops the functions in which the value is not live, and says why if that is all of them.
 func (m *Module) keepPicked(options Options) error {
 	all := slices.Clone(m.Functions)
-	m.Functions = slices.DeleteFunc(m.Functions, func(f *Function) bool { return len(f.Safepoints)+len(f.Warnings) == 0 })
+	m.Functions = slices.DeleteFunc(m.Functions, func(f *Function) bool { return len(f.Safepoints)+len(f.Warnings)+len(f.Repairs) == 0 })
 	if len(m.Functions) > 0 {
 		return nil
 	}

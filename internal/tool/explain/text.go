@@ -22,7 +22,7 @@ func (m *Module) WriteText(out io.Writer) error {
 }
 
 func (m *Module) writeFunction(f *Function, say func(format string, args ...any)) {
-	if f.search.name != "" && len(f.Safepoints)+len(f.Warnings) == 0 {
+	if f.search.name != "" && len(f.Safepoints)+len(f.Warnings)+len(f.Repairs) == 0 {
 		say("%s:%d: function %s: %s is live at no safepoint", m.File, f.Line, f.Name, f.search.name)
 		return
 	}
@@ -32,6 +32,9 @@ func (m *Module) writeFunction(f *Function, say func(format string, args ...any)
 		for _, note := range warning.Notes {
 			say("  line %d: %s", note.Line, note.Message)
 		}
+	}
+	for _, repair := range f.Repairs {
+		say("%s:%d: repair: %s", m.File, repair.Line, repair.story())
 	}
 	if len(f.Safepoints)+len(f.Leaves)+len(f.Warnings) == 0 {
 		say("  it makes no calls")

@@ -143,6 +143,8 @@ func (w *watcher) whyMade(v ir.Value) string {
 	switch op := f.Op(v); {
 	case v < w.pollsEnd:
 		return "it was inlined from @" + polls.FunctionName
+	case w.madeByRepair.Has(v):
+		return "it keeps the object of an address that is repaired further on"
 	case w.isTwin(v):
 		return w.whyTwin(v)
 	case op == ir.OpExtractValue:

@@ -38,8 +38,9 @@ type state struct {
 	calls       []inputCall
 	pointerUses []pointerUse
 	// pollsEnd is above the ids of the values that place-safepoints made.
-	pollsEnd  ir.Value
-	madeNames map[ir.Value]string
+	pollsEnd     ir.Value
+	madeNames    map[ir.Value]string
+	madeByRepair rewrite.Span
 
 	// From the analysis.
 	sites []ir.Value
@@ -73,6 +74,8 @@ func (w *watcher) Rewriting(f *ir.Func) { w.pollsEnd = ir.Value(f.NumValues()) }
 // Trace implements pipeline.Watcher.
 func (w *watcher) Trace(point rewrite.TracePoint, a *rewrite.Analysis) {
 	switch point {
+	case rewrite.Normalized:
+		w.listRepairs(a)
 	case rewrite.LiveSetsFound: // before base phis add uses that are not the program's
 		w.findUses(a)
 	case rewrite.BasesKeptLive:

@@ -125,8 +125,8 @@ const after = new Rows("after", (i) => codeRow(fn.after, i));
 
 const calls = new Rows("calls", (i) => {
   const listed = listedCalls[i];
-  const row = element("div", "row", cell("comment", String(listed.line)), cell("", listed.callee), cell("comment", listed.id ? `${listed.live.length} live` : listed.warning ? "warning" : "leaf"));
-  row.classList.toggle("leaf", !listed.id && !listed.warning);
+  const row = element("div", "row", cell("comment", String(listed.line)), cell("", listed.callee), cell("comment", listed.id ? `${listed.live.length} live` : listed.remark ?? "leaf"));
+  row.classList.toggle("leaf", !listed.id && !listed.remark);
   row.classList.toggle("current", listed === call);
   row.onclick = () => chooseCall(listed);
   return row;
@@ -183,7 +183,7 @@ function chooseCall(chosen) {
 }
 
 function listCalls() {
-  listedCalls = fn.calls.filter((listed) => listed.id || listed.warning || byId("leaves").checked);
+  listedCalls = fn.calls.filter((listed) => listed.id || listed.remark || byId("leaves").checked);
   calls.reset(listedCalls.length);
 }
 

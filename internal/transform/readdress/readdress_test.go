@@ -1,0 +1,114 @@
+package readdress_test
+
+import (
+	"testing"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/addresses"
+	"github.com/rs4gc/rs4gc/internal/test/irtest"
+	"github.com/rs4gc/rs4gc/internal/transform/readdress"
+)
+
+// repair returns the function after the repair, and how many stale uses a new search finds in it.
+func repair(t *testing.T, body string) (f *irtest.Func, left int) {
+	f = irtest.Parse(t, `
+@cards = global [256 x i16] zeroinitializer
+declare void @take(i64) "gc-leaf-function"
+define void @f(PTR %p, PTR %q, i64 %n, i1 %c) gc "statepoint-example" {
+entry:
+  %a = ptrtoint PTR %p to i64
+  %b = ptrtoint PTR %q to i64`+body+`
+  ret void
+}`)
+	flow := addresses.Trace(f.Func, f.Found)
+	readdress.Uses(f.Func, flow, flow.StaleUses())
+	f.Text()
+	return f, len(addresses.Trace(f.Func, f.Policy.Survey(f.Func)).StaleUses())
+}
+
+// merge joins %x and %y as %v, and collects.
+func merge(typ string) string {
+	return `
+  br i1 %c, label %side, label %join
+side:
+  br label %join
+join:
+  %v = phi ` + typ + ` [ %x, %entry ], [ %y, %side ]
+  call void @collect()`
+}
+
+func TestRepairs(t *testing.T) {
+	for name, test := range map[string]struct {
+		body string
+		want []string
+	}{
+		"a hash keeps its value": {`
+  %tagged = or i64 %a, 1
+  %hash = mul i64 %tagged, 2654435761
+  call void @collect()
+  call void @take(i64 %hash)
+  call void @take(i64 %tagged)
+  call void @take(i64 %tagged)`,
+			[]string{"@collect", "@take(i64 %hash)", "%a.repaired = ptrtoint PTR %p", "or i64 %a.repaired, 1", "@take(i64 %tagged.repaired)", "@take(i64 %tagged.repaired)"}},
+		"plain addresses need no rest": {`
+  %x = bitcast i64 %a to i64
+  %y = bitcast i64 %b to i64` + merge("i64") + `
+  call void @take(i64 %v)`,
+			[]string{"%v.object = phi PTR [ %p, %entry ], [ %q, %side ]\ncall void @collect()\n%v.repaired = ptrtoint PTR %v.object"}},
+		"a tag and a number": {`
+  %x = or i64 %a, 1
+  %y = shl i64 %n, 1` + merge("i64") + `
+  call void @take(i64 %v)`,
+			[]string{"phi PTR [ %p, %entry ], [ null, %side ]", "%v.rest = xor i64 %v, %v.old", "@collect", "ptrtoint PTR %v.object", "%v.repaired = xor"}},
+		"cards of fields": {`
+  %field = add i64 %a, %n
+  %i = lshr i64 %field, 9
+  %j = lshr i64 %b, 9
+  %x = getelementptr [256 x i16], ptr @cards, i64 0, i64 %i
+  %y = getelementptr i16, ptr @cards, i64 %j` + merge("ptr") + `
+  store i16 1, ptr %v`,
+			[]string{"getelementptr i8, PTR %p", "%v.rest = sub", "@collect", "ptrtoint PTR %v.object", "lshr", "shl", "add", "store i16 1, ptr %v.repaired"}},
+		"a cursor stays a view": {`
+  %start = addrspacecast PTR %p to ptr
+  br label %loop
+loop:
+  %v = phi ptr [ %start, %entry ], [ %next, %loop ]
+  store i8 0, ptr %v
+  %next = getelementptr i8, ptr %v, i64 1
+  call void @collect()
+  br i1 %c, label %loop, label %exit
+exit:`,
+			[]string{"%v.rest = sub", "addrspacecast PTR %v.object to ptr", "store i8 0, ptr %v.repaired"}},
+		"an address that comes round the loop": {`
+  br label %loop
+loop:
+  %v = phi i64 [ 42, %entry ], [ %next, %loop ]
+  call void @collect()
+  call void @take(i64 %v)
+  %new = call PTR @make()
+  %next = ptrtoint PTR %new to i64
+  br i1 %c, label %loop, label %exit
+exit:`,
+			[]string{"phi PTR [ null, %entry ], [ %new, %loop ]", "@take(i64 %v.repaired)"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, left := repair(t, test.body)
+			f.Expect(test.want...)
+			if left != 0 {
+				t.Errorf("%d stale uses are left in:\n%s", left, f.Text())
+			}
+		})
+	}
+}
+
+func TestWhatHasNoFormulaIsLeft(t *testing.T) {
+	for name, body := range map[string]string{
+		"unlike shifts": "\n%x = shl i64 %a, 1\n%y = shl i64 %b, 2" + merge("i64"),
+		"a slot":        "\n%s = alloca i64\nstore i64 %a, ptr %s\ncall void @collect()\n%v = load i64, ptr %s",
+	} {
+		f, left := repair(t, body+"\ncall void @take(i64 %v)")
+		f.ExpectCount(".repaired", 0)
+		if left != 1 {
+			t.Errorf("%s: %d stale uses are left, want 1", name, left)
+		}
+	}
+}

@@ -1,0 +1,20 @@
+; An interior address is rounded down with `and -8` and made a pointer again. It is still interior.
+; expect: warning start of an object
+target triple = "x86_64-unknown-linux-gnu"
+
+declare ptr addrspace(1) @rt_alloc()
+declare void @rt_poll()
+declare void @rt_mix(i64) "gc-leaf-function"
+
+define void @program() gc "statepoint-example" {
+  %p = call ptr addrspace(1) @rt_alloc()
+  %d = getelementptr i64, ptr addrspace(1) %p, i64 4
+  %i = ptrtoint ptr addrspace(1) %d to i64
+  %j = and i64 %i, -8
+  %q = inttoptr i64 %j to ptr addrspace(1)
+  call void @rt_poll()
+  %q.at = getelementptr i64, ptr addrspace(1) %q, i64 4
+  %q.word = load i64, ptr addrspace(1) %q.at
+  call void @rt_mix(i64 %q.word)
+  ret void
+}
