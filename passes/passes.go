@@ -4,6 +4,7 @@ package passes
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -37,6 +38,9 @@ type Analysis struct {
 // Analyze leaves fn as it was. A function with no statepoint collector has no safepoints and no GC pointers.
 // An error says where the rewrite would refuse the function, or what is wrong with the options.
 func Analyze(fn *ssa.Func, options Options) (_ *Analysis, err error) {
+	if fn == nil {
+		return nil, errors.New("the function is nil")
+	}
 	original := (*handle.Func)(fn)
 	defer func() {
 		if problem := recover(); problem != nil {
@@ -93,6 +97,9 @@ func (a *Analysis) Safepoints() []ssa.Value { return slices.Clone(a.safepoints) 
 
 // Live returns where the GC pointers are live, before any is rematerialized.
 // A base counts as live at each safepoint where a pointer into its object is.
+//
+// An instruction that preparation removed, such as a load from a stack slot, has the set of the next one
+// that stayed. A comparison that only a branch uses counts as standing just before that branch.
 func (a *Analysis) Live() *liveness.Sets { return a.live }
 
 // PointerToBase returns the bases of the pointers that are live at a safepoint.

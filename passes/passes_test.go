@@ -98,6 +98,42 @@ func TestCollectors(t *testing.T) {
 	}
 }
 
+func TestRemovedInstructionsHaveSets(t *testing.T) {
+	fn := funcsOf(t, `declare void @poll()
+define void @f(ptr addrspace(1) %p) gc "statepoint-example" {
+  %slot = alloca ptr addrspace(1)
+  store ptr addrspace(1) %p, ptr %slot
+  br i1 true, label %use, label %dead
+use:
+  call void @poll()
+  %loaded = load ptr addrspace(1), ptr %slot
+  store i8 0, ptr addrspace(1) %loaded
+  ret void
+dead:
+  store i8 1, ptr addrspace(1) %p
+  ret void
+}`)[0]
+	a, err := passes.Analyze(fn, passes.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := slices.Collect(fn.Params())
+	for i, want := range [][]ssa.Value{p, p, p, p, p, p, nil, nil, nil} {
+		if got := a.Live().At(instrsOf(fn)[i]); !slices.Equal(got, want) {
+			t.Errorf("instruction %d has %d live pointers, want %d", i, len(got), len(want))
+		}
+	}
+	if len(a.Live().At(p[0]))+len(a.Live().At(ssa.Value{})) > 0 {
+		t.Error("what is no instruction has a set")
+	}
+}
+
+func TestNilFunction(t *testing.T) {
+	if a, err := passes.Analyze(nil, passes.Options{}); a != nil || err == nil {
+		t.Errorf("got %v, %v", a, err)
+	}
+}
+
 // explain watches the real rewrite, so it must see as many pointers and bases at each safepoint.
 func TestAgreesWithTheRewrite(t *testing.T) {
 	paths, _ := filepath.Glob("../examples/programs/*.ll")

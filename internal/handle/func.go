@@ -81,12 +81,20 @@ func (f *Func) Value(id ir.Value) Value {
 	return Value{f, id}
 }
 
-// ValueID returns the id of v in f, or 0 if v belongs elsewhere.
-func (f *Func) ValueID(v Value) ir.Value {
-	if v.fn != f && v.fn != f.origin {
+// placeOf returns the id of an instruction in f or, if it was edited out, of the next one that stayed. It is 0 if there is none.
+func (f *Func) placeOf(instr Value) ir.Value {
+	switch {
+	case instr.fn == f:
+		return instr.id
+	case instr.fn == nil || instr.fn != f.origin || !f.graph.IsReachable(f.origin.graph.BlockOf(instr.id)):
 		return 0
 	}
-	return v.id
+	for v := instr.id; v != 0; v = f.origin.graph.Next(v) {
+		if f.graph.BlockOf(v) != 0 {
+			return v
+		}
+	}
+	return f.graph.Last(f.origin.graph.BlockOf(instr.id)) // a branch that was folded has a new id
 }
 
 // Name returns the name, number or literal of v, without a sigil.

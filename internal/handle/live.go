@@ -44,7 +44,7 @@ func NewLiveSets(fn *Func, tracks func(ir.Value) bool, held map[ir.Value][]ir.Va
 
 // At returns the values that are live just before an instruction, or below all phis if it is one.
 func (s *LiveSets) At(instr Value) []Value {
-	f, at := s.fn.graph, s.fn.ValueID(instr)
+	f, at := s.fn.graph, s.fn.placeOf(instr)
 	if !f.IsReachable(f.BlockOf(at)) {
 		return nil
 	}

@@ -106,10 +106,11 @@ func (r *Rewriter) Analyze(f *ir.Func, strategy *gc.Strategy) (*Analysis, error)
 	if err != nil {
 		return nil, err
 	}
-	if len(p.Sites) > 0 {
-		j.findLiveBases(managed, p)
+	if len(p.Sites) == 0 {
+		return &j.state, nil
 	}
-	return &j.state, nil
+	j.findLiveBases(managed, p)
+	return &j.state, p.finder.Assert()
 }
 
 // report completes the counts, and shows them to the observer.
