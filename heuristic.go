@@ -60,7 +60,8 @@ func (o *Options) configureRemat(rewrite *rewrite.Options) (err error) {
 	if o.RematThreshold != 0 {
 		settings.Threshold = max(o.RematThreshold, 0)
 	}
-	if rewrite.Heuristic, err = remat.ByName(string(cmp.Or(o.Heuristic, RematLLVM)), settings); err != nil {
+	rewrite.Heuristic, err = remat.ByName(string(cmp.Or(o.Heuristic, RematLLVM)), settings)
+	if err != nil {
 		return fmt.Errorf("Options.Heuristic: %w", err)
 	}
 	return nil

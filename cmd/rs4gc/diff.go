@@ -76,7 +76,8 @@ func (o *diffOptions) compareFiles(ctx context.Context, paths []string) error {
 	var sides [2]*cmdline.Source
 	for i, path := range paths {
 		var err error
-		if sides[i], err = readSource(ctx, path); err != nil {
+		sides[i], err = readSource(ctx, path)
+		if err != nil {
 			return err
 		}
 	}

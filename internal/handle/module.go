@@ -36,10 +36,12 @@ func Parse(filename, source string) (*Module, error) {
 	m, config := &Module{filename: filename}, pipeline.DefaultConfig()
 	config.Reader = pipeline.NativeReader
 	var err error
-	if m.text, err = files.Decode(source); err != nil {
+	m.text, err = files.Decode(source)
+	if err != nil {
 		return nil, m.Locate(err)
 	}
-	if m.input, err = pipeline.Load(m.text, &config); err != nil {
+	m.input, err = pipeline.Load(m.text, &config)
+	if err != nil {
 		return nil, m.Locate(err)
 	}
 	return m, m.Locate(m.readBodies())
@@ -56,7 +58,8 @@ func FromLLIR(theirs *llir.Module) (*Module, error) {
 		return nil, err
 	}
 	m, config := &Module{filename: "<input>", text: text, llirGlobals: map[string]value.Value{}}, pipeline.DefaultConfig()
-	if m.input, err = pipeline.LoadModule(ours, text, &config); err != nil {
+	m.input, err = pipeline.LoadModule(ours, text, &config)
+	if err != nil {
 		return nil, m.Locate(err)
 	}
 	if err := m.readBodies(); err != nil {

@@ -8,11 +8,14 @@ import (
 // TokenPad returns the landing pad on which an invoke's relocates can hang, or 0 if there is none.
 func (f *Func) TokenPad(invoke Value) Value {
 	pad := f.FirstNonPhi(f.Targets(invoke)[1])
-	if f.Op(pad) != OpLandingPad || f.Type(pad) != Token {
+	if !f.IsTokenPad(pad) {
 		return 0
 	}
 	return pad
 }
+
+// IsTokenPad reports whether relocates can hang on a pad.
+func (f *Func) IsTokenPad(pad Value) bool { return f.Op(pad) == OpLandingPad && f.Type(pad) == Token }
 
 // ResumePoints yields the instructions before which a safepoint's relocates go:
 // one for a call, and for an invoke one on each edge that can have relocates.

@@ -84,7 +84,8 @@ func (s *Survey) TraceBack(f *ir.Func, crossing []ir.Value, visit func(ir.Value)
 	var seen dense.Set[ir.Value]
 	seen.Reset(f.NumValues())
 	for len(stack) > 0 {
-		if v := dense.Pop(&stack); len(f.Type(v).PointerSpaces()) > 0 && seen.Add(v) {
+		v := dense.Pop(&stack)
+		if len(f.Type(v).PointerSpaces()) > 0 && seen.Add(v) {
 			stack = append(stack, visit(v)...)
 		}
 	}

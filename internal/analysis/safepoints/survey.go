@@ -59,7 +59,7 @@ func (p Policy) Survey(f *gc.Func) *Survey {
 		case ir.OpPtrToInt, ir.OpPtrToAddr:
 			s.HasAddresses = s.HasAddresses || f.IsGCPointer(f.Arg(v, 0))
 		case ir.OpLandingPad, ir.OpCatchSwitch, ir.OpCleanupPad:
-			s.HasPlainPads = s.HasPlainPads || f.Op(v) != ir.OpLandingPad || f.Type(v) != ir.Token
+			s.HasPlainPads = s.HasPlainPads || !f.IsTokenPad(v)
 		case ir.OpDebugRecord:
 			s.HasDebugUses = true
 		}

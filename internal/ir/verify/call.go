@@ -13,7 +13,8 @@ func (v *Verifier) call(x ir.Value, operands []ir.Value) error {
 	call, callee, args := f.Call(x), operands[len(operands)-1], operands[:len(operands)-1]
 	if len(call.Bundles) > 0 {
 		var err error
-		if args, err = v.bundles(x, call.Bundles, args); err != nil {
+		args, err = v.bundles(x, call.Bundles, args)
+		if err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,8 @@ type remover struct {
 func RemoveAll(f *ir.Func) {
 	const mostSweeps = 32 // each is linear, and a long chain of conditions could need one for each link
 	for range mostSweeps {
-		if changed := Remove(f); !changed {
+		changed := Remove(f)
+		if !changed {
 			return
 		}
 	}

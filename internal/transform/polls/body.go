@@ -58,7 +58,8 @@ func NewBody(f *ir.Func) (*Body, error) {
 	var seen dense.Set[ir.Block]
 	seen.Reset(f.NumBlocks())
 	for stack := []ir.Block{f.Entry()}; len(stack) > 0; {
-		if b := dense.Pop(&stack); seen.Add(b) {
+		b := dense.Pop(&stack)
+		if seen.Add(b) {
 			if err := body.addBlock(b); err != nil {
 				return nil, err
 			}
