@@ -3,6 +3,7 @@ package rs4gc
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
@@ -44,6 +45,12 @@ type Options struct {
 	UniqueStatepointIDs bool
 	// GlobalRoots adds a table of the globals that hold GC pointers, which the runtime library reads.
 	GlobalRoots bool
+	// Leaves names functions that never collect. Those that the module has are marked "gc-leaf-function".
+	Leaves []string
+	// InferLeaves also marks each function whose definition shows that it never collects.
+	InferLeaves bool
+	// EmitCollector, if set, takes the place of the names in Collectors in the result, so that a stock llc accepts it.
+	EmitCollector string
 	// Jobs is the number of functions worked on at once. The default is one for each core.
 	Jobs int
 	// Reader picks the front end for text. RewriteModule does not use it.
@@ -106,6 +113,7 @@ const (
 func (o *Options) config() (*pipeline.Config, error) {
 	config := pipeline.DefaultConfig()
 	config.UniqueIDs, config.GlobalRoots = o.UniqueStatepointIDs, o.GlobalRoots
+	config.Leaves, config.InferLeaves, config.EmitGC = slices.Clone(o.Leaves), o.InferLeaves, o.EmitCollector
 	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
 	config.Rewrite.RequireDeopt, config.Rewrite.RepairAddresses = o.RequireDeopt, o.RepairAddresses
 	if err := o.configureRemat(&config.Rewrite); err != nil {

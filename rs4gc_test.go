@@ -55,6 +55,7 @@ func TestOptions(t *testing.T) {
 		"threshold":       {costly, rs4gc.Options{RematThreshold: 1}, "%q.relocated = ", ".remat"},
 		"below threshold": {costly, rs4gc.Options{RematThreshold: 3}, "%q.remat = ", "%q.relocated"},
 		"deopt":           {managed, rs4gc.Options{RequireDeopt: true}, "call void @collect()", relocate},
+		"leaves":          {managed, rs4gc.Options{Leaves: []string{"collect"}, InferLeaves: true}, `"gc-leaf-function"`, "gc.statepoint"},
 		"unique ids":      {managed, rs4gc.Options{UniqueStatepointIDs: true}, "statepoint.p0(i64 1,", "2882400000"},
 		"upgrade":         {"declare void @f() readonly", rs4gc.Options{Upgrade: true}, "memory(read)", "readonly"},
 		"verify":          {managed, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.Verify}}, "call void @collect()", relocate},

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/support/files"
 	"github.com/rs4gc/rs4gc/internal/tool/bench"
@@ -53,6 +54,7 @@ Examples:
    rs4gc bench --remat=llvm,none --thresholds=6 --prune --format=csv in.ll`,
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "remat", Usage: "compare the heuristics in `LIST`; the first is the baseline", DefaultText: strings.Join(remat.Names(), ","), Destination: &o.heuristics},
+			&cli.StringSliceFlag{Name: "roots", Usage: "compare the forms of roots in `LIST`", DefaultText: "relocate, and frame unless --remat is given"},
 			&cli.BoolFlag{Name: "prune", Usage: "measure only with pruning; --prune=false measures only without", DefaultText: "both"},
 			&cli.StringSliceFlag{
 				Name: "thresholds", Usage: "run llvm with each threshold in `LIST`", Destination: &o.thresholds,
@@ -102,11 +104,8 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if output, err := os.Stat(o.output); err == nil && slices.ContainsFunc(paths, func(path string) bool {
-		input, err := os.Stat(path)
-		return err == nil && output.Mode().IsRegular() && os.SameFile(input, output)
-	}) {
-		return cmdline.UsageErrorf("the report would replace the input %s; give -o another name", o.output)
+	if err := cmdline.ProtectInputs(paths, cmdline.RestoreDash(o.output)); err != nil {
+		return err
 	}
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		o.status = bench.NewStatusLine(os.Stderr, 500*time.Millisecond)
@@ -167,6 +166,10 @@ func (o *benchOptions) chooseVariants(cmd *cli.Command) error {
 			return cmdline.UsageErrorf("--remat: %w", err)
 		}
 	}
+	heuristics, err := withRoots(cmd, heuristics)
+	if err != nil {
+		return err
+	}
 	if cmd.IsSet("prune") {
 		prune = []bool{cmd.Bool("prune")}
 	}
@@ -185,6 +188,27 @@ func (o *benchOptions) chooseVariants(cmd *cli.Command) error {
 	}
 	o.experiment.Variants = bench.Variants(heuristics, prune, thresholds)
 	return nil
+}
+
+// withRoots puts frame roots beside the heuristics, or in their place.
+func withRoots(cmd *cli.Command, heuristics []string) (chosen []string, err error) {
+	forms := []string{string(rewrite.RelocateRoots), bench.Frame}
+	if cmd.IsSet("roots") {
+		forms = splitLists(cmd.StringSlice("roots"))
+	} else if cmd.IsSet("remat") {
+		return heuristics, nil
+	}
+	for _, form := range forms {
+		switch roots, err := rewrite.ParseRoots(form); {
+		case err != nil:
+			return nil, cmdline.UsageErrorf("--roots: %w", err)
+		case roots == rewrite.FrameRoots:
+			chosen = append(chosen, bench.Frame)
+		default:
+			chosen = append(chosen, heuristics...)
+		}
+	}
+	return chosen, nil
 }
 
 func (o *benchOptions) chooseLLC(ctx context.Context, cmd *cli.Command) (err error) {
@@ -250,10 +274,10 @@ func (o *benchOptions) measureAll(ctx context.Context, paths []string) (*bench.R
 }
 
 func (o *benchOptions) reportFailure(src *cmdline.Source, err error) {
-	if rewrite, ok := errors.AsType[*bench.RewriteError](err); ok {
-		err = src.Conclude(rewrite.Report, rewrite.Cause)
-		if rewrite.Variant != o.experiment.Variants[0] {
-			fmt.Fprintf(os.Stderr, "%s: note: that was with %s; choose other heuristics with --remat\n", diag.Printable(src.Name), rewrite.Variant)
+	if failure, ok := errors.AsType[*bench.RewriteError](err); ok {
+		err = src.Conclude(failure.Report, failure.Cause)
+		if failure.Variant != o.experiment.Variants[0] {
+			fmt.Fprintf(os.Stderr, "%s: note: that was with %s; choose other heuristics with --remat\n", diag.Printable(src.Name), failure.Variant)
 		}
 	}
 	err = src.Reported(err)

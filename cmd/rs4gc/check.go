@@ -25,7 +25,7 @@ func checkCommand() *cli.Command {
 		Description: `Prints nothing and exits with 0 if it finds no fault. Examples:
    rs4gc check out.ll other.ll
    opt -S -passes=rewrite-statepoints-for-gc in.ll | rs4gc check -`,
-		Flags:  slices.Concat([]cli.Flag{cmdline.GCFlag(&o.config), cmdline.JobsFlag(&o.config), cmdline.ReaderFlag(&o.config)}, o.reporter.Flags(&o.config.Diagnostics), o.profiles.flags()),
+		Flags:  slices.Concat([]cli.Flag{cmdline.GCFlag(&o.config), cmdline.JobsFlag(&o.config), cmdline.ReaderFlag(&o.config)}, o.reporter.Flags(&o.config.Diagnostics), cmdline.TargetFlags(&o.config), o.profiles.flags()),
 		Action: func(ctx context.Context, cmd *cli.Command) error { return o.reporter.Reported(o.run(ctx, cmd)) },
 	}
 }
@@ -38,7 +38,7 @@ func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if len(paths) == 0 {
 		return cmdline.UsageErrorf("name the files to check, or - for standard input")
 	}
-	return o.profiles.around(func() (verdict error) {
+	return o.profiles.around(paths, func() (verdict error) {
 		for _, path := range paths {
 			if err := o.checkFile(ctx, path); err != nil {
 				verdict = o.reporter.Reported(err)

@@ -49,6 +49,7 @@ type optComparison struct {
 	*diffOptions
 	program string
 	args    []string
+	inputs  []string
 	out     *bufio.Writer
 	// kept has the names taken in the folder of --keep.
 	kept map[string]bool
@@ -70,7 +71,7 @@ func (o *diffOptions) compareWithOpt(ctx context.Context, cmd *cli.Command) erro
 		return err
 	}
 	args := append([]string{"-passes=" + pipeline.RewriteStatepoints.String(), "-S"}, flagsSharedWithOpt(cmd)...)
-	c := &optComparison{o, program, append(args, o.optArgs...), bufio.NewWriter(os.Stdout), map[string]bool{}}
+	c := &optComparison{o, program, append(args, o.optArgs...), paths, bufio.NewWriter(os.Stdout), map[string]bool{}}
 	var counts [numFileOutcomes]int
 	for _, path := range paths {
 		outcome, detail, err := c.compare(ctx, path)
@@ -98,22 +99,13 @@ func (o *diffOptions) compareWithOpt(ctx context.Context, cmd *cli.Command) erro
 
 // flagsSharedWithOpt returns the flags that were given and that we spell as LLVM does.
 func flagsSharedWithOpt(cmd *cli.Command) []string {
-	var args []string
+	var names []string
 	for _, flag := range cmd.Flags {
-		for _, name := range flag.Names() {
-			if !flag.IsSet() || !strings.HasPrefix(name, "spp-") && !strings.HasPrefix(name, "rs4gc-") && name != "disable-builtin" {
-				continue
-			}
-			values, isList := flag.Get().([]string)
-			if !isList {
-				values = []string{fmt.Sprint(flag.Get())}
-			}
-			for _, value := range values {
-				args = append(args, "-"+name+"="+value)
-			}
+		if name := flag.Names()[0]; strings.HasPrefix(name, "spp-") || strings.HasPrefix(name, "rs4gc-") {
+			names = append(names, name)
 		}
 	}
-	return args
+	return cmdline.GivenFlags(cmd, names...)
 }
 
 // compare prints the differences in one file, and returns a line that sums it up.
@@ -122,10 +114,11 @@ func (c *optComparison) compare(ctx context.Context, path string) (outcome fileO
 	failure := func(outcome fileOutcome, cause error) (fileOutcome, string, error) {
 		return outcome, fmt.Sprintf("%s: %v", outcome, cause), ctx.Err()
 	}
-	text, err := files.Read(ctx, path, os.Stdin)
+	module, err := files.Read(ctx, path, os.Stdin)
 	if err != nil {
 		return failure(inputUnreadable, err)
 	}
+	text := module.Text
 	var theirs string
 	var theirErr error
 	var running sync.WaitGroup
@@ -178,6 +171,9 @@ func (c *optComparison) save(ctx context.Context, path string, rewrites [2]irdif
 			return sides, err
 		}
 		sides[i].Name = filepath.Join(c.keep, stem+"."+rewrite.Name+".ll")
+		if err := cmdline.ProtectInputs(c.inputs, sides[i].Name); err != nil {
+			return sides, err
+		}
 		err := files.Replace(ctx, sides[i].Name, nil, func(out io.Writer) error {
 			_, err := io.WriteString(out, rewrite.Text)
 			return err

@@ -40,7 +40,7 @@ func explainCommand() *cli.Command {
 			&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes,
 				Usage: "run a `LIST` of passes that ends with the rewrite, as opt does"},
 			cmdline.JobsFlag(&o.config), cmdline.ReaderFlag(&o.config),
-		}, o.reporter.Flags(&o.config.Diagnostics), cmdline.RewriteFlags(&o.config), cmdline.PollFlags(&o.config), o.profiles.flags()),
+		}, o.reporter.Flags(&o.config.Diagnostics), cmdline.TargetFlags(&o.config), cmdline.RewriteFlags(&o.config), cmdline.LeafFlags(&o.config), cmdline.PollFlags(&o.config), o.profiles.flags()),
 		Action: func(ctx context.Context, cmd *cli.Command) error { return o.reporter.Reported(o.run(ctx, cmd)) },
 	}
 }
@@ -65,7 +65,10 @@ func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return cmdline.UsageErrorf("%w", err)
 	}
-	return o.profiles.around(func() error {
+	if err := cmdline.ProtectInputs(paths, cmdline.RestoreDash(o.output)); err != nil {
+		return err
+	}
+	return o.profiles.around(paths, func() error {
 		explained, err := o.explain(ctx, paths[0])
 		if err != nil {
 			return err

@@ -22,8 +22,9 @@ func readSource(ctx context.Context, path string) (*cmdline.Source, error) {
 }
 
 func readSourceFor(ctx context.Context, path string, reporter cmdline.Reporter) (*cmdline.Source, error) {
-	text, err := files.Read(ctx, path, os.Stdin)
-	src := reporter.Source(path, text)
+	module, err := files.Read(ctx, path, os.Stdin)
+	src := reporter.Source(path, module.Text)
+	src.WrittenBy, src.ReadBy = module.WrittenBy, module.ReadBy
 	return src, src.Reported(err)
 }
 

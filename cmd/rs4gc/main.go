@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -20,11 +21,33 @@ func run(args []string) int {
 	if name := strings.TrimSuffix(filepath.Base(args[0]), ".exe"); name == "opt" {
 		args = slices.Insert(slices.Clone(args), 1, "opt")
 	}
-	root := rootCommand
-	if len(args) > 1 && args[1] == "opt" { // setting up the flags of the others would be a tenth of a small run
-		root = func() *cli.Command { return rootWith(optCommand()) }
+	return cmdline.ExitCode(dispatch(context.Background(), args), os.Stderr)
+}
+
+func dispatch(ctx context.Context, args []string) (err error) {
+	var root *cli.Command
+	if len(args) > 1 && args[1] == "opt" {
+		root = rootWith(optCommand()) // setting up the flags of the others would be a tenth of a small run
+		args, err = cmdline.ExpandResponseFiles(ctx, args)
+	} else {
+		root = rootCommand()
 	}
-	return cmdline.ExitCode(cmdline.Run(context.Background(), root(), args), os.Stderr)
+	if err != nil {
+		return err
+	}
+	help := &helpWriter{}
+	root.Writer = help
+	err = cmdline.Run(ctx, root, args)
+	return cmp.Or(err, help.err)
+}
+
+// A helpWriter keeps the error that the library drops when it prints help or the version.
+type helpWriter struct{ err error }
+
+func (w *helpWriter) Write(text []byte) (int, error) {
+	n, err := os.Stdout.Write(text)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 func rootCommand() *cli.Command {

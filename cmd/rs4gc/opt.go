@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -25,7 +26,7 @@ func optCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "opt",
 		Usage:     "rewrite a module; takes opt's own spelling of flags",
-		ArgsUsage: "[FILE|-]",
+		ArgsUsage: "[@FLAGS] [FILE|-]",
 		Description: `Examples:
    rs4gc opt in.ll -o out.ll
    rs4gc opt -passes=place-safepoints,rewrite-statepoints-for-gc < in.ll | llc`,
@@ -42,12 +43,23 @@ func (o *optOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if err := o.Settle(cmd); err != nil {
 		return err
 	}
-	replace := files.Replace
+	err := o.profiles.around([]string{o.Input}, func() error { return o.transform(ctx) })
+	return o.Reporter.Reported(err)
+}
+
+func (o *optOptions) transform(ctx context.Context) error {
+	start := time.Now()
+	src, err := readSourceFor(ctx, o.Input, o.Reporter)
+	if err != nil {
+		return err
+	}
+	assembler := &files.Assembler{SkipVerify: len(o.Config.Strategies) > 0 && o.Config.EmitGC == ""}
+	if !o.Config.Upgrade {
+		assembler.Version = src.ReadBy
+	}
+	replace := assembler.Replace
 	if o.TextOnly {
 		replace = files.ReplaceWithText
 	}
-	read := func() (*cmdline.Source, error) { return readSourceFor(ctx, o.Input, o.Reporter) }
-	publish := func(produce func(io.Writer) error) error { return replace(ctx, o.Output, os.Stdout, produce) }
-	err := o.profiles.around(func() error { return o.Transform(ctx, read, publish) })
-	return o.Reporter.Reported(err)
+	return o.Transform(ctx, src, start, func(produce func(io.Writer) error) error { return replace(ctx, o.Output, os.Stdout, produce) })
 }

@@ -7,6 +7,8 @@ import (
 	"runtime/pprof"
 
 	"github.com/urfave/cli/v3"
+
+	"github.com/rs4gc/rs4gc/internal/cmdline"
 )
 
 // profiles has the files for Go's profiler.
@@ -20,7 +22,10 @@ func (p *profiles) flags() []cli.Flag {
 }
 
 // around runs work under the profilers that were asked for.
-func (p *profiles) around(work func() error) (err error) {
+func (p *profiles) around(inputs []string, work func() error) (err error) {
+	if err := cmdline.ProtectInputs(inputs, p.cpu, p.memory); err != nil {
+		return err
+	}
 	if p.cpu != "" {
 		file, createErr := os.Create(p.cpu)
 		if createErr != nil {

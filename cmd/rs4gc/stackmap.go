@@ -59,6 +59,9 @@ func runStackmap(ctx context.Context, cmd *cli.Command) error {
 	case cmd.IsSet("to") && cmd.IsSet("format"):
 		return cmdline.UsageErrorf("--to writes assembly, so it takes no --format")
 	}
+	if err := cmdline.ProtectInputs(paths, cmdline.RestoreDash(cmd.String("o"))); err != nil {
+		return err
+	}
 	input, err := readMaps(ctx, paths[0])
 	if err != nil {
 		return input.Reported(err)

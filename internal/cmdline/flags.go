@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 )
@@ -55,6 +56,20 @@ func ReaderFlag(config *pipeline.Config) cli.Flag {
 				return usageError{err}
 			}
 			return nil
+		},
+	}
+}
+
+// TargetFlags returns the flags that replace the module's target.
+func TargetFlags(config *pipeline.Config) []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "mtriple", Usage: "replace the module's target `TRIPLE`", Destination: &config.Triple},
+		&cli.StringFlag{
+			Name: "data-layout", Usage: "replace the module's data `LAYOUT`", Destination: &config.Layout,
+			Validator: func(text string) error {
+				_, err := ir.ParseDataLayout(text)
+				return err
+			},
 		},
 	}
 }

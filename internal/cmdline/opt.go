@@ -22,11 +22,17 @@ type Opt struct {
 	TextOnly, NoOutput bool
 
 	passes                  string
+	steps                   []pipeline.Step
+	llvm                    llvmOpt
 	verifySafepoints, stats bool
 }
 
 // ParseOpt reads the arguments of "rs4gc opt". It is safe for concurrent use.
 func ParseOpt(ctx context.Context, args []string) (*Opt, error) {
+	args, err := ExpandResponseFiles(ctx, args)
+	if err != nil {
+		return nil, err
+	}
 	o := &Opt{Config: pipeline.DefaultConfig()}
 	cmd := &cli.Command{
 		Name: "opt", Flags: o.Flags(), HideHelp: true, Writer: io.Discard, ErrWriter: io.Discard,
@@ -43,6 +49,10 @@ func (o *Opt) Flags() []cli.Flag {
 		&cli.BoolFlag{Name: "S", Usage: "write text, as is done anyway unless the output is named *.bc", Destination: &o.TextOnly},
 		&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes,
 			Usage: "run a `LIST` of " + strings.Join(pipeline.PassNames(), ", ")},
+		&cli.StringFlag{Name: "llvm-opt", Sources: cli.EnvVars("RS4GC_OPT"), DefaultText: "RS4GC_OPT", TakesFile: true, Usage: "give any other pass to LLVM's opt, the program `OPT`", Destination: &o.llvm.program},
+		&cli.StringFlag{Name: "emit-gc", Usage: "rename the collectors of --gc to `NAME` in the output", Destination: &config.EmitGC},
+		&cli.BoolFlag{Name: "f", Usage: "ignored"},
+		&cli.BoolFlag{Name: "verify-each", Usage: "verify after every pass", Destination: &config.VerifyEach},
 		&cli.BoolFlag{Name: "disable-output", Usage: "write no module", Destination: &o.NoOutput},
 		&cli.BoolFlag{Name: "disable-verify", Usage: "verify only the input of managed functions", Destination: &config.SkipVerify},
 		&cli.BoolFlag{Name: "verify-safepoint-ir", Usage: "run verify<safepoint-ir> last; alone, run nothing else", Destination: &o.verifySafepoints},
@@ -55,7 +65,7 @@ func (o *Opt) Flags() []cli.Flag {
 		&cli.BoolFlag{Name: "spp-print-liveset-size", Usage: "print the size of each live set", Destination: &config.Print.LiveSetSizes},
 		&cli.BoolFlag{Name: "spp-print-base-pointers", Usage: "print the base of each live pointer", Destination: &config.Print.Bases},
 		printAfterFlag(config), JobsFlag(config), ReaderFlag(config),
-	}, o.Reporter.Flags(&config.Diagnostics), RewriteFlags(config), PollFlags(config))
+	}, o.Reporter.Flags(&config.Diagnostics), TargetFlags(config), RewriteFlags(config), LeafFlags(config), PollFlags(config))
 }
 
 func printAfterFlag(config *pipeline.Config) cli.Flag {
@@ -82,51 +92,82 @@ func (o *Opt) Settle(cmd *cli.Command) (err error) {
 		return UsageErrorf("opt takes one input, but %d were given; name the output with -o", len(paths)-1)
 	}
 	o.Input, o.Output = paths[0], RestoreDash(o.Output)
-	if o.Config.Passes, err = pipeline.ParsePasses(o.passes); err != nil {
+	if o.steps, err = pipeline.ParseSteps(o.passes); err != nil {
 		return usageError{err}
 	}
-	if o.verifySafepoints {
-		if !cmd.IsSet("passes") {
-			o.Config.Passes = nil
+	if o.verifySafepoints && !cmd.IsSet("passes") {
+		o.steps[0].Passes = nil
+	}
+	// What our flags ask for needs a step of ours, if only one with no pass.
+	if o.verifySafepoints && o.steps[len(o.steps)-1].Foreign != "" || !slices.ContainsFunc(o.steps, isOurs) {
+		o.steps = append(o.steps, pipeline.Step{})
+	}
+	if last := &o.steps[len(o.steps)-1]; o.verifySafepoints {
+		last.Passes = append(last.Passes, pipeline.VerifySafepoints)
+	}
+	o.Config.Passes = o.steps[0].Passes
+	for _, step := range o.steps {
+		if !isOurs(step) {
+			return o.llvm.find(cmd, step.FirstForeign)
 		}
-		o.Config.Passes = append(o.Config.Passes, pipeline.VerifySafepoints)
 	}
 	return nil
 }
 
-// Transform runs the passes on the module that read returns. It hands publish the
-// function that prints the result, which it runs by itself if no output is wanted.
-func (o *Opt) Transform(ctx context.Context, read func() (*Source, error), publish func(produce func(io.Writer) error) error) error {
-	start := time.Now()
-	src, err := read()
-	if err != nil {
-		return err
+func isOurs(step pipeline.Step) bool { return step.Foreign == "" }
+
+// A Publisher takes the function that prints a result, and runs it.
+type Publisher func(produce func(io.Writer) error) error
+
+// Transform runs the pipeline on a module, whose reading began at start.
+func (o *Opt) Transform(ctx context.Context, src *Source, start time.Time, publish Publisher) error {
+	if o.NoOutput {
+		publish = func(produce func(io.Writer) error) error { return produce(nil) }
 	}
-	input, err := src.Load(&o.Config)
+	last := len(o.steps) - 1
+	for i := range last {
+		var text strings.Builder
+		if err := o.runStep(ctx, i, src, start, func(produce func(io.Writer) error) error { return produce(&text) }); err != nil {
+			return err
+		}
+		// Later messages point into a text that the user has never seen.
+		const mark = " (after earlier passes)"
+		src, start = o.Reporter.Source(strings.TrimSuffix(src.Name, mark)+mark, text.String()), time.Now()
+	}
+	return o.runStep(ctx, last, src, start, publish)
+}
+
+func (o *Opt) runStep(ctx context.Context, i int, src *Source, start time.Time, publish Publisher) error {
+	step, later := o.steps[i], o.steps[i+1:]
+	if !isOurs(step) {
+		return publish(func(out io.Writer) error { return o.llvm.run(ctx, step.Foreign, src, out) })
+	}
+	config := o.Config
+	config.Passes, config.Log = step.Passes, o.Reporter.Out
+	if slices.ContainsFunc(later, isOurs) {
+		config.EmitGC, config.GlobalRoots = "", false
+	}
+	if slices.ContainsFunc(later, func(s pipeline.Step) bool { return slices.Contains(s.Passes, pipeline.PlaceSafepoints) }) {
+		config.InferLeaves = false
+	}
+	input, err := src.Load(&config)
 	if err != nil {
 		return err
 	}
 	loading := time.Since(start)
-
-	o.Config.Log = o.Reporter.Out
 	var report *pipeline.Report
-	produce := func(out io.Writer) (err error) {
-		report, err = pipeline.Run(ctx, input, out, &o.Config)
+	err = publish(func(out io.Writer) (err error) {
+		report, err = pipeline.Run(ctx, input, out, &config)
 		return src.Conclude(report, err)
-	}
-	if o.NoOutput {
-		err = produce(nil)
-	} else {
-		err = publish(produce)
-	}
+	})
 	if err != nil {
 		return err
 	}
 	if o.stats {
 		printStats(o.Reporter.Out, input.Reader, report)
 	}
-	if o.Config.Timed {
-		printTimes(o.Reporter.Out, o.Config.Passes, &report.Times, loading, time.Since(start))
+	if config.Timed {
+		printTimes(o.Reporter.Out, config.Passes, &report.Times, loading, time.Since(start))
 	}
 	return nil
 }

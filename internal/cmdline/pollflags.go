@@ -17,7 +17,5 @@ func PollFlags(config *pipeline.Config) []cli.Flag {
 		&cli.BoolFlag{Name: "spp-split-backedge", Usage: "poll on the back edge, not before the branch that may take it", Destination: &o.SplitBackedge},
 		&cli.IntFlag{Name: "spp-counted-loop-trip-width", Usage: "place no poll in a loop that repeats fewer than 2^`BITS` times",
 			Value: o.TripWidth, Destination: &o.TripWidth, Validator: NotNegative},
-		&cli.StringSliceFlag{Name: "disable-builtin", Usage: "treat the C library function `NAME` as one that may collect",
-			Destination: &config.DisabledBuiltins},
 	}
 }

@@ -111,6 +111,15 @@ func (r Reporter) print(m message) {
 	}
 }
 
+// relay prints what another program said.
+func (r Reporter) relay(said string) {
+	if !r.isJSON {
+		fmt.Fprint(r.Out, said)
+	} else if said != "" {
+		r.print(message{Severity: noteSeverity, Message: said})
+	}
+}
+
 // Reported prints an error that has no place, and returns ErrReported. Bad usage passes through.
 func (r Reporter) Reported(err error) error {
 	if _, isUsage := errors.AsType[usageError](err); err == nil || isUsage || errors.Is(err, ErrReported) {

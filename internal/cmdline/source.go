@@ -12,7 +12,9 @@ import (
 type Source struct {
 	Name string
 	diag.Locator
-	reporter Reporter
+	// WrittenBy and ReadBy are as in files.Module.
+	WrittenBy, ReadBy int
+	reporter          Reporter
 }
 
 // Source returns the module that was read from path, or from standard input if path is "-".
@@ -20,12 +22,17 @@ func (r Reporter) Source(path, text string) *Source {
 	if path == "-" {
 		path = "<stdin>"
 	}
-	return &Source{path, diag.Locator{Source: text}, r}
+	return &Source{Name: path, Locator: diag.Locator{Source: text}, reporter: r}
 }
 
 // Load reads the module's top level.
 func (s *Source) Load(config *pipeline.Config) (*pipeline.Input, error) {
 	input, err := pipeline.Load(s.Source, config)
+	if err == nil && s.WrittenBy != 0 && s.ReadBy > s.WrittenBy && !config.Upgrade {
+		warning := diag.Warningf(0, "LLVM %d wrote this bitcode, but the result is LLVM %d's, which the older one may not read; put llvm-dis and llvm-as of your version, 15 or later, on PATH", s.WrittenBy, s.ReadBy)
+		warning.Name = diag.BitcodeVersion
+		input.Warnings = append(input.Warnings, warning)
+	}
 	return input, s.Reported(err)
 }
 

@@ -25,6 +25,9 @@ split aggregates: %d
 repaired addresses: %d
 `, reader, report.Functions, stats.Functions, stats.Statepoints, stats.Relocates, stats.DerivedRelocates,
 		stats.LargestLiveSet, stats.BaseMerges, stats.Clones, stats.PromotedSlots, stats.SplitAggregates, stats.RepairedAddresses)
+	if stats.FrameSlots+stats.StackObjects > 0 {
+		fmt.Fprintf(out, "frame slots: %d\nframe stores: %d\nframe loads: %d\nstack objects: %d\n", stats.FrameSlots, stats.FrameStores, stats.FrameLoads, stats.StackObjects)
+	}
 }
 
 func printTimes(out io.Writer, passes []pipeline.Pass, times *pipeline.Times, loading, total time.Duration) {

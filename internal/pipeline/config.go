@@ -26,13 +26,24 @@ type Config struct {
 	Upgrade bool
 	// SkipVerify leaves out the verification of the output, and of input that no pass looks into.
 	SkipVerify bool
+	// VerifyEach verifies the output of every pass.
+	VerifyEach bool
 	// CheckGraph tests the graph's own invariants after each pass. It is for tests.
 	CheckGraph bool
 	// Timed makes Run measure each phase.
 	Timed bool
 
-	Strategies       gc.Strategies
+	Strategies gc.Strategies
+	// EmitGC, if set, is printed in place of the name of each of the Strategies.
+	EmitGC string
+	// Triple and Layout, if set, replace the module's own.
+	Triple, Layout string
+	// Leaves names functions that never collect, and InferLeaves finds more.
+	Leaves      []string
+	InferLeaves bool
+	// DisabledBuiltins are C library functions that may collect. Under NoBuiltins, all may.
 	DisabledBuiltins []string
+	NoBuiltins       bool
 	Rewrite          rewrite.Options
 	// UniqueIDs numbers the statepoints that have no id of their own.
 	UniqueIDs bool
@@ -83,5 +94,5 @@ func (c *Config) jobs() int {
 func (c *Config) picks(g *ir.Global) bool { return c.Only == nil || c.Only(g) }
 
 func (c *Config) readerOptions() reader.Options {
-	return reader.Options{Upgrade: c.Upgrade, WillEdit: slices.ContainsFunc(c.Passes, Pass.Edits)}
+	return reader.Options{Triple: c.Triple, Layout: c.Layout, Upgrade: c.Upgrade, WillEdit: slices.ContainsFunc(c.Passes, Pass.Edits)}
 }

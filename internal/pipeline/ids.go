@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -30,20 +31,11 @@ func (r *run) newIDSource(ctx context.Context) (*idSource, error) {
 			s.finish(i)
 		}
 	}
-	return s, inOrder(ctx, len(r.functions), r.config.jobs(), func(int) func(int) idList {
-		bodies, f := r.input.NewBodyReader(), &ir.Func{}
-		return func(i int) idList {
-			if bodies.Read(r.functions[i], f) != nil {
-				return nil // the function's own turn reports it
-			}
-			return idsUsedIn(f)
-		}
-	}, func(used idList) error {
-		for _, id := range used {
-			s.taken[id] = true
-		}
-		return nil
-	})
+	used, err := extractAll(ctx, r, idsUsedIn)
+	for _, id := range slices.Concat(used...) {
+		s.taken[id] = true
+	}
+	return s, err
 }
 
 // next returns an id for a statepoint of a function.
@@ -71,11 +63,7 @@ func (s *idSource) finish(function int) {
 	s.turnOver.Broadcast()
 }
 
-type idList []uint64
-
-func (l idList) size() int { return 8 * len(l) }
-
-func idsUsedIn(f *ir.Func) (used idList) {
+func idsUsedIn(f *ir.Func) (used []uint64) {
 	for v := range f.AllInstrs() {
 		if !f.Op(v).IsCall() {
 			continue

@@ -45,6 +45,8 @@ type Input struct {
 	Reader Reader
 	// NewBodyReader returns a reader of function bodies for one goroutine.
 	NewBodyReader func() BodyReader
+	// Warnings are about how the text was obtained. Run reports them.
+	Warnings []*diag.Diagnostic
 }
 
 // A BodyReader reads the body of a defined function into f.
@@ -86,7 +88,7 @@ func Load(source string, config *Config) (*Input, error) {
 			return autoInput(file, parsed), nil
 		}
 	}
-	return &Input{file.Module, NativeReader, func() BodyReader { return file.NewBodyReader() }}, nil
+	return &Input{Module: file.Module, Reader: NativeReader, NewBodyReader: func() BodyReader { return file.NewBodyReader() }}, nil
 }
 
 // LoadModule is Load for what llirconv.Copy.Print returns. It never falls back on the
@@ -110,7 +112,7 @@ func (read readFunc) Read(g *ir.Global, f *ir.Func) error { return read(g, f) }
 
 // llirInput reports what llir would alter as an error.
 func llirInput(file *reader.File, module *llirconv.Module, advice string) *Input {
-	return &Input{file.Module, LlirReader, func() BodyReader {
+	return &Input{Module: file.Module, Reader: LlirReader, NewBodyReader: func() BodyReader {
 		bodies := module.NewBodyReader()
 		return readFunc(func(g *ir.Global, f *ir.Func) error { return asDiagnostic(bodies.Read(g, f), advice) })
 	}}

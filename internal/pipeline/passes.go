@@ -1,10 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
 
@@ -58,32 +54,4 @@ func PassNames() (names []string) {
 		}
 	}
 	return names
-}
-
-// ParsePasses reads a pipeline as opt spells it. The wrappers module(...) and function(...) change nothing.
-func ParsePasses(text string) ([]Pass, error) {
-	var list []Pass
-	depth := 0
-	for name := range strings.SplitSeq(text, ",") {
-		name = strings.TrimSpace(name)
-		for strings.HasPrefix(name, "module(") || strings.HasPrefix(name, "function(") {
-			_, name, _ = strings.Cut(name, "(")
-			depth++
-		}
-		inner := strings.TrimRight(name, ")")
-		depth -= len(name) - len(inner)
-		if depth < 0 {
-			break
-		}
-		index := slices.IndexFunc(passTable[:], func(pass passInfo) bool { return pass.name != "" && pass.name == strings.TrimSpace(inner) })
-		if index < 0 {
-			return nil, fmt.Errorf("unknown pass %q; the passes are %s. Pipe the output to LLVM's opt for any other",
-				inner, strings.Join(PassNames(), ", "))
-		}
-		list = append(list, Pass(index))
-	}
-	if depth != 0 {
-		return nil, fmt.Errorf("the parentheses in the pipeline %q do not match", text)
-	}
-	return list, nil
 }

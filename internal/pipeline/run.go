@@ -12,7 +12,6 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/printer"
 	"github.com/rs4gc/rs4gc/internal/ir/verify"
-	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
 )
 
 // A run is the state that the workers share.
@@ -49,6 +48,9 @@ func Run(ctx context.Context, input *Input, out io.Writer, config *Config) (*Rep
 		verifiesAll: !config.SkipVerify || slices.ContainsFunc(config.Passes, Pass.verifies),
 	}
 	r.workers = make([]*worker, min(config.jobs(), len(r.functions)))
+	if config.NoBuiltins {
+		r.leaves = &gc.Leaves{}
+	}
 	r.report.policy, r.report.origins = config.Diagnostics, &originFinder{input: input, functions: r.functions}
 	r.probed = make([]*outcome, len(r.functions))
 	if out != nil {
@@ -66,6 +68,15 @@ func (r *run) execute(ctx context.Context) error {
 		if err := verify.Module(r.input.Module); err != nil {
 			return err
 		}
+	}
+	for _, warning := range r.input.Warnings {
+		r.report.add(warning)
+	}
+	if err := r.markLeaves(ctx); err != nil {
+		return err
+	}
+	if r.config.EmitGC != "" {
+		r.renameCollectors()
 	}
 	if r.config.GlobalRoots {
 		if err := r.listGlobalRoots(); err != nil {
@@ -127,14 +138,6 @@ func (r *run) indices(passes func(*ir.Global) bool) (indices []int) {
 		}
 	}
 	return indices
-}
-
-func (r *run) listGlobalRoots() error {
-	warnings, err := globalroots.List(r.input.Module, r.config.Strategies)
-	for _, warning := range warnings {
-		r.report.add(warning)
-	}
-	return err
 }
 
 func (r *run) prepareToRewrite(ctx context.Context) (err error) {

@@ -111,6 +111,11 @@ func (w *worker) transform(g *ir.Global, out *outcome, clock *stopwatch) error {
 			return err
 		}
 		out.edited = out.edited || changed
+		if w.config.VerifyEach {
+			if err := w.verifyIfEdited(f, out); err != nil {
+				return err
+			}
+		}
 		if w.config.CheckGraph {
 			if err := f.Check(); err != nil {
 				return internalError(g, err)

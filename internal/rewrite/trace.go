@@ -73,6 +73,8 @@ type Decisions struct {
 	Originals []ir.Value
 	// InFrame has, by site, the bases that wait in the frame. It is nil unless the roots are there.
 	InFrame [][]ir.Value
+	// Objects has the slots whose pointers are reported in place.
+	Objects []frame.Object
 }
 
 // Decisions may be asked for at Finished.
@@ -90,14 +92,14 @@ func (a *Analysis) Decisions() Decisions {
 		for _, copied := range a.frame.Copies {
 			record(copied.Value, copied.Variable)
 		}
-		return Decisions{a.inserted.Statepoints, originals, a.frame.Waiting}
+		return Decisions{a.inserted.Statepoints, originals, a.frame.Waiting, a.frame.Objects}
 	}
 	for v := range a.Func.AllInstrs() {
 		if variable := a.repair.VariableOf(v); variable != 0 && variable != v {
 			record(v, variable)
 		}
 	}
-	return Decisions{a.inserted.Statepoints, originals, nil}
+	return Decisions{a.inserted.Statepoints, originals, nil, nil}
 }
 
 // finish ends a phase.

@@ -46,6 +46,16 @@ type library struct {
 	groups  string // an x for each group of functions that it has, and else a dot
 }
 
+// IsLibraryName reports whether LLVM knows a C library function of this name, on any target.
+func IsLibraryName(name string) bool {
+	_, found := findLibraryFunction(name)
+	return found
+}
+
+func findLibraryFunction(name string) (index int, found bool) {
+	return slices.BinarySearchFunc(libraryFunctions[:], name, func(f libraryFunction, name string) int { return strings.Compare(f.name, name) })
+}
+
 // IsLibraryFunction reports whether opt takes a call of a declaration with this
 // name and prototype for a C library call, and so for a leaf. sizeBits is the
 // index width of address space 0.
@@ -54,9 +64,7 @@ type library struct {
 // for the few prototypes with an aggregate or a vector, which a Signature cannot describe.
 func IsLibraryFunction(name string, sig Signature, target Target, sizeBits int) bool {
 	name = strings.TrimPrefix(name, "\x01") // the mark of a name that is not to be mangled
-	i, found := slices.BinarySearchFunc(libraryFunctions[:], name, func(f libraryFunction, name string) int {
-		return strings.Compare(f.name, name)
-	})
+	i, found := findLibraryFunction(name)
 	library := libraries[target.library]
 	if !found || library.groups[libraryFunctions[i].group] != 'x' {
 		return false

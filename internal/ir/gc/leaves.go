@@ -38,6 +38,7 @@ func (r LeafReason) String() string {
 }
 
 // Leaves tells the calls of one module that cannot collect. It is safe for concurrent use.
+// The zero Leaves knows no C library.
 type Leaves struct{ library map[*ir.Global]bool }
 
 // NewLeaves finds the C library functions of m, less those named in disabledBuiltins.

@@ -57,6 +57,7 @@ func Read(source string, options Options) (file *File, err error) {
 	defer p.blameLongString(&err)
 	defer catch(&err)
 	p.f.Reset(m, nil)
+	p.imposeTarget()
 	p.file.findBlockAddresses()
 	for p.next(); p.tok != tokEOF; {
 		p.patches = p.patches[:0]
@@ -109,7 +110,6 @@ func (p *parser) keywordItem() {
 		p.attrGroup()
 	case "target":
 		p.target()
-		p.addText(from)
 	case "source_filename":
 		p.next()
 		p.expect('=')
@@ -147,7 +147,25 @@ func (p *parser) addToTrailer(from mark) {
 	}
 }
 
+// imposeTarget states the triple and the layout that the options give.
+func (p *parser) imposeTarget() {
+	options := p.file.options
+	if options.Triple+options.Layout == "" {
+		return
+	}
+	if err := p.m.SetTarget(options.Triple, options.Layout); err != nil {
+		p.failAt(0, "%v", err)
+	}
+	if options.Layout != "" {
+		p.m.Items = append(p.m.Items, ir.Item{Text: "target datalayout = " + ir.QuoteString(options.Layout)})
+	}
+	if options.Triple != "" {
+		p.m.Items = append(p.m.Items, ir.Item{Text: "target triple = " + ir.QuoteString(options.Triple)})
+	}
+}
+
 func (p *parser) target() {
+	from := p.mark()
 	p.next()
 	isTriple := p.acceptWord("triple")
 	if !isTriple && !p.acceptWord("datalayout") {
@@ -156,6 +174,10 @@ func (p *parser) target() {
 	p.expect('=')
 	start := p.start
 	value := ir.Unquote(p.take(tokString, "a string"))
+	if isTriple && p.file.options.Triple != "" || !isTriple && p.file.options.Layout != "" {
+		return
+	}
+	p.addText(from)
 	triple, layout := p.m.Triple, value
 	if isTriple {
 		triple, layout = value, p.m.LayoutText

@@ -15,6 +15,8 @@ import (
 
 // Options change how a module is read.
 type Options struct {
+	// Triple and Layout, if set, replace those that the module states.
+	Triple, Layout string
 	// Upgrade respells attributes and constants as LLVM 22 prints them.
 	Upgrade bool
 	// WillEdit says that passes will change functions. Use-list orders are then

@@ -29,20 +29,28 @@ const (
 
 var errFolder = errors.New("it is a folder; name a file")
 
-// Read returns the text of the module at path, or on stdin if path is "-".
+// A Module is the text of a file.
+type Module struct {
+	Text string
+	// WrittenBy and ReadBy are, for bitcode, the versions of LLVM that wrote it and that made the text, or 0.
+	WrittenBy, ReadBy int
+}
+
+// Read returns the module at path, or on stdin if path is "-".
 // A fault in the content, as opposed to the file, is a *diag.Diagnostic.
-func Read(ctx context.Context, path string, stdin io.Reader) (string, error) {
+func Read(ctx context.Context, path string, stdin io.Reader) (m Module, err error) {
 	text, err := ReadRaw(ctx, path, stdin)
 	if err != nil {
-		return "", err
+		return m, err
 	}
 	if isBitcode(text) {
-		text, err = disassemble(ctx, text)
+		text, err = m.disassemble(ctx, text)
 	}
 	if err != nil {
-		return "", failure("read", inputName(path), err)
+		return m, failure("read", inputName(path), err)
 	}
-	return Decode(text)
+	m.Text, err = Decode(text)
+	return m, err
 }
 
 // ReadRaw is Read, but returns the bytes as they are.

@@ -57,7 +57,7 @@ func TestReadDecodes(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "in.ll")
 		must(t, os.WriteFile(path, []byte(content), 0o666))
 		for _, from := range []string{path, "-"} {
-			if got, err := Read(t.Context(), from, iotest.OneByteReader(strings.NewReader(content))); err != nil || got != module {
+			if got, err := readText(t.Context(), from, iotest.OneByteReader(strings.NewReader(content))); err != nil || got != module {
 				t.Errorf("%s from %s: got %q, %v", name, from, got, err)
 			}
 		}
@@ -101,14 +101,14 @@ func (endless) Read(data []byte) (int, error) { return len(data), nil }
 
 func TestReadFailures(t *testing.T) {
 	dir := t.TempDir()
-	_, err := Read(t.Context(), dir, nil)
+	_, err := readText(t.Context(), dir, nil)
 	wantError(t, err, "cannot read "+dir+": it is a folder")
 
-	if _, err = Read(t.Context(), filepath.Join(dir, "missing.ll"), nil); !errors.Is(err, fs.ErrNotExist) {
+	if _, err = readText(t.Context(), filepath.Join(dir, "missing.ll"), nil); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing file gives %v", err)
 	}
 
-	_, err = Read(t.Context(), "-", iotest.ErrReader(io.ErrUnexpectedEOF))
+	_, err = readText(t.Context(), "-", iotest.ErrReader(io.ErrUnexpectedEOF))
 	wantError(t, err, "cannot read standard input: unexpected EOF")
 
 	_, err = readAll(t.Context(), endless{}, 1<<20)
@@ -125,6 +125,6 @@ func TestReadRefusesALongFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "sparse.ll")
 	must(t, os.WriteFile(path, nil, 0o666))
 	must(t, os.Truncate(path, reader.MaxSourceSize+1))
-	_, err := Read(t.Context(), path, nil)
+	_, err := readText(t.Context(), path, nil)
 	wantLocatedError(t, err, "which is the limit")
 }

@@ -31,15 +31,23 @@ type draft interface {
 // An interrupt makes Replace return an error at once, while produce may still
 // be running; the caller is expected to exit.
 func Replace(ctx context.Context, path string, stdout io.Writer, produce func(io.Writer) error) error {
-	return replace(ctx, path, stdout, strings.EqualFold(filepath.Ext(path), ".bc"), produce)
+	return new(Assembler).Replace(ctx, path, stdout, produce)
+}
+
+// Replace is the function of that name, with a to write any bitcode.
+func (a *Assembler) Replace(ctx context.Context, path string, stdout io.Writer, produce func(io.Writer) error) error {
+	if !strings.EqualFold(filepath.Ext(path), ".bc") {
+		return ReplaceWithText(ctx, path, stdout, produce)
+	}
+	return replace(ctx, path, stdout, a, produce)
 }
 
 // ReplaceWithText is Replace, but writes text whatever the path's ending.
 func ReplaceWithText(ctx context.Context, path string, stdout io.Writer, produce func(io.Writer) error) error {
-	return replace(ctx, path, stdout, false, produce)
+	return replace(ctx, path, stdout, nil, produce)
 }
 
-func replace(ctx context.Context, path string, stdout io.Writer, asBitcode bool, produce func(io.Writer) error) error {
+func replace(ctx context.Context, path string, stdout io.Writer, assembler *Assembler, produce func(io.Writer) error) error {
 	name := path
 	if path == "-" {
 		name = "standard output"
@@ -58,7 +66,7 @@ func replace(ctx context.Context, path string, stdout io.Writer, asBitcode bool,
 	done := make(chan error, 1)
 	go func() {
 		defer pending.discard() // in case produce panics
-		done <- complete(ctx, name, pending, asBitcode, produce)
+		done <- complete(ctx, name, pending, assembler, produce)
 	}()
 	select {
 	case err := <-done:
@@ -69,10 +77,10 @@ func replace(ctx context.Context, path string, stdout io.Writer, asBitcode bool,
 }
 
 // complete fills the draft and publishes it.
-func complete(ctx context.Context, name string, pending draft, asBitcode bool, produce func(io.Writer) error) (err error) {
+func complete(ctx context.Context, name string, pending draft, assembler *Assembler, produce func(io.Writer) error) (err error) {
 	out := &output{name: name, to: pending}
-	if asBitcode {
-		err = assemble(ctx, name, out, produce)
+	if assembler != nil {
+		err = assembler.assemble(ctx, name, out, produce)
 	} else {
 		err = out.fill(produce)
 	}

@@ -119,7 +119,7 @@ func TestSpoolSpills(t *testing.T) {
 
 func TestBitcodeNeedsTools(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	_, err := Read(t.Context(), "-", strings.NewReader("BC\xc0\xde"))
+	_, err := readText(t.Context(), "-", strings.NewReader("BC\xc0\xde"))
 	wantLocatedError(t, err, "needs llvm-dis on PATH; install LLVM")
 
 	path := withOldOutput(t, "out.bc")
@@ -138,11 +138,11 @@ func TestBitcode(t *testing.T) {
 		must(t, Replace(t.Context(), path, nil, writes(`target triple = "`+triple+`" declare ptr @f()`)))
 		bitcode, err := os.ReadFile(path)
 		must(t, err)
-		text, err := Read(t.Context(), path, nil)
+		text, err := readText(t.Context(), path, nil)
 		if must(t, err); !strings.HasPrefix(string(bitcode), magic) || !strings.Contains(text, "\ndeclare ptr @f()\n") {
 			t.Errorf("%s: bitcode starting %q reads as:\n%s", triple, bitcode[:4], text)
 		}
-		_, err = Read(t.Context(), "-", strings.NewReader(string(bitcode[:40])))
+		_, err = readText(t.Context(), "-", strings.NewReader(string(bitcode[:40])))
 		wantLocatedError(t, err, "this bitcode is damaged")
 	}
 }

@@ -1,6 +1,62 @@
 package files
 
-import "context"
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
 
 // FindTool returns the path of the newest version of a tool of LLVM on PATH, or "".
-func FindTool(ctx context.Context, name string) string { return newestTool(ctx, name) }
+func FindTool(ctx context.Context, name string) string { return findTool(ctx, name, 0).path }
+
+// A tool has no path if it was not found, and the version 0 if that is not known.
+type tool struct {
+	path    string
+	version int
+}
+
+// findTool looks for name and name-N on PATH. It takes the wanted version if it is there and not too old, and else the newest.
+func findTool(ctx context.Context, name string, wanted int) (newest tool) {
+	for _, found := range toolsNamed(ctx, name) {
+		if found.version == wanted && wanted >= oldestLLVM {
+			return found
+		}
+		if newest.path == "" || found.version > newest.version {
+			newest = found
+		}
+	}
+	return newest
+}
+
+func toolsNamed(ctx context.Context, name string) (tools []tool) {
+	if plain, err := exec.LookPath(name); err == nil {
+		banner, _ := exec.CommandContext(ctx, plain, "--version").Output()
+		_, version, _ := strings.Cut(string(banner), "LLVM version ")
+		tools = append(tools, tool{plain, leadingNumber(version)})
+	}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue // as in exec.LookPath, the working folder is not trusted
+		}
+		entries, _ := os.ReadDir(dir) // PATH may name folders that are not there
+		for _, entry := range entries {
+			suffix, isNamed := strings.CutPrefix(entry.Name(), name)
+			version := leadingNumber(strings.TrimPrefix(suffix, "-"))
+			if !isNamed || version == 0 {
+				continue
+			}
+			if path, err := exec.LookPath(filepath.Join(dir, entry.Name())); err == nil {
+				tools = append(tools, tool{path, version})
+			}
+		}
+	}
+	return tools
+}
+
+func leadingNumber(text string) int {
+	n, _ := strconv.Atoi(text[:len(text)-len(strings.TrimLeft(text, "0123456789"))])
+	return n
+}

@@ -60,7 +60,7 @@ func TestReplaceWritesIntoAFIFO(t *testing.T) {
 	must(t, syscall.Mkfifo(path, 0o666))
 	received := make(chan string)
 	go func() {
-		text, err := Read(t.Context(), path, nil)
+		text, err := readText(t.Context(), path, nil)
 		received <- fmt.Sprint(text, " ", err)
 	}()
 	wantError(t, Replace(t.Context(), path, nil, failsLate), errProduce.Error())
@@ -139,7 +139,7 @@ func TestNewestTool(t *testing.T) {
 	} {
 		script := fmt.Appendf(nil, "#!/bin/sh\necho Some LLVM version %d.0.1\n", step.version)
 		must(t, os.WriteFile(filepath.Join(step.dir, step.name), script, step.mode))
-		if got := filepath.Base(newestTool(t.Context(), "llvm-dis")); got != step.want {
+		if got := filepath.Base(FindTool(t.Context(), "llvm-dis")); got != step.want {
 			t.Errorf("with %s added, got %s, want %s", step.name, got, step.want)
 		}
 	}

@@ -109,7 +109,8 @@ func compile(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("rs4gc", append([]string{"opt", "--Werror", in, "-o", out + ".ll"}, args[3:]...)...))
 	ts.Check(ts.Exec("llc-22", append([]string{"-relocation-model=pic", out + ".ll", "-o", out}, strings.Fields(ts.Getenv("LLC"))...)...))
 	if format == "packed" {
-		ts.Check(ts.Exec("rs4gc", "stackmap", "--to=packed", out, "-o", out))
+		ts.Check(ts.Exec("rs4gc", "stackmap", "--to=packed", out, "-o", out+".packed"))
+		ts.Check(os.Rename(ts.MkAbs(out+".packed"), ts.MkAbs(out)))
 	}
 }
 

@@ -85,7 +85,9 @@ func (e *Experiment) load(text string, variant Variant) (input *pipeline.Input, 
 	config.Reader, config.Rewrite.Prune = pipeline.NativeReader, variant.Prune
 	settings := remat.DefaultSettings()
 	settings.Threshold = variant.Threshold
-	if config.Rewrite.Heuristic, err = remat.ByName(variant.Heuristic, settings); err != nil {
+	if variant.Heuristic == Frame {
+		config.Rewrite.Roots = rewrite.FrameRoots
+	} else if config.Rewrite.Heuristic, err = remat.ByName(variant.Heuristic, settings); err != nil {
 		return nil, config, err
 	}
 	input, err = pipeline.Load(text, &config)

@@ -5,6 +5,7 @@ package bench
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -43,7 +44,7 @@ func countMetrics() []metric {
 }
 
 func costMetric() metric {
-	return metric{costKey, "weighted cost", "Relocates and clones, each priced by the cost model and by how often its block runs in one call.",
+	return metric{costKey, "weighted cost", "Relocates, frame accesses and clones, each priced by the cost model and by how often its block runs in one call.",
 		func(r *Result) float64 { return r.Stats.WeightedCost }, formatCost}
 }
 
@@ -63,14 +64,26 @@ func sizeMetrics() []metric {
 	}
 }
 
-func allMetrics() []metric { return append(countMetrics(), sizeMetrics()...) }
+func frameMetrics() []metric {
+	return []metric{
+		{"frame_stores", "stores", "Stores of a pointer into the frame, with frame roots.", func(r *Result) float64 { return float64(r.Stats.FrameStores) }, formatCount},
+		{"frame_loads", "loads", "Loads of a pointer from the frame, with frame roots.", func(r *Result) float64 { return float64(r.Stats.FrameLoads) }, formatCount},
+	}
+}
+
+// allMetrics is in the order of the CSV's columns, so new ones go last.
+func allMetrics() []metric { return slices.Concat(countMetrics(), sizeMetrics(), frameMetrics()) }
 
 // metrics returns those that were measured.
 func (r *Report) metrics() []metric {
-	if r.Totals[0].Sizes == nil {
-		return countMetrics()
+	measured := countMetrics()
+	if r.Totals[0].Sizes != nil {
+		measured = append(measured, sizeMetrics()...)
 	}
-	return allMetrics()
+	if slices.ContainsFunc(r.Variants, func(v Variant) bool { return v.Heuristic == Frame }) {
+		measured = append(measured, frameMetrics()...)
+	}
+	return measured
 }
 
 func formatCount(x float64) string {

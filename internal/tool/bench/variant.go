@@ -4,11 +4,15 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
 // Swept is the one heuristic that has a threshold.
 const Swept = "llvm"
+
+// Frame stands where a heuristic would for frame roots, which use none.
+const Frame = string(rewrite.FrameRoots)
 
 // DefaultThresholds runs from recomputing nothing to recomputing the longest chain.
 func DefaultThresholds() []int { return []int{0, 1, 3, remat.DefaultThreshold, 12, 24} }
@@ -52,6 +56,9 @@ func Variants(heuristics []string, prune []bool, thresholds []int) []Variant {
 // Flags returns the flags that make rs4gc opt rewrite in this way.
 func (v Variant) Flags() []string {
 	flags := []string{"--remat=" + v.Heuristic}
+	if v.Heuristic == Frame {
+		flags[0] = "--roots=" + Frame
+	}
 	if v.hasOwnThreshold() {
 		flags = append(flags, "--spp-rematerialization-threshold="+strconv.Itoa(v.Threshold))
 	}

@@ -35,13 +35,22 @@ type Function struct {
 	Safepoints []Safepoint `json:"safepoints"`
 	Leaves     []Leaf      `json:"leaves"`
 	// Values has the live pointers and all that lies between them and their bases.
-	Values   []*Value  `json:"values"`
-	Warnings []Warning `json:"warnings,omitempty"`
-	Repairs  []Repair  `json:"repairs,omitempty"`
+	Values []*Value `json:"values"`
+	// StackObjects has the slots that frame roots report in place.
+	StackObjects []StackObject `json:"stackObjects,omitempty"`
+	Warnings     []Warning     `json:"warnings,omitempty"`
+	Repairs      []Repair      `json:"repairs,omitempty"`
 
 	before, after pane
 	// search is what came of looking for Options.Value.
 	search search
+}
+
+// A StackObject is memory in the frame that the collector updates at every safepoint.
+type StackObject struct {
+	Name     string `json:"name"`
+	Line     int    `json:"line"`
+	Pointers int    `json:"pointers"`
 }
 
 // A Warning is one that opt gives about the function.
@@ -116,6 +125,8 @@ type Action string
 const (
 	Relocated  Action = "relocated"
 	Recomputed Action = "recomputed"
+	// InFrame is for a base that waits in a slot of the frame.
+	InFrame Action = "in-frame"
 	// Constant is for a pointer that derives from constants alone, and so cannot move.
 	Constant Action = "constant"
 	// Dropped is for a pointer that is left out because nothing needs it afterwards.

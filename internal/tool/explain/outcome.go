@@ -17,13 +17,19 @@ func (w *watcher) readOutcome() {
 			heads[v] = ir.Value(v)
 		}
 	}
-	var listed, cloned dense.Set[ir.Value]
+	var listed, waiting, cloned dense.Set[ir.Value]
 	for i, statepoint := range statepoints {
 		listed.Reset(f.NumValues())
+		waiting.Reset(f.NumValues())
 		cloned.Reset(f.NumValues())
 		bundle, _ := f.Bundle(statepoint, "gc-live")
 		for _, v := range bundle {
 			listed.Add(heads[v])
+		}
+		if w.decisions.InFrame != nil {
+			for _, v := range w.decisions.InFrame[i] {
+				waiting.Add(v)
+			}
 		}
 		next := f.Next(statepoint)
 		if f.Op(statepoint) == ir.OpInvoke {
@@ -36,6 +42,8 @@ func (w *watcher) readOutcome() {
 		safepoint.ID = statepointID(f, statepoint)
 		for j, v := range w.live[i] {
 			switch live := &safepoint.Live[j]; {
+			case waiting.Has(v):
+				live.Action = InFrame
 			case listed.Has(v):
 				live.Action = Relocated
 			case live.Action == Constant:
@@ -44,6 +52,11 @@ func (w *watcher) readOutcome() {
 			default:
 				live.Action = Dropped
 			}
+		}
+	}
+	for _, object := range w.decisions.Objects {
+		if name := w.name(object.Memory); w.options.Value == "" || isCalled(name, w.options.Value) {
+			w.out.StackObjects = append(w.out.StackObjects, StackObject{name, w.line(object.Memory), len(object.Words)})
 		}
 	}
 	if w.options.ForHTML {

@@ -59,10 +59,14 @@ type search struct {
 	liveAtCalls []string // the names that would have picked something
 }
 
+func (f *Function) isEmpty() bool {
+	return len(f.Safepoints)+len(f.StackObjects)+len(f.Warnings)+len(f.Repairs) == 0
+}
+
 // keepPicked drops the functions in which the value is not live, and says why if that is all of them.
 func (m *Module) keepPicked(options Options) error {
 	all := slices.Clone(m.Functions)
-	m.Functions = slices.DeleteFunc(m.Functions, func(f *Function) bool { return len(f.Safepoints)+len(f.Warnings)+len(f.Repairs) == 0 })
+	m.Functions = slices.DeleteFunc(m.Functions, (*Function).isEmpty)
 	if len(m.Functions) > 0 {
 		return nil
 	}

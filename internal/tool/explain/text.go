@@ -22,7 +22,7 @@ func (m *Module) WriteText(out io.Writer) error {
 }
 
 func (m *Module) writeFunction(f *Function, say func(format string, args ...any)) {
-	if f.search.name != "" && len(f.Safepoints)+len(f.Warnings)+len(f.Repairs) == 0 {
+	if f.search.name != "" && f.isEmpty() {
 		say("%s:%d: function %s: %s is live at no safepoint", m.File, f.Line, f.Name, f.search.name)
 		return
 	}
@@ -36,7 +36,10 @@ func (m *Module) writeFunction(f *Function, say func(format string, args ...any)
 	for _, repair := range f.Repairs {
 		say("%s:%d: repair: %s", m.File, repair.Line, repair.story())
 	}
-	if len(f.Safepoints)+len(f.Leaves)+len(f.Warnings) == 0 {
+	for _, object := range f.StackObjects {
+		say("%s:%d: stack object %s: its pointers (%d) are reported in place", m.File, object.Line, object.Name, object.Pointers)
+	}
+	if f.isEmpty() && len(f.Leaves) == 0 {
 		say("  it makes no calls")
 	}
 	heading := func(call *Call, format string, args ...any) {

@@ -72,6 +72,8 @@ func (l *Live) outcome() string {
 	switch {
 	case l.Action == Constant:
 		return "left alone: it derives from constants, which do not move"
+	case l.Action == InFrame:
+		return "waits in the frame, and is loaded where it is next used"
 	case l.Action == Dropped:
 		return "dropped: nothing needs it after the call"
 	case l.Action == Recomputed && l.hasOffset:

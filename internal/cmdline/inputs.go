@@ -1,0 +1,116 @@
+package cmdline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/support/files"
+)
+
+// ProtectInputs refuses an output that would replace one of the inputs, under whatever name. An input may be "-".
+func ProtectInputs(inputs []string, outputs ...string) error {
+	for _, output := range outputs {
+		if output != "-" && slices.ContainsFunc(inputs, func(input string) bool { return isSameFile(input, output) }) {
+			return UsageErrorf("that would replace the input %s; give the output another name", diag.Printable(output))
+		}
+	}
+	return nil
+}
+
+// isSameFile holds only of a regular file. The first may be "-", for standard input.
+func isSameFile(first, second string) bool {
+	a, err := os.Stat(first)
+	if first == "-" {
+		a, err = os.Stdin.Stat()
+	}
+	if err != nil || !a.Mode().IsRegular() {
+		return false
+	}
+	b, err := os.Stat(second)
+	return err == nil && os.SameFile(a, b)
+}
+
+// readList reads a text file that stands for arguments.
+func readList(ctx context.Context, path string) (string, error) {
+	content, err := files.ReadRaw(ctx, path, strings.NewReader(""))
+	if err != nil {
+		return "", err
+	}
+	text, err := files.Decode(content)
+	if err == nil && strings.Contains(text, "\x00") {
+		err = errors.New("it is not text")
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %s", diag.Printable(path), err.Error())
+	}
+	return text, nil
+}
+
+// maxResponseFiles also ends a cycle.
+const maxResponseFiles = 1000
+
+// ExpandResponseFiles puts the words of FILE in place of each argument @FILE. As in
+// LLVM's tools, they may name further files, and an argument that names none stays.
+func ExpandResponseFiles(ctx context.Context, args []string) (expanded []string, err error) {
+	pending := slices.Clone(args)
+	slices.Reverse(pending)
+	for read := 0; len(pending) > 0; {
+		arg := dense.Pop(&pending)
+		path, isFile := strings.CutPrefix(arg, "@")
+		isLeafList := len(expanded) > 0 && slices.Contains([]string{"-leaf", "--leaf"}, expanded[len(expanded)-1])
+		if !isFile || isLeafList || isMissing(path) {
+			expanded = append(expanded, arg)
+			continue
+		}
+		read++
+		if read > maxResponseFiles {
+			return nil, UsageErrorf("%s includes itself, or there are more than %d response files", diag.Printable(arg), maxResponseFiles)
+		}
+		text, err := readList(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		words := splitWords(text)
+		slices.Reverse(words)
+		pending = append(pending, words...)
+	}
+	return expanded, nil
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// splitWords splits at white space, except within quotes or after a backslash. On Windows that is a character like any other.
+func splitWords(text string) (words []string) {
+	var word []byte
+	var quote byte
+	isInWord := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && i+1 < len(text) && os.PathSeparator != '\\':
+			i++
+			word, isInWord = append(word, text[i]), true
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote, isInWord = c, true
+		case quote != 0 || !strings.ContainsRune(" \t\r\n", rune(c)):
+			word, isInWord = append(word, c), true
+		case isInWord:
+			words, word, isInWord = append(words, string(word)), word[:0], false
+		}
+	}
+	if isInWord {
+		words = append(words, string(word))
+	}
+	return words
+}

@@ -1,0 +1,21 @@
+package cmdline
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func FuzzSplitWords(f *testing.F) {
+	f.Add("a b", "it's")
+	f.Add("", "tab\there")
+	f.Fuzz(func(t *testing.T, first, second string) {
+		if strings.ContainsAny(first+second, `"\`) {
+			splitWords(first + second) // whatever it gives, it must not panic
+			return
+		}
+		if got := splitWords(` "` + first + "\"\r\n\"" + second + `"`); !slices.Equal(got, []string{first, second}) {
+			t.Errorf("got %q", got)
+		}
+	})
+}

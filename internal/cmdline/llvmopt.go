@@ -1,0 +1,79 @@
+package cmdline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+)
+
+// llvmOpt runs the passes that only LLVM has.
+type llvmOpt struct {
+	program string
+	// args are those of our flags that it must be given too.
+	args []string
+}
+
+// calledVariable is set for the program that we call. If that leads back to rs4gc, by a copy or a script, it ends the cycle.
+const calledVariable = "RS4GC_CALLED_AS_LLVM_OPT"
+
+// find settles the program, which is needed for a pass.
+func (l *llvmOpt) find(cmd *cli.Command, pass string) error {
+	const isUs = "RS4GC_OPT or --llvm-opt leads back to rs4gc; name LLVM's own opt"
+	switch {
+	case os.Getenv(calledVariable) != "":
+		return UsageErrorf(isUs)
+	case l.program == "":
+		return UsageErrorf("%w. For any other, name LLVM's opt with RS4GC_OPT or --llvm-opt", pipeline.UnknownPass(pass))
+	}
+	path, err := exec.LookPath(RestoreDash(l.program))
+	if err != nil {
+		return UsageErrorf("RS4GC_OPT or --llvm-opt must name a program: %w", err)
+	}
+	if self, err := os.Executable(); err == nil && isSameFile(self, path) {
+		return UsageErrorf(isUs)
+	}
+	l.program = path
+	l.args = GivenFlags(cmd, "mtriple", "data-layout", "verify-each", "disable-verify", "disable-simplify-libcalls", "disable-builtin")
+	return nil
+}
+
+// run passes on whatever the program says.
+func (l *llvmOpt) run(ctx context.Context, passes string, src *Source, out io.Writer) error {
+	var said strings.Builder
+	opt := exec.CommandContext(ctx, l.program, append([]string{"-passes=" + passes, "-S"}, l.args...)...)
+	opt.Stdin, opt.Stdout, opt.Stderr = strings.NewReader(src.Source), out, &said
+	opt.Env = append(os.Environ(), calledVariable+"=1")
+	opt.WaitDelay = time.Second // a child of a wrapper script may hold the pipes open
+	err := opt.Run()
+	src.reporter.relay(said.String())
+	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+		return fmt.Errorf("%s failed on %s with the passes %s: %w", l.program, src.Name, passes, err)
+	}
+	return err
+}
+
+// GivenFlags spells, as LLVM's tools take them, those of the named flags that were given.
+func GivenFlags(cmd *cli.Command, names ...string) (args []string) {
+	for _, name := range names {
+		if !cmd.IsSet(name) {
+			continue
+		}
+		values, isList := cmd.Value(name).([]string)
+		if !isList {
+			values = []string{fmt.Sprint(cmd.Value(name))}
+		}
+		for _, value := range values {
+			args = append(args, "-"+name+"="+value)
+		}
+	}
+	return args
+}

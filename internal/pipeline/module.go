@@ -1,0 +1,86 @@
+package pipeline
+
+// The steps that work on the whole module, before any function has its turn.
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/reader"
+	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
+	"github.com/rs4gc/rs4gc/internal/transform/leaves"
+	"github.com/rs4gc/rs4gc/internal/transform/polls"
+)
+
+// An extract is the little that is kept of a body.
+type extract[T any] struct {
+	function int
+	kept     T
+}
+
+func (extract[T]) size() int { return 0 }
+
+// extractAll returns what keep makes of each body. The bodies are not verified. One that cannot
+// be read leaves the zero T, and is reported in its function's turn.
+func extractAll[T any](ctx context.Context, r *run, keep func(*ir.Func) T) ([]T, error) {
+	all := make([]T, len(r.functions))
+	return all, inOrder(ctx, len(all), r.config.jobs(), func(int) func(int) extract[T] {
+		bodies, f := r.input.NewBodyReader(), &ir.Func{}
+		return func(i int) extract[T] {
+			if err := bodies.Read(r.functions[i], f); err != nil {
+				return extract[T]{function: i}
+			}
+			return extract[T]{i, keep(f)}
+		}
+	}, func(e extract[T]) error {
+		all[e.function] = e.kept
+		return nil
+	})
+}
+
+func (r *run) markLeaves(ctx context.Context) error {
+	m := r.input.Module
+	leaves.MarkNamed(m, r.config.Leaves)
+	if !r.config.InferLeaves {
+		return nil
+	}
+	summaries, err := extractAll(ctx, r, leaves.NewSummarizer(m, r.leaves).Summarize)
+	if err != nil {
+		return err
+	}
+	placesPolls := slices.Contains(r.config.Passes, PlaceSafepoints)
+	for i, g := range r.functions {
+		isUnread := summaries[i].Function == nil
+		if isUnread || g.Name == polls.FunctionName || placesPolls && g.GC != "" {
+			summaries[i].Function, summaries[i].MayCollect = g, true
+		}
+	}
+	return leaves.MarkInferred(m, summaries)
+}
+
+// renameCollectors changes only how the declared collectors are printed.
+func (r *run) renameCollectors() {
+	for _, item := range r.input.Module.Items {
+		g := item.Global
+		if g == nil || r.config.Strategies[g.GC] == nil {
+			continue
+		}
+		previous := ""
+		for pos, token := range reader.Tokens(g.Suffix) {
+			if previous == "gc" {
+				g.Suffix = g.Suffix[:pos] + ir.QuoteString(r.config.EmitGC) + g.Suffix[int(pos)+len(token):]
+				break
+			}
+			previous = token
+		}
+	}
+}
+
+func (r *run) listGlobalRoots() error {
+	warnings, err := globalroots.List(r.input.Module, r.config.Strategies)
+	for _, warning := range warnings {
+		r.report.add(warning)
+	}
+	return err
+}
