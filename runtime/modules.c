@@ -4,6 +4,8 @@
 // loader lists a library before it has relocated it, so one thread can see another's dlopen half done.
 #include "rs4gc_internal.h"
 
+#include <dlfcn.h>
+
 typedef struct Module {
   struct Module *next;
   Map *map; // whose arena holds this too
@@ -11,6 +13,7 @@ typedef struct Module {
   // These tell the file from another that is loaded at the same address later.
   uint64_t headers_hash, maps_hash;
   int error;
+  bool is_opening; // so none of its code has run, and its error means nothing yet
 } Module;
 
 // How often the loader has added and removed a file.
@@ -45,7 +48,9 @@ static uint64_t hash_headers(const LoadedFile *file) {
 static uint64_t hash_maps(const LoadedFile *file, Range llvm_section) {
   uint64_t hash = 0;
   bool has_packed = false;
-  rs4gc_each_section(file, llvm_section, add_to_hash, &hash, &has_packed);
+  rs4gc_each_noted_section(file, add_to_hash, &hash, &has_packed);
+  if (rs4gc_is_loaded(file, llvm_section))
+    add_to_hash(llvm_section, &hash);
   return hash;
 }
 
@@ -67,34 +72,48 @@ static const Module *module_at(uintptr_t address) {
   return module;
 }
 
-// LLVM's map names a function by its symbol, which another file may have taken over. Its records are then
-// safe to drop only if that file has the same, since the symbol may also stand for a stub of this copy.
+// A global may be another file's, which has taken over its symbol.
+static bool is_in_some_file(const Run *run) {
+  const Module *module = module_at(run->entry.address);
+  uint64_t room = module ? module->extent.start + module->extent.size - run->entry.address : 0;
+  return room >= run->size && run->count <= (room - run->size) / run->stride + 1;
+}
+
 static int check_addresses(const Module *module) {
-  for (Entry **link = &module->map->entries[SITES]; *link;) {
-    const Entry *site = *link;
-    if (contains(module->extent, site->address - 1)) {
-      link = &(*link)->next_in_map;
-      continue;
-    }
-    const Entry *other = rs4gc_find(SITES, site->address);
-    if (!other || !rs4gc_same_roots((const Site *)other, (const Site *)site))
-      return module_at(site->address) ? RS4GC_AMBIGUOUS_MAP : RS4GC_DAMAGED_MAP;
-    *link = site->next_in_map;
+  for (const Entry *site = module->map->entries[SITES]; site; site = site->next_in_map) {
+    if (!contains(module->extent, site->address - 1))
+      return RS4GC_DAMAGED_MAP;
   }
+  // Before they are relocated, the addresses of globals may look right.
   for (const Entry *run = module->map->entries[RUNS]; run; run = run->next_in_map) {
-    if (!module_at(run->address))
+    if (module->is_opening || !is_in_some_file((const Run *)run))
       return RS4GC_DAMAGED_MAP;
   }
   return RS4GC_OK;
+}
+
+// From 2.35 on, glibc knows a library by its address only once it has relocated it.
+static bool is_opening(const LoadedFile *file) {
+#ifdef DLFO_EH_SEGMENT_TYPE
+  struct dl_find_object found;
+  return file->dlpi_name[0] && _dl_find_object((void *)extent_of(file).start, &found) != 0;
+#else
+  (void)file;
+  return false;
+#endif
 }
 
 static int read_section(Range section, void *map) { return rs4gc_read_section(map, (const void *)section.start, section.size); }
 
 static int load(Module *module, const LoadedFile *file) {
   bool has_packed = false;
-  bool is_readable = rs4gc_find_llvm_section(file, &module->llvm_section);
-  module->maps_hash = hash_maps(file, module->llvm_section);
-  int error = rs4gc_each_section(file, module->llvm_section, read_section, module->map, &has_packed);
+  LlvmSections llvm;
+  bool is_readable = rs4gc_find_llvm_sections(file, &llvm);
+  module->is_opening = is_opening(file);
+  module->llvm_section = llvm.map;
+  int error = rs4gc_each_noted_section(file, read_section, module->map, &has_packed);
+  if (!error)
+    error = rs4gc_read_llvm_section(module->map, file, &llvm);
   if (!error)
     error = check_addresses(module);
   if (!error)
@@ -103,6 +122,7 @@ static int load(Module *module, const LoadedFile *file) {
     module->map->entries[SITES] = module->map->entries[RUNS] = NULL;
     return error;
   }
+  module->maps_hash = hash_maps(file, llvm.map);
   return is_readable || has_packed ? RS4GC_OK : RS4GC_UNREADABLE_FILE;
 }
 
@@ -133,16 +153,16 @@ static int load_if_new(LoadedFile *file, size_t size, void *unused) {
 
 static Changes changes_of(const LoadedFile *file) { return (Changes){file->dlpi_adds, file->dlpi_subs}; }
 
+static bool is_current(Changes now) { return now.adds == seen.adds && now.subs == seen.subs; }
+
 typedef struct {
   Module *kept, **end;
-  Changes now;
 } Survivors;
 
 // Moves a module that is still right, and had no error, to the survivors.
 static int keep_if_unchanged(LoadedFile *file, size_t size, void *context) {
   (void)size;
   Survivors *survivors = context;
-  survivors->now = changes_of(file);
   Module **link = link_to(file), *module = *link;
   if (!module || module->error)
     return 0;
@@ -157,7 +177,7 @@ static int keep_if_unchanged(LoadedFile *file, size_t size, void *context) {
 }
 
 // The old go first, since the new may be at their addresses.
-static void scan(void) {
+static void scan(Changes now) {
   Survivors survivors = {.end = &survivors.kept};
   dl_iterate_phdr(keep_if_unchanged, &survivors);
   for (Module *module = modules, *next; module; module = next) {
@@ -166,20 +186,54 @@ static void scan(void) {
     rs4gc_release(module->map->arena);
   }
   modules = survivors.kept;
-  seen = survivors.now;
+  seen = now;
   scan_error = RS4GC_OK;
   dl_iterate_phdr(load_if_new, NULL);
 }
 
-int rs4gc_load_maps(void) {
-  rs4gc_lock_to_write();
-  scan();
-  int error = scan_error;
-  for (const Module *module = modules; module && !error; module = module->next)
-    error = module->error;
-  rs4gc_unlock();
-  return error;
+static int first_error(int but) {
+  for (const Module *module = modules; module; module = module->next) {
+    if (module->error && module->error != but && !module->is_opening)
+      return module->error;
+  }
+  return scan_error;
 }
+
+static bool has_failures(void) {
+  const Module *module = modules;
+  while (module && !module->error)
+    module = module->next;
+  return module || scan_error;
+}
+
+typedef struct {
+  RunVisitor visit; // or null
+  void *context;
+  int error;
+} Update;
+
+// This runs as a visit of the first file, since the loader neither lists nor unmaps a file during a visit.
+static int update_during_visit(LoadedFile *file, size_t size, void *context) {
+  (void)size;
+  Update *update = context;
+  if (!is_current(changes_of(file)) || has_failures())
+    scan(changes_of(file));
+  update->error = first_error(update->visit ? RS4GC_UNREADABLE_FILE : RS4GC_OK); // globals are found without the file
+  if (update->visit && !update->error)
+    update->error = rs4gc_each_run(update->visit, update->context);
+  return 1;
+}
+
+static int update_maps(Update update) {
+  rs4gc_lock_to_write();
+  dl_iterate_phdr(update_during_visit, &update);
+  rs4gc_unlock();
+  return update.error;
+}
+
+int rs4gc_load_maps(void) { return update_maps((Update){0}); }
+
+int rs4gc_visit_globals(RunVisitor visit, void *context) { return update_maps((Update){.visit = visit, .context = context}); }
 
 static int note_changes(LoadedFile *file, size_t size, void *changes) {
   (void)size;
@@ -191,21 +245,13 @@ void rs4gc_follow_loader(void) {
   Changes now = {0};
   dl_iterate_phdr(note_changes, &now);
   rs4gc_lock_to_read();
-  bool is_current = now.adds == seen.adds && now.subs == seen.subs;
+  bool has_changed = !is_current(now);
   rs4gc_unlock();
-  if (!is_current)
+  if (has_changed)
     rs4gc_load_maps();
 }
 
 int rs4gc_error_at(uintptr_t address) {
   const Module *module = module_at(address);
   return module ? module->error : scan_error;
-}
-
-int rs4gc_error_of_globals(void) {
-  for (const Module *module = modules; module; module = module->next) {
-    if (module->error && module->error != RS4GC_UNREADABLE_FILE) // globals are found without the file
-      return module->error;
-  }
-  return scan_error;
 }

@@ -73,7 +73,7 @@ static bool make_room(Index *index, size_t more) {
 
 const Entry *rs4gc_find(int kind, uintptr_t address) { return find(&indexes[kind], address); }
 
-bool rs4gc_same_roots(const Site *a, const Site *b) {
+static bool same_roots(const Site *a, const Site *b) {
   return a->roots->count == b->roots->count && memcmp(a->roots->at, b->roots->at, a->roots->count * sizeof(Root)) == 0;
 }
 
@@ -84,7 +84,7 @@ int rs4gc_register(Map *map) {
     for (Entry *entry = map->entries[kind]; entry; entry = entry->next_in_map) {
       // LLVM's map keeps the records of every copy of a function, all at the address of the one that was linked.
       const Entry *other = kind == SITES ? rs4gc_find(SITES, entry->address) : NULL;
-      if (other && !rs4gc_same_roots((const Site *)other, (const Site *)entry)) {
+      if (other && !same_roots((const Site *)other, (const Site *)entry)) {
         rs4gc_unregister(map);
         return RS4GC_AMBIGUOUS_MAP;
       }
@@ -101,7 +101,7 @@ void rs4gc_unregister(Map *map) {
   }
 }
 
-int rs4gc_each_run(int (*visit)(const Run *run, void *context), void *context) {
+int rs4gc_each_run(RunVisitor visit, void *context) {
   const Index *runs = &indexes[RUNS];
   int error = RS4GC_OK;
   for (size_t i = 0; i < bucket_count(runs); i++) {

@@ -171,9 +171,9 @@ int rs4gc_register(Map *map);
 void rs4gc_unregister(Map *map);
 // Returns the first entry at an address, or null.
 const Entry *rs4gc_find(int kind, uintptr_t address);
-bool rs4gc_same_roots(const Site *a, const Site *b);
 // Visits one run for each address, until a visit returns an error.
-int rs4gc_each_run(int (*visit)(const Run *run, void *context), void *context);
+typedef int (*RunVisitor)(const Run *run, void *context);
+int rs4gc_each_run(RunVisitor visit, void *context);
 
 // ---- sections.c ----
 
@@ -184,20 +184,28 @@ typedef struct {
   size_t size;
 } Range;
 
+// LLVM's map, and the dynamic relocations and symbols by which the loader fills in its addresses.
+typedef struct {
+  Range map, relocations, symbols;
+} LlvmSections;
+
 typedef int (*Visitor)(Range section, void *context);
 
-// Returns false if the file cannot be read. The range is empty if it has no such section.
-bool rs4gc_find_llvm_section(const LoadedFile *file, Range *found);
-// Visits the sections that the notes lead to and then LLVM's, until a visit returns an error.
-int rs4gc_each_section(const LoadedFile *file, Range llvm_section, Visitor visit, void *context, bool *has_packed);
+// Visits the sections that the notes lead to, until a visit returns an error.
+int rs4gc_each_noted_section(const LoadedFile *file, Visitor visit, void *context, bool *has_packed);
+// Returns false if the file cannot be read. A range is empty if it has no such section.
+bool rs4gc_find_llvm_sections(const LoadedFile *file, LlvmSections *found);
+int rs4gc_read_llvm_section(Map *map, const LoadedFile *file, const LlvmSections *sections);
+bool rs4gc_is_loaded(const LoadedFile *file, Range range);
 
-// ---- modules.c ----
+// ---- modules.c: what fails to load is reported when it matters ----
 
-// Takes the lock itself, to follow dlopen and dlclose. What fails to load is reported when it matters:
+// Takes the lock itself, to follow dlopen and dlclose.
 void rs4gc_follow_loader(void);
-// With the lock held, these say why the maps of some code, or any globals, are missing.
+// Takes the lock itself, and visits every run while no library can be closed. It visits none if some are missing.
+int rs4gc_visit_globals(RunVisitor visit, void *context);
+// With the lock held, says why the maps of some code are missing.
 int rs4gc_error_at(uintptr_t address);
-int rs4gc_error_of_globals(void);
 
 #pragma GCC visibility pop
 

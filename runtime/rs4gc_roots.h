@@ -39,8 +39,8 @@ int rs4gc_load_maps(void);
 // After an error, some roots have moved and others have not.
 int rs4gc_move_stack_roots(rs4gc_mover move, void *context);
 
-// Updates the globals that `rs4gc opt --global-roots` listed. One thread calls it
-// in each collection, with a mover that does not call this library.
+// Updates the globals that `rs4gc opt --global-roots` listed. One thread calls it in each collection.
+// Meanwhile this library and the dynamic loader are locked, so the mover must not use them or wait for a thread that does.
 int rs4gc_move_global_roots(rs4gc_mover move, void *context);
 
 // For a JIT: adds the contents of a relocated section .llvm_stackmaps, rs4gc_stackmap or

@@ -78,7 +78,11 @@ static int find_roots(uintptr_t return_address, const Roots **roots) {
 static _Unwind_Reason_Code visit_frame(Frame *frame, void *context) {
   Walk *walk = context;
   const Roots *roots;
-  walk->last_address = _Unwind_GetIP(frame);
+  int is_interrupted = 0;
+  walk->last_address = _Unwind_GetIPInfo(frame, &is_interrupted);
+  // A signal can stop a function at its start, which is also where a call that ends the function before it returns.
+  if (is_interrupted && walk->last_address == _Unwind_GetRegionStart(frame))
+    return _URC_NO_REASON;
   walk->error = find_roots(walk->last_address, &roots);
   if (walk->error) {
     rs4gc_load_maps();
@@ -113,24 +117,7 @@ static int move_run(const Run *run, void *context) {
   return walk->error;
 }
 
-// Moves nothing if some globals are missing.
-static int move_globals(Walk *walk, bool *has_started) {
-  rs4gc_lock_to_read();
-  int error = rs4gc_error_of_globals();
-  *has_started = !error;
-  if (!error)
-    error = rs4gc_each_run(move_run, walk);
-  rs4gc_unlock();
-  return error;
-}
-
 int rs4gc_move_global_roots(rs4gc_mover move, void *context) {
-  rs4gc_follow_loader();
   Walk walk = {.move = move, .context = context};
-  bool has_started;
-  int error = move_globals(&walk, &has_started);
-  if (has_started)
-    return error;
-  rs4gc_load_maps();
-  return move_globals(&walk, &has_started);
+  return rs4gc_visit_globals(move_run, &walk);
 }

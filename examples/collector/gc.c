@@ -105,7 +105,7 @@ static char *place(size_t pointers, size_t size) {
 static size_t random_gap(void) {
   static uint32_t state;
   state = state * 1664525 + 1013904223;
-  return (state >> 24) % (MAX_GAP + 1) * GRANULE;
+  return (size_t)(state >> 24) % (MAX_GAP + 1) * GRANULE;
 }
 
 // Returns the new address of an object, copying it on first sight.

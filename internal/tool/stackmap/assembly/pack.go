@@ -101,6 +101,13 @@ func (p *packer) plan(sectionStart int) ([]edit, error) {
 		return nil, err
 	}
 	var edits []edit
+	chunks := p.chunks()
+	if p.platform == elf {
+		for _, functions := range chunks {
+			end := p.start(functions[0]).end
+			edits = append(edits, edit{end, end, func() { p.tieToChunk(functions[0]) }})
+		}
+	}
 	for i := range p.source.Functions {
 		if err := p.checkPlaces(i); err != nil {
 			return nil, err
@@ -108,8 +115,16 @@ func (p *packer) plan(sectionStart int) ([]edit, error) {
 		end := p.start(i).end
 		edits = append(edits, edit{end, end, func() { fmt.Fprintf(p.out, "%s%s:", p.spelling.ending, p.startLabel(i)) }})
 	}
-	return append(edits, edit{sectionStart, p.source.end, func() { p.write(encoding) }}), nil
+	return append(edits, edit{sectionStart, p.source.end, func() { p.write(encoding, chunks) }}), nil
 }
+
+// tieToChunk gives a section of code a relocation that changes no byte. A linker then never folds
+// it with equal code (--icf), whose roots may be others.
+func (p *packer) tieToChunk(first int) {
+	fmt.Fprintf(p.out, "%s\t.reloc\t., BFD_RELOC_NONE, %s", p.spelling.ending, p.chunkLabel(first))
+}
+
+func (p *packer) chunkLabel(first int) string { return p.startLabel(first) + "_chunk" }
 
 func (p *packer) start(function int) label {
 	return p.labels[p.source.Functions[function].Start.Expression]
@@ -166,15 +181,16 @@ func (p *packer) end(chunk []int) int {
 	return end
 }
 
-func (p *packer) write(encoding *packed.Encoding) {
+func (p *packer) write(encoding *packed.Encoding, chunks [][]int) {
 	p.directive(".section", p.platform.tableSection())
 	if p.platform == machO {
 		p.label("l" + p.prefix) // a distance must start from a symbol
 	}
 	p.label(p.prefix + "_table")
 	p.Bytes(encoding.Table())
-	for _, functions := range p.chunks() {
+	for _, functions := range chunks {
 		p.directive(".section", p.platform.codeSection(p.start(functions[0]).section, p.startLabel(functions[0])))
+		p.label(p.chunkLabel(functions[0]))
 		encoding.WriteCode(p, functions)
 	}
 	if p.platform == elf && p.isFirst {

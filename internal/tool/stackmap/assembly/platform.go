@@ -46,17 +46,13 @@ func (p platform) tableSection() string {
 // codeSection returns the operands for the chunk of the code at a label, given those of the code's own section.
 func (p platform) codeSection(code, label string) string {
 	operands := splitOperands(code)
-	hasGroup := len(operands) > 3
+	comdat := slices.Index(operands, "comdat")
 	switch {
-	case p == elf && hasGroup && strings.Contains(operands[1], "G"):
-		group := operands[3]
-		if slices.Contains(operands[4:], "comdat") {
-			group += ",comdat"
-		}
-		return `rs4gc_stackmap,"aG",@progbits,` + group
+	case p == elf && comdat > 3:
+		return `rs4gc_stackmap,"aG",@progbits,` + operands[comdat-1] + ",comdat"
 	case p == elf:
 		return `rs4gc_stackmap,"ao",@progbits,` + label
-	case p == coff && hasGroup && operands[2] != "unique":
+	case p == coff && len(operands) > 3 && operands[2] != "unique":
 		return p.tableSection() + ",associative," + operands[3]
 	}
 	return p.tableSection()

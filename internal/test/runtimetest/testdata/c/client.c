@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <rs4gc_roots.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -70,6 +71,7 @@ static void *walk_often(void *function) {
   while (!stops) {
     if (first == OBJECT || ((Function)function)(OBJECT) != first)
       abort();
+    report("load", rs4gc_load_maps());
   }
   return NULL;
 }
@@ -100,6 +102,12 @@ static void add(const char *path, size_t cut) {
   printf("%s: %s\n", path, rs4gc_error_text(error ? error : rs4gc_remove_map(bytes)));
 }
 
+static void collect_and_exit(int signal_number) {
+  (void)signal_number;
+  collect();
+  exit(0);
+}
+
 static void step(const char *verb, const char *operand) {
   if (strcmp(verb, "call") == 0)
     printf("%#lx\n", ((Function)must(dlsym(library, operand)))(OBJECT));
@@ -113,6 +121,8 @@ static void step(const char *verb, const char *operand) {
     unlink(operand);
   else if (strcmp(verb, "replace") == 0)
     rename("replacement.so", operand);
+  else if (strcmp(verb, "catch-trap") == 0)
+    signal(SIGILL, collect_and_exit);
   else if (strcmp(verb, "race") == 0)
     race(operand);
   else if (strcmp(verb, "add") == 0 || strcmp(verb, "add-short") == 0)
