@@ -20,9 +20,10 @@ import (
 type outcome int
 
 const (
-	right  outcome = iota // no message, check accepts it, and it runs right
-	told                  // a located error; or a located warning, and check rejects it too
-	failed                // anything else
+	right    outcome = iota // no message, check accepts it, and it runs right
+	told                    // a located error; or a located warning, and check rejects it too
+	disputed                // it runs right, and of the rewrite and check only one objects
+	failed                  // anything else
 )
 
 type verdict struct {
@@ -112,7 +113,7 @@ func (b *batch) judgeTogether(seeds []uint64) {
 		return
 	}
 	if len(seeds) == 1 {
-		b.verdicts[seeds[0]] = v
+		b.verdicts[seeds[0]] = b.settle(seeds[0], v)
 		return
 	}
 	isNamed := map[string]bool{}
@@ -128,6 +129,18 @@ func (b *batch) judgeTogether(seeds []uint64) {
 		}
 	}
 	b.judgeTogether(others)
+}
+
+// settle runs a program that is in dispute. Whichever side was quiet about a wrong one has failed.
+func (b *batch) settle(seed uint64, v verdict) verdict {
+	if v.outcome != disputed {
+		return v
+	}
+	b.runQuiet([]uint64{seed})
+	if ran := b.verdicts[seed]; ran.outcome != right {
+		return verdict{failed, v.detail + "\n" + ran.detail}
+	}
+	return v
 }
 
 var (
@@ -156,15 +169,18 @@ func (b *batch) rewrite(seeds []uint64) (v verdict, messages string) {
 		return verdict{told, warning[1]}, printed.stderr // each culprit will be checked alone
 	}
 	checked, err := command(nil, rs4gc(b.t), "check", "--Werror", out)
+	finding := locatedError.FindStringSubmatch(checked.stderr)
 	switch {
-	case warning == nil && err != nil:
-		v = verdict{failed, "the rewrite is quiet, but check objects: " + err.Error()}
-	case warning == nil:
+	case err == nil && warning == nil:
 		v = verdict{outcome: right}
-	case isFinding(err):
-		v = verdict{told, warning[1]}
+	case err == nil:
+		v = verdict{disputed, "only the rewrite objects: " + warning[1]}
+	case finding == nil || !isFinding(err):
+		v = verdict{failed, err.Error()}
+	case warning == nil:
+		v = verdict{disputed, "only check objects: " + finding[1]}
 	default:
-		v = verdict{failed, fmt.Sprintf("check does not reject (%v) what draws the %s", err, warning[1])}
+		v = verdict{told, warning[1]}
 	}
 	return v, checked.stderr
 }

@@ -43,7 +43,7 @@ func batches() map[uint64][]uint64 {
 type tally struct {
 	mu       sync.Mutex
 	outcomes [failed + 1]int
-	messages map[string][]uint64 // the seeds that were told, by kind of message
+	messages map[string][]uint64 // the seeds that drew one, by kind of message
 }
 
 var particulars = regexp.MustCompile(`[%@][\w.]+|\d+`)
@@ -52,8 +52,8 @@ func (y *tally) add(seed uint64, v verdict) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	y.outcomes[v.outcome]++
-	if v.outcome == told {
-		kind := fmt.Sprintf("%.110s", particulars.ReplaceAllString(v.detail, "_"))
+	if v.outcome == told || v.outcome == disputed {
+		kind := fmt.Sprintf("%.140s", particulars.ReplaceAllString(v.detail, "_"))
 		y.messages[kind] = append(y.messages[kind], seed)
 	}
 }
@@ -63,10 +63,16 @@ func (y *tally) report(t *testing.T, toldPercent int) {
 		seeds := y.messages[kind]
 		t.Logf("%d, such as %v: %s", len(seeds), seeds[:min(3, len(seeds))], kind)
 	}
-	total := y.outcomes[right] + y.outcomes[told] + y.outcomes[failed]
-	t.Logf("%d programs: %d right, %d told, %d failed", total, y.outcomes[right], y.outcomes[told], y.outcomes[failed])
-	if 100*y.outcomes[told] > toldPercent*total {
+	n := y.outcomes
+	total := n[right] + n[told] + n[disputed] + n[failed]
+	t.Logf("%d programs: %d right, %d told, %d disputed, %d failed", total, n[right], n[told], n[disputed], n[failed])
+	if 100*(n[told]+n[disputed]) > toldPercent*total {
 		t.Errorf("more than %d%% of the programs end in a message", toldPercent)
+	}
+	// Two independent analyses cannot be cautious in quite the same places.
+	const disputedPercent = 2
+	if 100*n[disputed] > disputedPercent*total {
+		t.Errorf("the rewrite and check disagree about more than %d%% of the programs", disputedPercent)
 	}
 }
 

@@ -8,7 +8,7 @@ type disguise uint8
 const (
 	undisguised disguise = iota
 	asInteger
-	asTagged     // a base with its low bit set; or else a small integer
+	asTagged     // a base with its low bit set; or else zero
 	asCompressed // a base without its low zeros
 	asBoxed      // the payload of a NaN; or else a number
 	asView       // a raw pointer
@@ -30,7 +30,8 @@ func disguised(text string, d disguise) *irType {
 
 func (f *function) addressOf(p value) string { return f.assign("ptrtoint %s to i64", p) }
 
-// hide returns some pointer in disguise, or at times a constant that is no pointer.
+// hide returns some pointer in disguise, or at times a constant. That reveals as null, since opt
+// may keep what is revealed across a safepoint before it tests the tag.
 func (f *function) hide(t *irType, c constraint) value {
 	if t.disguise == asTagged || t.disguise == asCompressed {
 		c = basesOnly
@@ -39,9 +40,9 @@ func (f *function) hide(t *irType, c constraint) value {
 	var name string
 	switch d := t.disguise; {
 	case d == asTagged && f.oneIn(4):
-		name = "42"
+		name = "0"
 	case d == asBoxed && f.oneIn(4):
-		name = "0x7FFC000000000001"
+		name = "0x7FFC000000000000"
 	case d == asTagged:
 		name = f.assign("%s i64 %s, 1", pick(f.program, "or", "add"), f.addressOf(p))
 	case d == asCompressed:
