@@ -102,6 +102,7 @@ func (m *Memory) summarize(s *Slot) *summary {
 		if a.Kind >= Stores {
 			copied.Kind, copied.IsLate = writes, !m.collectionFollows(a)
 			copied.isInterior = m.writesInterior(a)
+			copied.mayBeArgument = a.mayBeArgument || a.value != 0 && f.HoldsGCPointer(a.value)
 			copied.IsExact = a.IsExact && m.timeline.Spend(len(returns)) &&
 				!slices.ContainsFunc(returns, func(b ir.Block) bool { return !f.Dominators().Dominates(f.BlockOf(a.Instr), b) })
 		}

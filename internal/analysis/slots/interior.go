@@ -10,7 +10,8 @@ import (
 )
 
 func (m *Memory) writesInterior(a Access) bool {
-	return a.isInterior || a.value != 0 && m.f.HoldsGCPointer(a.value) && m.traits.May(a.value, provenance.Interior)
+	isInterior := func(v ir.Value) bool { return v != 0 && m.f.HoldsGCPointer(v) && m.traits.May(v, provenance.Interior) }
+	return a.isInterior || isInterior(a.value) || a.mayBeArgument && slices.ContainsFunc(m.f.CallArgs(a.Instr), isInterior)
 }
 
 // findInteriors returns, for each slot that may hold an interior pointer, an instruction that puts it there or in a slot that it is copied from.

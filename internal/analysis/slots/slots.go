@@ -87,6 +87,8 @@ type Access struct {
 	origin *Slot
 	// isInterior says that a callee may write an interior pointer.
 	isInterior bool
+	// mayBeArgument says that a callee writes a pointer, which may be one that it was given.
+	mayBeArgument bool
 	// isLooseThere says that the offset in Partner is not known.
 	isLooseThere bool
 }
