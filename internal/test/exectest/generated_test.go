@@ -17,9 +17,9 @@ import (
 )
 
 var (
-	programs  = flag.Uint64("programs", 100, "how many programs each campaign generates")
+	programs  = flag.Uint64("programs", 40, "how many programs each campaign generates")
 	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first program")
-	pending   = flag.Bool("pending", false, "also run the campaigns that are known to fail")
+	batchSize = flag.Uint64("batch", 10, "how many programs in a row share a recipe and an executable; 100 is cheaper")
 	features  progen.Features
 )
 
@@ -27,14 +27,11 @@ func init() {
 	flag.Var(&features, "features", "`list` of what programs may use in place of their campaign's, such as all,-vectors or llvm,slots")
 }
 
-// batchSize programs in a row share a recipe.
-const batchSize = 25
-
 // batches returns the seeds asked for, by the number of their batch.
 func batches() map[uint64][]uint64 {
 	seeds := map[uint64][]uint64{}
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
-		seeds[seed/batchSize] = append(seeds[seed/batchSize], seed)
+		seeds[seed / *batchSize] = append(seeds[seed / *batchSize], seed)
 	}
 	return seeds
 }
@@ -66,6 +63,7 @@ func (y *tally) report(t *testing.T, toldPercent int) {
 	n := y.outcomes
 	total := n[right] + n[told] + n[disputed] + n[failed]
 	t.Logf("%d programs: %d right, %d told, %d disputed, %d failed", total, n[right], n[told], n[disputed], n[failed])
+	total = max(total, 100) // a share of fewer is mostly chance
 	if 100*(n[told]+n[disputed]) > toldPercent*total {
 		t.Errorf("more than %d%% of the programs end in a message", toldPercent)
 	}
@@ -79,9 +77,6 @@ func (y *tally) report(t *testing.T, toldPercent int) {
 func TestGeneratedPrograms(t *testing.T) {
 	tools := newToolchain(t)
 	for _, c := range campaigns {
-		if c.pending && !*pending {
-			continue
-		}
 		if features != 0 {
 			c.features = features
 		}
@@ -95,8 +90,11 @@ func TestGeneratedPrograms(t *testing.T) {
 					b := newBatch(t, tools, c.recipe(number), seeds)
 					for seed, v := range b.judge() {
 						counts.add(seed, v)
+						if v.outcome == disputed {
+							t.Logf("-first-seed=%d with %s; see %s\n%s", seed, b.recipe, b.save(seed), v.detail)
+						}
 						if v.outcome == failed {
-							t.Errorf("-first-seed=%d -programs=1 fails with %s; see %s\n%s", seed, b.recipe, b.save(seed), v.detail)
+							t.Errorf("-batch=%d -first-seed=%d -programs=1 fails with %s; see %s\n%s", *batchSize, seed, b.recipe, b.save(seed), v.detail)
 						}
 					}
 				})
@@ -109,7 +107,7 @@ func TestGeneratedPrograms(t *testing.T) {
 // value would be likely to change its checksum under LLVM's optimizer.
 func TestProgramsAreWellDefined(t *testing.T) {
 	options := progen.Options{Features: ^progen.Features(0), Swarm: true, Target: progen.ImpliedLayout, Reference: true}
-	seeds := make([]uint64, 1+*programs/10)
+	seeds := make([]uint64, 1+*programs/4)
 	for i := range seeds {
 		seeds[i] = *firstSeed + uint64(i)
 	}

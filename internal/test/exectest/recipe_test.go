@@ -28,8 +28,6 @@ type campaign struct {
 	before, after, versions []string
 	// toldPercent bounds the share of programs that may end in a warning or an error.
 	toldPercent int
-	// pending is true while the product cannot pass the campaign.
-	pending bool
 }
 
 var (
@@ -37,13 +35,13 @@ var (
 	framed     = progen.Lawful | progen.NeedFrame
 	campaigns  = []campaign{
 		{name: "plain", features: progen.All},
-		{name: "lawful", features: progen.Lawful, before: optimizers, toldPercent: 5, pending: true},
-		{name: "lawless", features: framed | progen.Disguises | progen.Mistakes, before: optimizers, toldPercent: 100, pending: true},
-		{name: "frame", features: framed, flags: []string{frameRoots}, before: optimizers, after: []string{"", "", "-O2", clangOs}, toldPercent: 5, pending: true},
-		{name: "frame-older", features: framed &^ progen.Recent, flags: []string{frameRoots}, versions: []string{"15", "16", "19"}, toldPercent: 5, pending: true},
-		{name: "frame-lawless", features: framed | progen.Disguises | progen.Mistakes, flags: []string{frameRoots}, before: optimizers, toldPercent: 100, pending: true},
-		{name: "repair", features: progen.Lawful | progen.Disguises, flags: []string{repair}, before: optimizers[:2], toldPercent: 5, pending: true},
-		{name: "repair-frame", features: framed | progen.Disguises, flags: []string{repair, frameRoots}, before: optimizers[:2], toldPercent: 5, pending: true},
+		{name: "lawful", features: progen.Lawful, before: optimizers, toldPercent: 5},
+		{name: "lawless", features: framed | progen.Disguises | progen.Mistakes, before: optimizers, toldPercent: 100},
+		{name: "frame", features: framed, flags: []string{frameRoots}, before: optimizers, after: []string{"", "", "-O2", clangOs}, toldPercent: 5},
+		{name: "frame-older", features: framed &^ progen.Recent, flags: []string{frameRoots}, versions: []string{"15", "16", "19"}, toldPercent: 5},
+		{name: "frame-lawless", features: framed | progen.Disguises | progen.Mistakes, flags: []string{frameRoots}, before: optimizers, toldPercent: 100},
+		{name: "repair", features: progen.Lawful | progen.Disguises, flags: []string{repair}, before: optimizers[:2], toldPercent: 5},
+		{name: "repair-frame", features: framed | progen.Disguises, flags: []string{repair, frameRoots}, before: optimizers[:2], toldPercent: 5},
 	}
 )
 

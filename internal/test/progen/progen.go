@@ -94,6 +94,8 @@ type program struct {
 	merged    []*irType // of phis and selects: types, and disguises
 	shape     shape     // of every record
 	functions []signature
+	// A helper for records is written only if it is called.
+	callsTake, callsMake bool
 }
 
 type signature struct {
@@ -124,8 +126,11 @@ func (p *program) write(out *strings.Builder) {
 		f := function{program: p, signature: s}
 		f.write(out)
 	}
-	if p.Features&(Records|BriefEscapes|Escapes) != 0 {
-		p.writeRecordHelpers(out)
+	if p.callsTake {
+		p.writeTake(out)
+	}
+	if p.callsMake {
+		p.writeMake(out)
 	}
 	p.writeStart(out)
 }

@@ -222,11 +222,15 @@ func (f *function) useRecord() {
 			f.maybePoll()
 			f.emit("store %s %s, ptr %s, align 8", s.text, whole, r.address)
 		}},
-		{collects, func() { f.emit("call void @p%d.take(%s %s)%s", f.seed, s.byValue(), r.address, f.inlining()) }},
+		{collects, func() {
+			f.callsTake = true
+			f.emit("call void @p%d.take(%s %s)%s", f.seed, s.byValue(), r.address, f.inlining())
+		}},
 		{escapes, func() {
 			f.copyRecord(r, other, f.assign("select %s, i64 0, i64 %d", f.some(bit, anyPointers), s.size))
 		}},
 		{escapes | collects, func() {
+			f.callsMake = true
 			f.emit("call void @p%d.make(ptr sret(%s) %s, %s)%s", f.seed, s.text, r.address, f.some(pointer, basesOnly), f.inlining())
 		}},
 	}
@@ -328,20 +332,20 @@ func (f *function) inScope(allows traits, hasLifetime bool) {
 	f.records = outer
 }
 
-// writeRecordHelpers writes a function that takes a record by value, and one that returns one.
-func (p *program) writeRecordHelpers(out *strings.Builder) {
-	given := record{lent, collects}
+// writeTake writes a function that takes a record by value.
+func (p *program) writeTake(out *strings.Builder) {
 	p.define(out, fmt.Sprintf("@p%d.take(%s %s)", p.seed, p.shape.byValue(), lent), func(f *function) {
 		f.emit("call void @gc_poll()")
-		f.observe(f.readCell(given))
+		f.observe(f.readCell(record{lent, collects}))
 	})
-	if !p.has(Escapes) {
-		return
-	}
+}
+
+// writeMake writes a function that returns a record.
+func (p *program) writeMake(out *strings.Builder) {
 	p.define(out, fmt.Sprintf("@p%d.make(ptr sret(%s) %s, %s %%object)", p.seed, p.shape.text, lent, ref), func(f *function) {
 		f.keep(value{pointer, "%object", noOffset})
 		f.allocate()
-		f.fillRecord(given)
+		f.fillRecord(record{lent, collects})
 		f.maybePoll()
 	})
 }
