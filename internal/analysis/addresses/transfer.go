@@ -347,7 +347,10 @@ func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 	case op == ir.OpMul || op == ir.OpURem || op == ir.OpSRem:
 		return disguise{forms: hashed}
 	case op == ir.OpSub && d.has(absolute) && !other.moves():
-		return d.without(absolute).with(relative)
+		if mayBeAddress(a.f.Func, a.f.Arg(v, 1)) {
+			d = d.without(absolute)
+		}
+		return d.with(relative)
 	case op == ir.OpAdd && d.has(relative) && !isWhole:
 		return d.without(relative).with(absolute)
 	case op == ir.OpAdd || op == ir.OpSub || op == ir.OpOr && a.f.Flags(v)&ir.Disjoint != 0:
@@ -361,6 +364,12 @@ func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 		return d.without(absolute)
 	}
 	return a.blurred(d)
+}
+
+// mayBeAddress reports whether an integer may be an address that was taken out of sight, so that subtracting it gives a length.
+func mayBeAddress(f *ir.Func, v ir.Value) bool {
+	op := f.Op(v)
+	return op == ir.OpParam || op == ir.OpPtrToInt || op.IsCall() && f.Intrinsic(v) == ir.NotIntrinsic
 }
 
 // rotated takes a long way to the left for a shift to the right, which is how addresses are hashed.

@@ -23,7 +23,9 @@ const (
 type campaign struct {
 	name     string
 	features progen.Features
-	flags    []string // always given to the rewrite
+	// rare are features whose messages would hide those of the others.
+	rare  progen.Features
+	flags []string // always given to the rewrite
 	// Each batch takes one of each. An empty string stands for nothing, or for LLVM 22.
 	before, after, versions []string
 	// toldPercent bounds the share of programs that may end in a warning or an error.
@@ -36,10 +38,10 @@ var (
 	campaigns  = []campaign{
 		{name: "plain", features: progen.All},
 		{name: "lawful", features: progen.Lawful, before: optimizers, toldPercent: 5},
-		{name: "lawless", features: framed | progen.Disguises | progen.Mistakes, before: optimizers, toldPercent: 100},
+		{name: "lawless", features: framed | progen.Disguises | progen.Mistakes, rare: progen.CxxExceptions | progen.Setjmp, before: optimizers, toldPercent: 100},
 		{name: "frame", features: framed, flags: []string{frameRoots}, before: optimizers, after: []string{"", "", "-O2", clangOs}, toldPercent: 5},
 		{name: "frame-older", features: framed &^ progen.Recent, flags: []string{frameRoots}, versions: []string{"15", "16", "19"}, toldPercent: 5},
-		{name: "frame-lawless", features: framed | progen.Disguises | progen.Mistakes, flags: []string{frameRoots}, before: optimizers, toldPercent: 100},
+		{name: "frame-lawless", features: framed | progen.Disguises | progen.Mistakes, rare: progen.Disguises, flags: []string{frameRoots}, before: optimizers, toldPercent: 100},
 		{name: "repair", features: progen.Lawful | progen.Disguises, flags: []string{repair}, before: optimizers[:2], toldPercent: 5},
 		{name: "repair-frame", features: framed | progen.Disguises, flags: []string{repair, frameRoots}, before: optimizers[:2], toldPercent: 5},
 	}
@@ -66,7 +68,7 @@ func (c campaign) recipe(batch uint64) recipe {
 		return choices[turn%uint64(len(choices))]
 	}
 	r := recipe{
-		Options: progen.Options{Features: c.features, Swarm: c.features&^progen.All != 0},
+		Options: progen.Options{Features: c.features, Rare: c.rare, Swarm: c.features&^progen.All != 0},
 		before:  inTurn(c.before, batch),
 		flags:   slices.Clone(c.flags),
 		after:   inTurn(c.after, batch+batch/4),

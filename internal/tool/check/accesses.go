@@ -44,10 +44,21 @@ type deed struct {
 	sure bool
 	// guessed says that a callee touches a pointer somewhere near, so that these bytes may as well be data.
 	guessed bool
+	// supply is what a callee writes.
+	supply supply
 	// The lane is one of value, which is what is loaded or stored.
 	value ir.Value
 	lane  int32
 }
+
+// A supply says how a pointer that a callee writes may fail to be the start of an object.
+type supply struct {
+	isInterior bool
+	// params has a bit for each argument that it may be made of; the last stands for all the rest.
+	params uint32
+}
+
+func paramBit(position int) uint32 { return 1 << min(position, 31) }
 
 type access struct {
 	deed

@@ -155,9 +155,9 @@ func (g *graph) arithmeticCell(c cell, i int) cellID {
 	c.open = left == numberCell || right == numberCell
 	switch {
 	case !isOwn(right):
-		return g.stepFrom(c, left, stepByVariable(op, 0))
+		return g.stepFrom(c, left, g.stepByVariable(c.value, 0))
 	case !isOwn(left):
-		return g.stepFrom(c, right, stepByVariable(op, 1))
+		return g.stepFrom(c, right, g.stepByVariable(c.value, 1))
 	}
 	return g.add(c.as(combined), left, right)
 }
@@ -166,10 +166,10 @@ func commutes(op ir.Op) bool {
 	return op == ir.OpAdd || op == ir.OpMul || op == ir.OpAnd || op == ir.OpOr || op == ir.OpXor
 }
 
-// stepByVariable is the step that an address takes as one operand of op, when the other is a plain number.
-func stepByVariable(op ir.Op, position int) step {
-	switch {
-	case op == ir.OpAdd:
+// stepByVariable is the step that an address takes as one operand of v, when the other is a plain number.
+func (g *graph) stepByVariable(v ir.Value, position int) step {
+	switch op := g.f.Op(v); {
+	case op == ir.OpAdd, op == ir.OpSub && position == 0 && !isHandedIn(g.f, g.f.Arg(v, 1)):
 		return step{move: byVariable}
 	case op == ir.OpOr, op == ir.OpXor: // with a tag
 		return step{}
@@ -181,6 +181,12 @@ func stepByVariable(op ir.Op, position int) step {
 		return shiftBy(op)
 	}
 	return step{recode: erases}
+}
+
+// isHandedIn reports an integer that other code may have made of an address.
+func isHandedIn(f *ir.Func, v ir.Value) bool {
+	op, intrinsic := f.Op(v), f.Intrinsic(v)
+	return op == ir.OpParam || op == ir.OpPtrToInt || op.IsCall() && (intrinsic == ir.NotIntrinsic || intrinsic == ir.GCResult)
 }
 
 func shiftBy(op ir.Op) step {

@@ -121,9 +121,9 @@ func (d *distances) pass(from, to cellID) bool {
 	case !d.origins.of[to].has(wholeAddress), c.kind == stepped && from != g.inputsOf(to)[0]:
 		return false
 	case c.kind == combined && from == g.inputsOf(to)[0]:
-		taken = stepByVariable(g.f.Op(c.value), 0)
+		taken = g.stepByVariable(c.value, 0)
 	case c.kind == combined:
-		taken = stepByVariable(g.f.Op(c.value), 1)
+		taken = g.stepByVariable(c.value, 1)
 	case taken.move == byVariable && d.origins.of[from].has(constantBits) && g.isMerge(c.index) && d.offsets.movesOnlyConstants(from, c.index):
 		taken = step{}
 	}

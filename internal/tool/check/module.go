@@ -57,10 +57,11 @@ type effect struct {
 	action                  action
 	late, sure              bool
 	writesOnlyData, guessed bool
+	supply                  supply
 }
 
 func (e effect) deedOf(call ir.Value) deed {
-	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure, guessed: e.guessed}
+	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure, guessed: e.guessed, supply: e.supply}
 	if e.writesOnlyData {
 		d.route = constant
 	}
@@ -73,6 +74,7 @@ type wordUse struct {
 	writes           bool // an address
 	writesEarly      bool // an address, and then collects
 	maySurvive       bool // it may return without having written
+	supply           supply
 }
 
 func (u wordUse) appendEffects(effects []effect, w word) []effect {
@@ -94,7 +96,7 @@ func (u wordUse) appendEffects(effects []effect, w word) []effect {
 		effects = append(effects, effect{lane: l, action: writes, late: true, sure: overwrites, writesOnlyData: !u.writes})
 	}
 	for i := range effects[first:] {
-		effects[first+i].guessed = w.guessed || w.loose
+		effects[first+i].guessed, effects[first+i].supply = w.guessed || w.loose, u.supply
 	}
 	return effects
 }

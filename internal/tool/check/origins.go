@@ -125,15 +125,17 @@ func (o *origins) arriving(from, to cellID) origin {
 }
 
 func (o *origins) combination(id cellID) origin {
-	op, inputs := o.g.f.Op(o.g.cells[id].value), o.g.inputsOf(id)
+	v, inputs := o.g.cells[id].value, o.g.inputsOf(id)
 	left, right := o.of[inputs[0]], o.of[inputs[1]]
-	fromLeft, fromRight := left.after(stepByVariable(op, 0).recode), right.after(stepByVariable(op, 1).recode)
+	fromLeft, fromRight := left.after(o.g.stepByVariable(v, 0).recode), right.after(o.g.stepByVariable(v, 1).recode)
 	const entire = wholeAddress | negatedAddress
-	switch {
+	switch op := o.g.f.Op(v); {
 	case !left.has(anyAddress) || !right.has(anyAddress), op == ir.OpOr, op == ir.OpAnd:
 		return fromLeft | fromRight
 	case op == ir.OpXor, left.has(entire) == right.has(entire): // a hash or a difference
 		return foreignBits
+	case left.has(entire) && op == ir.OpSub: // as when a card's address loses its index
+		return left.after(narrows)
 	case left.has(entire):
 		return fromLeft
 	}

@@ -30,6 +30,7 @@ func (c *Checker) sumUp() {
 
 func (c *Checker) sumUpLoans() {
 	own := &c.result.summary
+	c.findSupplies()
 	for _, slot := range c.slots.all {
 		if slot.param < 0 {
 			continue
@@ -46,6 +47,27 @@ func (c *Checker) sumUpLoans() {
 	}
 }
 
+// findSupplies notes what the function writes to its caller's words.
+func (c *Checker) findSupplies() {
+	var written []cellID
+	for _, t := range c.words.touches {
+		if t.action == writes && c.words.slotOf(t.word).param >= 0 && c.words.all[t.word].managed {
+			written = append(written, t.cell)
+			use := &c.contents.uses[t.word]
+			use.supply.isInterior = use.supply.isInterior || c.distances.of[t.cell].isInterior()
+		}
+	}
+	var params uint32
+	for _, p := range c.portsBehind(written) {
+		if p.param != resultPort {
+			params |= paramBit(p.param)
+		}
+	}
+	for id := range c.contents.uses {
+		c.contents.uses[id].supply.params = params
+	}
+}
+
 // sumUpRoots walks back from all that the collector is shown as a base.
 func (c *Checker) sumUpRoots() {
 	g := &c.graph
@@ -59,6 +81,12 @@ func (c *Checker) sumUpRoots() {
 			stack = append(stack, t.cell)
 		}
 	}
+	c.result.roots = c.portsBehind(stack)
+}
+
+// portsBehind returns the ports that some cells may come from. It takes over the slice.
+func (c *Checker) portsBehind(stack []cellID) (ports []port) {
+	g := &c.graph
 	c.marked.Reset(len(g.cells))
 	for i := 0; i < len(stack); i++ {
 		id := stack[i]
@@ -68,9 +96,10 @@ func (c *Checker) sumUpRoots() {
 		c.marked.Add(id)
 		stack = append(stack, g.inputsOf(id)...)
 		if p, found := c.portOf(id); found {
-			c.result.roots = append(c.result.roots, p)
+			ports = append(ports, p)
 		}
 	}
+	return ports
 }
 
 // portOf returns the parameter, or the result of a function of the module, that a cell is.
