@@ -17,7 +17,7 @@ import (
 const module = "github.com/rs4gc/rs4gc"
 
 // layers lists the folders from the top down. None depends on one above it.
-var layers = []string{"cmd", "internal/cmdline", ".", "passes", "liveness", "ssa", "internal/handle", "internal/pipeline", "internal/rewrite", "internal/transform", "internal/analysis", "internal/ir", "internal/support/dense", "internal/support/diag"}
+var layers = []string{"cmd", "capi", "internal/capi", "internal/cmdline", ".", "passes", "liveness", "ssa", "internal/handle", "internal/pipeline", "internal/rewrite", "internal/transform", "internal/analysis", "internal/ir", "internal/support/dense", "internal/support/diag"}
 
 func within(dir string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return dir == folder || strings.HasPrefix(dir, folder+"/") })

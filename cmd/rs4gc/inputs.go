@@ -10,7 +10,6 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
-	"github.com/rs4gc/rs4gc/internal/support/files"
 )
 
 // plainReporter is the reporter of a command that has no flags for messages.
@@ -22,10 +21,7 @@ func readSource(ctx context.Context, path string) (*cmdline.Source, error) {
 }
 
 func readSourceFor(ctx context.Context, path string, reporter cmdline.Reporter) (*cmdline.Source, error) {
-	module, err := files.Read(ctx, path, os.Stdin)
-	src := reporter.Source(path, module.Text)
-	src.WrittenBy, src.ReadBy = module.WrittenBy, module.ReadBy
-	return src, src.Reported(err)
+	return reporter.ReadSource(ctx, path, os.Stdin)
 }
 
 // loadSource is readSourceFor, and then reads the module's top level.

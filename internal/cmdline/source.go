@@ -1,11 +1,14 @@
 package cmdline
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/support/files"
 )
 
 // A Source is an input file, and the means to report on it.
@@ -23,6 +26,14 @@ func (r Reporter) Source(path, text string) *Source {
 		path = "<stdin>"
 	}
 	return &Source{Name: path, Locator: diag.Locator{Source: text}, reporter: r}
+}
+
+// ReadSource reads the module at path, or on stdin if path is "-".
+func (r Reporter) ReadSource(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
+	module, err := files.Read(ctx, path, stdin)
+	src := r.Source(path, module.Text)
+	src.WrittenBy, src.ReadBy = module.WrittenBy, module.ReadBy
+	return src, src.Reported(err)
 }
 
 // Load reads the module's top level.

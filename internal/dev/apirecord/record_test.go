@@ -25,7 +25,7 @@ func TestAPI(t *testing.T) {
 	if err := Check("../../../api/json.txt", lines, *update); err != nil {
 		t.Error(err)
 	}
-	checkHeaders(t, "runtime/rs4gc_roots.h")
+	checkHeaders(t, "capi/rs4gc.h", "runtime/rs4gc_roots.h")
 }
 
 func checkHeaders(t *testing.T, headers ...string) {

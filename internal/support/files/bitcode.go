@@ -50,8 +50,12 @@ func (m *Module) disassemble(ctx context.Context, bitcode string) (string, error
 	if err != nil {
 		stop()
 	}
-	if exit := cmd.Wait(); err == nil && exit != nil {
+	exit := cmd.Wait()
+	switch {
+	case err == nil && exit != nil:
 		return "", diag.Errorf(0, "this bitcode is damaged, or needs a newer LLVM: %v", toolFailure(tool.path, complaints, exit))
+	case err == nil && text == "": // llvm-dis is content with that
+		return "", diag.Errorf(0, "this bitcode holds no module; it may have been cut short")
 	}
 	return text, err
 }
@@ -92,7 +96,8 @@ func (a *Assembler) assemble(ctx context.Context, name string, out *output, prod
 		return err
 	}
 	pipe.Close()
-	if exit := cmd.Wait(); exit != nil && out.err == nil {
+	exit := cmd.Wait()
+	if exit != nil && out.err == nil {
 		return failure("write", name, toolFailure(tool.path, complaints, exit))
 	}
 	if out.err != nil {

@@ -92,6 +92,12 @@ func readAll(ctx context.Context, in io.Reader, limit int) (string, error) {
 			size = int(info.Size()) + 1 // room to meet the end
 		}
 	}
+	if memory, ok := in.(*bytes.Reader); ok {
+		if memory.Len() > limit {
+			return "", tooLong(limit)
+		}
+		size = memory.Len() + 1
+	}
 	var chunks [][]byte
 	for total := 0; ctx.Err() == nil; size = min(2*size, largestChunk) {
 		chunk := make([]byte, size)
