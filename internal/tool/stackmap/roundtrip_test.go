@@ -136,6 +136,13 @@ func TestObjectsHoldTheSame(t *testing.T) {
 	}
 }
 
+func TestCarriageReturnsAloneAreRefused(t *testing.T) {
+	_, err := assembly.Parse(strings.ReplaceAll(dialects[0].assemblyOf(samples.Example(1).written), "\n", "\r"))
+	if err == nil || !strings.Contains(err.Error(), "carriage returns") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEqualSetsAreStoredOnce(t *testing.T) {
 	slot := func(offset int64) stackmap.Pair {
 		l := stackmap.Location{Kind: stackmap.Indirect, Size: 8, Register: 7, Value: offset}

@@ -33,7 +33,10 @@ func Parse(text string) (*File, error) {
 	for offset := 0; ; {
 		section, found := nextMapSection(text, offset)
 		if !found {
-			return file, nil
+			return file, checkHasNoMap(text, offset, len(text))
+		}
+		if err := checkHasNoMap(text, offset, section.start); err != nil {
+			return nil, err
 		}
 		if !isLLVMSection(section.operand) {
 			file.packedSections = append(file.packedSections, section)
@@ -60,6 +63,26 @@ func checkIsAssembly(text string) error {
 	switch first.word {
 	case "source_filename", "target", "define", "declare":
 		return diag.Errorf(diag.Pos(first.start), "this is LLVM IR, not assembly; compile it with llc first")
+	}
+	return nil
+}
+
+// checkHasNoMap refuses a map that would otherwise pass through unread, between two offsets.
+func checkHasNoMap(text string, from, to int) error {
+	const label = "__LLVM_StackMaps:"
+	for from < to {
+		i := strings.Index(text[from:to], label)
+		if i < 0 {
+			break
+		}
+		at := from + i
+		switch {
+		case strings.HasSuffix(text[:at], "\r"):
+			return diag.Errorf(diag.Pos(at), "the lines of this file end in carriage returns alone; save it with line feeds")
+		case strings.HasSuffix(text[:at], "\n"):
+			return diag.Errorf(diag.Pos(at), "this stack map is not in the section that llc put it in; convert it before you rename the section")
+		}
+		from = at + len(label)
 	}
 	return nil
 }

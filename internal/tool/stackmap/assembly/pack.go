@@ -62,12 +62,15 @@ func returnLabel(record *stackmap.Record) string {
 	return name
 }
 
+// labelName returns a symbol without the parentheses that older versions of llc put round one that starts with "$".
+func labelName(symbol string) string { return strings.Trim(symbol, "()") }
+
 // labelsOfMaps finds the labels that the maps name. One that is not defined has no name.
 func (f *File) labelsOfMaps() map[string]label {
 	labels := map[string]label{}
 	for _, located := range f.maps {
 		for _, function := range located.Functions {
-			labels[function.Start.Expression] = label{}
+			labels[labelName(function.Start.Expression)] = label{}
 			for i := range function.Records {
 				labels[returnLabel(&function.Records[i])] = label{}
 			}
@@ -127,7 +130,7 @@ func (p *packer) tieToChunk(first int) {
 func (p *packer) chunkLabel(first int) string { return p.startLabel(first) + "_chunk" }
 
 func (p *packer) start(function int) label {
-	return p.labels[p.source.Functions[function].Start.Expression]
+	return p.labels[labelName(p.source.Functions[function].Start.Expression)]
 }
 
 func (p *packer) startLabel(function int) string { return p.prefix + "_f" + strconv.Itoa(function) }

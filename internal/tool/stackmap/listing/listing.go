@@ -132,7 +132,11 @@ func (s *Summary) addFunction(f stackmap.Function, isLinked bool) (Function, err
 
 // unquoted returns the name that a symbol in assembly stands for.
 func unquoted(symbol string) string {
-	if name, err := strconv.Unquote(symbol); err == nil && symbol[0] == '"' {
+	if strings.HasPrefix(symbol, "($") || strings.HasPrefix(symbol, `("$`) {
+		symbol = strings.Trim(symbol, "()")
+	}
+	name, err := strconv.Unquote(symbol)
+	if err == nil && symbol[0] == '"' {
 		return name
 	}
 	return symbol
