@@ -2,6 +2,7 @@ package addresses
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
@@ -368,8 +369,23 @@ func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 
 // mayBeAddress reports whether an integer may be an address that was taken out of sight, so that subtracting it gives a length.
 func mayBeAddress(f *ir.Func, v ir.Value) bool {
-	op := f.Op(v)
-	return op == ir.OpParam || op == ir.OpPtrToInt || op.IsCall() && f.Intrinsic(v) == ir.NotIntrinsic
+	const reach = 32 // keeps a long chain linear
+	for i, seen := 0, []ir.Value{v}; i < len(seen); i++ {
+		switch op := f.Op(seen[i]); op {
+		case ir.OpParam, ir.OpLoad, ir.OpPtrToInt, ir.OpCall, ir.OpInvoke:
+			if f.Intrinsic(seen[i]) == ir.NotIntrinsic {
+				return true
+			}
+		case ir.OpPhi, ir.OpSelect, ir.OpFreeze, ir.OpAdd, ir.OpExtractValue, ir.OpInsertValue:
+			first, end := Carriers(f, seen[i])
+			for _, source := range f.Args(seen[i])[first:min(end, reach)] {
+				if len(seen) < reach && !f.Op(source).IsConstant() && !slices.Contains(seen, source) {
+					seen = append(seen, source)
+				}
+			}
+		}
+	}
+	return false
 }
 
 // rotated takes a long way to the left for a shift to the right, which is how addresses are hashed.

@@ -1,6 +1,7 @@
 package rewritetest
 
 import (
+	"fmt"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 	"github.com/rs4gc/rs4gc/internal/tool/irdiff"
 )
@@ -65,7 +67,11 @@ func TestHardCasesWithLLVM(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			config := s.config(t)
-			ours := rewrite(t, s.source, config).Output
+			got := rewrite(t, s.source, config)
+			if warnsOfStaleness(got.Messages) && len(config.Strategies) == 0 {
+				wantRejected(t, opt, s.source, config)
+			}
+			ours := got.Output
 			for name := range config.Strategies { // LLVM does not know it; this one leaves open which pointers are managed
 				ours = strings.ReplaceAll(ours, `gc "`+name+`"`, `gc "erlang"`)
 			}
@@ -90,14 +96,31 @@ func TestHardCasesWithLLVM(t *testing.T) {
 	}
 }
 
+// wantRejected holds the checker to what LLVM makes of a source, unless its pass crashes.
+func wantRejected(t *testing.T, opt, source string, config pipeline.Config) {
+	t.Helper()
+	theirs, err := run(t, source, opt, "-S", "-passes=rewrite-statepoints-for-gc")
+	if err == nil && objections(t, theirs, config) == "" {
+		t.Errorf("the checker accepts LLVM's output:\n%s", theirs)
+	}
+}
+
 func pipe(t *testing.T, input, program string, args ...string) string {
 	t.Helper()
+	output, err := run(t, input, program, args...)
+	if err != nil {
+		t.Fatalf("%v\non:\n%s", err, input)
+	}
+	return output
+}
+
+func run(t *testing.T, input, program string, args ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Stdin, cmd.Stderr, cmd.Env = strings.NewReader(input), &stderr, append(cmd.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
 	output, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%s: %v\n%.400s\non:\n%s", cmd, err, &stderr, input)
+		return "", fmt.Errorf("%s: %w\n%.400s", cmd, err, &stderr)
 	}
-	return string(output)
+	return string(output), nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,6 +126,9 @@ func (s sample) rewriteAndExamine(t *testing.T) outcome {
 	if diff := cmp.Diff(got.Output, again.Output); diff != "" {
 		t.Errorf("a second run changes the output:\n%s", diff)
 	}
+	if warnsOfStaleness(got.Messages) && objections(t, got.Output, config) == "" {
+		t.Errorf("the checker accepts what draws:\n%s", got.Messages)
+	}
 	// Calls that are left alone on request are faults to the checker.
 	if got.Messages != "" || config.Rewrite.RequireDeopt {
 		return got
@@ -135,8 +139,26 @@ func (s sample) rewriteAndExamine(t *testing.T) outcome {
 	if s.header("unchecked") != nil {
 		return got
 	}
-	if report, err := pipeline.Check(t.Context(), load(t, got.Output, &config), &config); err != nil || report.Warnings > 0 {
-		t.Errorf("the checker finds:\n%s\n%s", describe(got.Output, report.Diagnostics...), got.Output)
+	if found := objections(t, got.Output, config); found != "" {
+		t.Errorf("the checker finds:\n%s\n%s", found, got.Output)
 	}
 	return got
+}
+
+// objections returns what the checker says of rewritten IR.
+func objections(t *testing.T, rewritten string, config pipeline.Config) string {
+	t.Helper()
+	report, err := pipeline.Check(t.Context(), load(t, rewritten, &config), &config)
+	if err != nil && report.Errors == 0 {
+		t.Fatal(err)
+	}
+	return describe(rewritten, report.Diagnostics...)
+}
+
+// warnsOfStaleness reports a warning about the pointers, as opposed to one about the target or the tools.
+func warnsOfStaleness(messages string) bool {
+	return slices.ContainsFunc([]diag.Name{
+		diag.StaleSlot, diag.StaleAddress, diag.Unrelocated, diag.ReturnsTwice, diag.InteriorInSlot, diag.InteriorFromInteger,
+		diag.InteriorDeopt, diag.InteriorHandover, diag.FalseLeaf, diag.MissingGC, diag.InFunclet,
+	}, func(name diag.Name) bool { return strings.Contains(messages, "[-W"+name.String()+"]") })
 }

@@ -122,6 +122,14 @@ func (a *accesses) find(t *timeline, slots *slots, shapes *shapes, m *Module, ow
 	}
 }
 
+// openResumed is for the slots whose writes may reach a second return, as from setjmp, along no edge.
+func (a *accesses) openResumed(resumed *dense.Set[ir.Block]) {
+	for _, access := range a.all {
+		slot := &a.slots.all[access.slot]
+		slot.open = slot.open || access.action == writes && !slot.isRegion && resumed.Has(a.f.BlockOf(access.instr))
+	}
+}
+
 // isTransfer reports whether the accesses from first on are those of a copy between slots, which are in order and must stay put.
 func (a *accesses) isTransfer(first int) bool {
 	return len(a.transfers) > 0 && a.transfers[len(a.transfers)-1].read >= first
@@ -207,6 +215,12 @@ func (a *accesses) onSlots(v, address ir.Value, action action) {
 	}
 }
 
+// escape gives an address away. Whoever gets it may read what is there now.
+func (a *accesses) escape(v, address ir.Value) {
+	a.onSlots(v, address, reads)
+	a.onSlots(v, address, escapes)
+}
+
 func (a *accesses) instruction(v ir.Value) {
 	f, args := a.f, a.f.Args(v)
 	read, write := deed{instr: v, action: reads, sure: true}, deed{instr: v, action: writes, sure: true}
@@ -217,20 +231,20 @@ func (a *accesses) instruction(v ir.Value) {
 	case op == ir.OpStore:
 		a.addLanes(write, args[1], args[0])
 		if a.slots.holders[args[1]] == 0 {
-			a.onSlots(v, args[0], escapes)
+			a.escape(v, args[0])
 		}
 	case op == ir.OpAtomicRMW || op == ir.OpCmpXchg:
 		stored := args[len(args)-1]
 		write.sure = f.Predicate(v) == ir.Xchg
 		a.addLanes(read, args[0], stored)
 		a.addLanes(write, args[0], stored)
-		a.onSlots(v, stored, escapes)
+		a.escape(v, stored)
 	case op == ir.OpICmp, op == ir.OpDebugRecord, op == ir.OpVAArg, a.slots.sourcesOf(v) != nil:
 	case op.IsCall():
 		a.call(v)
 	default:
 		for _, operand := range args {
-			a.onSlots(v, operand, escapes)
+			a.escape(v, operand)
 		}
 	}
 	if f.Op(v) == ir.OpRet {
@@ -303,10 +317,13 @@ func (a *accesses) bundles(v ir.Value) {
 		for _, operand := range listed {
 			// In "gc-live", llc drops the address of a field without a word.
 			_, isWhole := a.slots.named(operand)
-			if bundle.Tag == "deopt" || bundle.Tag == "gc-live" && isWhole {
+			switch {
+			case bundle.Tag == "deopt": // the runtime may look, and need not update
+				a.add(deed{instr: v, action: reads, late: true}, operand, lane{span: everywhere})
+			case bundle.Tag != "gc-live":
+				a.escape(v, operand)
+			case isWhole:
 				a.onSlots(v, operand, lists)
-			} else if bundle.Tag != "gc-live" {
-				a.onSlots(v, operand, escapes)
 			}
 		}
 	}

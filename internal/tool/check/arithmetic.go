@@ -6,6 +6,7 @@ package check
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
@@ -185,8 +186,25 @@ func (g *graph) stepByVariable(v ir.Value, position int) step {
 
 // isHandedIn reports an integer that other code may have made of an address.
 func isHandedIn(f *ir.Func, v ir.Value) bool {
-	op, intrinsic := f.Op(v), f.Intrinsic(v)
-	return op == ir.OpParam || op == ir.OpPtrToInt || op.IsCall() && (intrinsic == ir.NotIntrinsic || intrinsic == ir.GCResult)
+	const mostSources = 32
+	sources := []ir.Value{v}
+	for i := 0; i < len(sources); i++ {
+		op, intrinsic, args := f.Op(sources[i]), f.Intrinsic(sources[i]), f.Args(sources[i])
+		switch {
+		case op == ir.OpParam, op == ir.OpLoad, op == ir.OpPtrToInt, op.IsCall() && intrinsic == ir.NotIntrinsic, intrinsic == ir.GCResult:
+			return true
+		case op == ir.OpSelect:
+			args = args[1:]
+		case op != ir.OpPhi && op != ir.OpFreeze && op != ir.OpAdd && op != ir.OpExtractValue && op != ir.OpInsertValue:
+			continue
+		}
+		for _, arg := range args[:min(len(args), mostSources)] {
+			if len(sources) < mostSources && f.Op(arg).IsLocal() && !slices.Contains(sources, arg) {
+				sources = append(sources, arg)
+			}
+		}
+	}
+	return false
 }
 
 func shiftBy(op ir.Op) step {

@@ -55,12 +55,7 @@ func (c *Checker) checkBase(relocate ir.Value) {
 		isNew := c.marked.Add(distance.cause)
 		switch {
 		case !isNew:
-		case base == derived && slices.Contains(ownDeoptOperands(f, safepoint), base):
-			// The stack map format demands this, and only the runtime knows whether it copes.
-			c.report(interiorDeopt, relocate, func() string {
-				return fmt.Sprintf("the interior pointer %s is a deopt operand of %s, which makes it its own base; pass its base and its offset instead",
-					f.Describe(derived), c.wording.safepoint(f, safepoint))
-			})
+		case base == derived && slices.Contains(ownDeoptOperands(f, safepoint), base): // checkDeoptState has warned
 		case fault == "":
 			fault = "is an interior pointer, made by " + c.wording.located(f, g.cells[distance.cause].value)
 		}

@@ -70,6 +70,7 @@ func (c *Checker) analyze() {
 	c.slots.find(&c.timeline, &c.shapes, own.isManaged && !c.Module.hasFrames)
 	c.records.find(&c.timeline, &c.slots)
 	c.accesses.find(&c.timeline, &c.slots, &c.shapes, c.Module, own)
+	c.accesses.openResumed(&c.calls.resumed)
 	c.words.find(&c.accesses, &c.records)
 
 	c.graph.build(&c.timeline, &c.words)

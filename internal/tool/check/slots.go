@@ -119,6 +119,14 @@ func (s *slot) extent(layout *ir.DataLayout) span {
 	return span{0, int64(size)}
 }
 
+func (s *slot) isBytes() bool {
+	elem := s.elem
+	for elem != nil && elem.Kind == ir.ArrayKind {
+		elem = elem.Elem
+	}
+	return elem == ir.I8
+}
+
 // typeIn returns the type that an attribute spells, or nil.
 func typeIn(f *ir.Func, attr ir.Attr) *ir.Type {
 	for _, shared := range [...]*ir.Type{ir.Ptr1, ir.Ptr, ir.I64, ir.I32, ir.I16, ir.I8, ir.Double, ir.Float} {

@@ -24,10 +24,13 @@ func (c *Checker) checkStaleReads() {
 		c.staleSlots.Add(word.slot)
 		c.report(staleSlot, t.instr, func() string {
 			reader := "the caller"
-			if t.route == inLane {
+			switch op := f.Op(t.instr); {
+			case t.route == inLane:
 				reader = "this access"
-			} else if f.Op(t.instr).IsCall() {
+			case op.IsCall():
 				reader = "the call to " + calleeOf(f, t.instr)
+			case op != ir.OpRet:
+				reader = "whoever gets this address"
 			}
 			return fmt.Sprintf("%s may read a stale pointer: %s", reader, c.describeWait(stale.touch))
 		})

@@ -129,5 +129,12 @@ func (c *Checker) checkDeoptState(safepoint ir.Value) {
 				return fmt.Sprintf("the deopt operand %s is an aggregate that holds a GC pointer, which the safepoint cannot update; pass its fields one by one", f.Describe(operand))
 			})
 		}
+		isInterior := func(id cellID) bool { return moves(id) && c.distances.of[id].isInterior() }
+		if !f.Type(operand).IsAggregate() && slices.ContainsFunc(c.graph.of(operand), isInterior) {
+			// Only the runtime knows whether it copes.
+			c.report(interiorDeopt, safepoint, func() string {
+				return fmt.Sprintf("the interior pointer %s is a deopt operand, which a stack map takes for the start of an object; pass its base and its offset instead", f.Describe(operand))
+			})
+		}
 	}
 }

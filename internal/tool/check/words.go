@@ -8,6 +8,7 @@ package check
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -83,6 +84,7 @@ func (w *words) find(a *accesses, records *frameRecords) {
 		}
 	}
 	w.followCopies(a)
+	w.addHidden(a)
 	w.index()
 	w.addPlain(a)
 	w.index()
@@ -188,6 +190,35 @@ func (w *words) followCopies(a *accesses) {
 		for _, t := range a.transfers {
 			w.addLoose(a.all[t.read].slot)
 			w.addLoose(a.all[t.write].slot)
+		}
+	}
+}
+
+// addHidden adds the words of byte arrays that are copied from the heap and back, and that nothing shows to be data.
+func (w *words) addHidden(a *accesses) {
+	const fromHeap, toHeap, typed = 0, 1, 2
+	f, size := w.f, w.pointerSize(w.shapes.strategy.Spaces[0])
+	// A bit stands for each of the first words, and the last for all the rest.
+	touched := make([][3]uint64, len(w.slots.all))
+	for _, access := range a.all {
+		first, end := min(max(access.start, 0)/size, 63), min(max(access.end+size-1, 0)/size, 64)
+		mask, own := (uint64(1)<<end-1)&^(1<<first-1), &touched[access.slot]
+		switch isCopy := f.Intrinsic(access.instr) == ir.Memcpy; {
+		case access.route == inLane:
+			own[typed] |= mask
+		case isCopy && access.action == writes && w.shapes.strategy.IsPointer(f.Type(f.Arg(access.instr, 1))):
+			own[fromHeap] |= mask
+		case isCopy && access.action == reads && w.shapes.strategy.IsPointer(f.Type(f.Arg(access.instr, 0))):
+			own[toHeap] |= mask
+		}
+	}
+	for id, own := range touched {
+		slot := &w.slots.all[id]
+		for hidden := own[fromHeap] & own[toHeap] &^ own[typed]; hidden != 0 && slot.isBytes(); hidden &= hidden - 1 {
+			bytes := span{0, size}.shifted(int64(bits.TrailingZeros64(hidden)) * size)
+			if slot.extent(w.shapes.layout).covers(bytes) {
+				w.add(word{slot: slotID(id), span: bytes, managed: true})
+			}
 		}
 	}
 }
