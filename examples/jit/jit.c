@@ -50,50 +50,58 @@ static LLVMModuleRef rewrite(LLVMModuleRef module, const char *const *flags) {
 enum { ROOM = 1 << 28, MAX_MAPS = 2 };
 typedef struct {
   uint8_t *start;
-  size_t used;
-  struct {
-    const void *start;
-    size_t size;
-  } maps[MAX_MAPS];
+  size_t size;
+} Span;
+typedef struct {
+  Span code, data; // neighbours, each with ROOM to grow
+  Span maps[MAX_MAPS];
   size_t map_count;
 } Image;
 
-static uint8_t *code_section(void *context, uintptr_t size, unsigned alignment, unsigned id, const char *name) {
-  (void)id;
-  Image *image = context;
-  size_t padding = alignment ? -(uintptr_t)(image->start + image->used) % alignment : 0;
-  if (padding + size > ROOM - image->used)
+static uint8_t *extend(Span *span, size_t size, size_t alignment) {
+  size_t padding = alignment ? -(uintptr_t)(span->start + span->size) % alignment : 0;
+  if (padding + size > ROOM - span->size)
     fail("the program is too large");
-  uint8_t *section = image->start + image->used + padding;
-  image->used += padding + size;
-  if (strcmp(name, ".llvm_stackmaps") == 0 || strcmp(name, "rs4gc_globals") == 0) {
-    if (image->map_count == MAX_MAPS)
-      fail("the program has too many maps");
-    image->maps[image->map_count].start = section;
-    image->maps[image->map_count++].size = size;
-  }
-  return section;
+  span->size += padding + size;
+  return span->start + span->size - size;
+}
+
+static uint8_t *code_section(void *context, uintptr_t size, unsigned alignment, unsigned id, const char *name) {
+  (void)id, (void)name;
+  return extend(&((Image *)context)->code, size, alignment);
 }
 
 static uint8_t *data_section(void *context, uintptr_t size, unsigned alignment, unsigned id, const char *name,
                              LLVMBool is_constant) {
-  (void)is_constant;
-  return code_section(context, size, alignment, id, name);
+  (void)id, (void)is_constant;
+  Image *image = context;
+  uint8_t *section = extend(&image->data, size, alignment);
+  if (strcmp(name, ".llvm_stackmaps") == 0 || strcmp(name, "rs4gc_globals") == 0) {
+    if (image->map_count == MAX_MAPS)
+      fail("the program has too many maps");
+    image->maps[image->map_count++] = (Span){section, size};
+  }
+  return section;
 }
 
-// A real JIT would make its code read-only here.
 static LLVMBool finalize(void *context, char **complaint) {
-  (void)context, (void)complaint;
+  (void)complaint;
+  Span code = ((Image *)context)->code;
+  if (mprotect(code.start, ROOM, PROT_READ | PROT_EXEC) != 0)
+    fail("cannot make the code executable");
+  __builtin___clear_cache((char *)code.start, (char *)code.start + code.size);
   return false;
 }
 
-static void unmap(void *context) { munmap(((Image *)context)->start, ROOM); }
+static void unmap(void *context) { munmap(((Image *)context)->code.start, (size_t)2 * ROOM); }
 
 // Takes over the module. The engine registers the unwind tables, by which the runtime library walks.
 static LLVMExecutionEngineRef new_engine(LLVMModuleRef module, Image *image) {
-  image->start = mmap(NULL, ROOM, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (image->start == MAP_FAILED)
-    fail("cannot map memory for code");
+  uint8_t *memory = mmap(NULL, (size_t)2 * ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED)
+    fail("out of memory");
+  *image = (Image){.code = {memory, 0}, .data = {memory + ROOM, 0}};
+
   LLVMLinkInMCJIT();
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
@@ -130,7 +138,7 @@ int main(int argc, char **argv) {
 
   module = rewrite(module, (const char *const *)argv + 2);
 
-  Image image = {0};
+  Image image;
   LLVMExecutionEngineRef engine = new_engine(module, &image);
   int (*program)(int, char **) = (int (*)(int, char **))LLVMGetFunctionAddress(engine, "main");
   if (LLVMExecutionEngineGetErrMsg(engine, &complaint))
