@@ -12,13 +12,14 @@ import (
 )
 
 // followAddresses finds the addresses that go stale, repairs them if asked to, and warns of the rest.
-func (j *job) followAddresses(f *gc.Func, p *prepared) []*diag.Diagnostic {
+// It also returns the interior pointers that are made from integers.
+func (j *job) followAddresses(f *gc.Func, p *prepared) ([]*diag.Diagnostic, []addresses.LostBase) {
 	if !j.options.RepairAddresses && !j.warnsOf(diag.StaleAddress) && !j.warnsOf(diag.InteriorFromInteger) {
-		return nil
+		return nil, nil
 	}
 	flow := addresses.Trace(f, p.Survey)
 	if flow == nil {
-		return nil
+		return nil, nil
 	}
 	stale, interiors := flow.StaleUses(), flow.Interiors()
 	if j.options.RepairAddresses && len(p.Sites) > 0 {
@@ -32,7 +33,7 @@ func (j *job) followAddresses(f *gc.Func, p *prepared) []*diag.Diagnostic {
 		}
 		stale = slices.DeleteFunc(stale, func(use addresses.StaleUse) bool { return isRepaired[use.Use] })
 	}
-	return slices.Concat(hazards.OfStaleAddresses(f, stale), hazards.OfLostBases(f, p.Survey, interiors))
+	return slices.Concat(hazards.OfStaleAddresses(f, stale), hazards.OfLostBases(f, p.Survey, interiors)), interiors
 }
 
 func (j *job) warnsOf(name diag.Name) bool { return j.options.Diagnostics.Of(name) != diag.Ignored }

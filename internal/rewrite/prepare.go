@@ -73,9 +73,10 @@ func (j *job) inspect(f *gc.Func, p *prepared) error {
 	if len(p.Collections())+len(p.BaseQueries) > 0 && !p.HasFrameRecords {
 		verdict = j.callees.Find(f, p.Survey).Judge()
 	}
-	messages := slices.Concat(verdict.Messages, j.followAddresses(f, p), hazards.OfValues(f, p.Survey))
+	ofAddresses, interiors := j.followAddresses(f, p)
+	messages := slices.Concat(verdict.Messages, ofAddresses, hazards.OfValues(f, p.Survey))
 	if j.warnsOf(diag.InteriorHandover) {
-		j.Summary.NoteHandovers(f)
+		j.Summary.NoteHandovers(f, j.Policy.Leaves, interiors)
 	}
 	if j.options.Roots != FrameRoots || len(p.Sites) == 0 {
 		j.note(append(messages, hazards.OfReturnsTwice(f, p.Survey)...))

@@ -37,10 +37,11 @@ type Flow struct {
 	stack   []ir.Value
 }
 
-// Trace returns the flow of f, or nil if no address in it can go stale. It lasts until the next one.
+// Trace returns the flow of f, or nil if no address in it can go stale or be taken for a base. It lasts until the next one.
 func Trace(f *gc.Func, found *safepoints.Survey) *Flow {
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
-	if len(found.Collections()) == 0 || !found.HasRawViews && !found.HasAddresses && !hasSlots {
+	mayBeShown := len(found.Collections()) > 0 || f.Strategy.Holds(f.Global.ValueType.Result)
+	if !mayBeShown || !found.HasRawViews && !found.HasAddresses && !hasSlots {
 		return nil
 	}
 	a := ir.Scratch[Flow](f.Func)
@@ -182,7 +183,12 @@ func (a *Flow) Moves(v ir.Value) bool {
 }
 
 // MovingBits returns the bits of an integer that depend on where its object is.
-func (a *Flow) MovingBits(v ir.Value) uint64 { return a.disguises[v].bits }
+func (a *Flow) MovingBits(v ir.Value) uint64 {
+	if a.disguises[v].has(misalignment) {
+		return ^uint64(0)
+	}
+	return a.disguises[v].bits
+}
 
 // IsRawView reports whether v is a native pointer that the search for bases can follow back to its object.
 func (a *Flow) IsRawView(v ir.Value) bool {

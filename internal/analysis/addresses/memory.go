@@ -229,6 +229,9 @@ func (a *Flow) spreadInMemory(node ir.Value) {
 
 // ageSlots makes stale the addresses that wait in slots across a collection.
 func (a *Flow) ageSlots() {
+	if len(a.found.Collections()) == 0 {
+		return
+	}
 	for i, nodes := range a.memory.layout {
 		if !a.disguises[nodes.all].moves() {
 			continue

@@ -22,6 +22,7 @@ const (
 	Returned     Reliance = "returned"
 	PassedOn     Reliance = "passed on"
 	Compared     Reliance = "set against an address of another time"
+	PicksBit     Reliance = "used to pick a bit of side data"
 )
 
 // FromSlot is the index of a stale use that takes its address from a slot, not from an operand.
@@ -84,6 +85,8 @@ func (a *Flow) reliance(use ir.Use, d disguise, origins map[ir.Value]ir.Value) R
 	switch op := f.Op(user); {
 	case f.IsGCPointer(user) && !op.IsCall() && op != ir.OpLoad && a.disguises[user].moves():
 		return MadePointer
+	case !a.isWhole(d) && a.picksBit(use):
+		return PicksBit
 	case op == ir.OpICmp || op == ir.OpSub || op == ir.OpAdd:
 		if a.mixesAges(use, d, origins) {
 			return Compared
@@ -99,6 +102,23 @@ func (a *Flow) reliance(use ir.Use, d disguise, origins map[ir.Value]ir.Value) R
 		return PassedOn
 	}
 	return ""
+}
+
+// picksBit reports a part of an address that meets a word of side data, as the bit for an object in a bitmap does.
+// If the word's address is repaired, so must the bit be.
+func (a *Flow) picksBit(use ir.Use) bool {
+	f, op := a.f, a.f.Op(use.User)
+	if op == ir.OpAtomicRMW {
+		return use.Index == 1 && a.operand(use.User, 0).has(view)
+	}
+	if op < ir.OpShl || op > ir.OpXor {
+		return false
+	}
+	word := f.Arg(use.User, int(1-use.Index))
+	for f.Op(word) == ir.OpZExt || f.Op(word) == ir.OpSExt || f.Op(word) == ir.OpTrunc {
+		word = f.Arg(word, 0)
+	}
+	return f.Op(word) == ir.OpLoad && a.operand(word, 0).has(view) && a.Eras().Of(word) == a.Eras().At(use)
 }
 
 func (a *Flow) onlyComputes(call ir.Value, argument disguise) bool {

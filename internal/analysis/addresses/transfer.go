@@ -76,7 +76,7 @@ func (a *Flow) asView(d disguise) disguise {
 // blurred is what is left of an address after an operation that is not understood.
 func (a *Flow) blurred(d disguise) disguise {
 	if d.bits != 0 {
-		d.bits = a.naturalBits
+		d.bits = a.naturalBits | largestTag
 	}
 	return d.without(absolute | relative | negated)
 }

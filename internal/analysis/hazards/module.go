@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/addresses"
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
@@ -26,25 +27,13 @@ type Summary struct {
 	collects bool
 	// callees are the functions of the module that it calls, and trusted those that it calls as leaves.
 	callees, trusted []*ir.Global
+	// indirect are the types of its indirect calls that pass on a pointer of another address space.
+	indirect []*ir.Type
 	// handovers are the pointers that it passes or returns and that are no bases.
 	handovers []handover
+	relays    []relay
 	// bases are the parameters and results that it shows the collector as bases.
 	bases []port
-}
-
-// A port is a parameter of a function, or its result.
-type port struct {
-	function *ir.Global
-	index    int
-}
-
-const resultPort = -1
-
-type handover struct {
-	port
-	pos     diag.Pos
-	value   string
-	isStack bool
 }
 
 // Summarize looks at the calls of f. Its strategy is nil if it is not managed.
@@ -58,6 +47,9 @@ func Summarize(f *ir.Func, strategy *gc.Strategy, leaves *gc.Leaves) *Summary {
 		switch {
 		case callee == nil:
 			s.collects = s.collects || !isTrusted
+			if !isTrusted && f.Op(f.Callee(v)).IsLocal() && passesObject(f, v) {
+				s.indirect = append(s.indirect, f.Call(v).Signature)
+			}
 		case isTrusted:
 			s.trusted = append(s.trusted, callee)
 		default:
@@ -89,54 +81,11 @@ func calleeOf(f *ir.Func, call ir.Value, leaves *gc.Leaves) (callee *ir.Global, 
 
 // isBarrier reports a call by which an unmanaged helper hands an object to the runtime, as barriers and reference counts do.
 func isBarrier(f *ir.Func, call ir.Value) bool {
-	return f.Global.GC == "" && f.CalledFunction(call) != nil && slices.ContainsFunc(f.CallArgs(call), func(arg ir.Value) bool { return f.Type(arg).Space != 0 })
+	return f.Global.GC == "" && f.CalledFunction(call) != nil && passesObject(f, call)
 }
 
-// NoteHandovers finds the interior pointers and stack addresses that f passes to managed functions, or returns.
-func (s *Summary) NoteHandovers(f *gc.Func) {
-	traits := provenance.Of(f)
-	note := func(at, v ir.Value, to port) {
-		if op := f.Op(v); !f.IsGCPointer(v) || !op.IsInstruction() || op == ir.OpLoad {
-			return
-		}
-		isInterior := traits.May(v, provenance.Interior) && traits.May(v, provenance.Movable)
-		if isInterior || traits.May(v, provenance.Stack) {
-			s.handovers = append(s.handovers, handover{to, f.Pos(at), f.Describe(v), !isInterior})
-		}
-	}
-	for v := range f.AllInstrs() {
-		switch op := f.Op(v); {
-		case op == ir.OpRet && len(f.Args(v)) > 0:
-			note(v, f.Arg(v, 0), port{f.Global, resultPort})
-		case op.IsCall():
-			if callee := gc.FunctionAt(f.Func, f.Callee(v)); callee != nil && callee.GC != "" && callee.IsDefinedFunction() {
-				for i, arg := range f.CallArgs(v) {
-					note(v, arg, port{callee, i})
-				}
-			}
-		}
-	}
-}
-
-type originSet struct{ dense.Set[ir.Value] }
-
-// NoteBases takes the values at which the search for the bases of live pointers ended.
-func (s *Summary) NoteBases(f *ir.Func, origins []ir.Value) {
-	isOrigin := ir.Scratch[originSet](f)
-	isOrigin.Fill(f.NumValues(), origins)
-	for i, param := range f.Params {
-		if isOrigin.Has(param) {
-			s.bases = append(s.bases, port{f.Global, i})
-		}
-	}
-	for _, v := range origins {
-		if !f.Op(v).IsCall() {
-			continue
-		}
-		if callee := gc.FunctionAt(f, f.Callee(v)); callee != nil && callee.IsDefinedFunction() {
-			s.bases = append(s.bases, port{callee, resultPort})
-		}
-	}
+func passesObject(f *ir.Func, call ir.Value) bool {
+	return slices.ContainsFunc(f.CallArgs(call), func(arg ir.Value) bool { return f.Type(arg).Space != 0 })
 }
 
 // A linker joins the summaries of a module.
@@ -145,7 +94,7 @@ type linker struct {
 	summaries map[*ir.Global]*Summary
 	// collects has the functions under which a collection may happen.
 	collects map[*ir.Global]bool
-	// strategies has the collector of each function that is managed, or that one such is seen to call.
+	// strategies has the collector of each function that is managed, or that runs among those that are.
 	strategies map[*ir.Global]*gc.Strategy
 }
 
@@ -156,8 +105,12 @@ func OfModule(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir
 
 func ofUnseenCollections(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir.Func) bool) (warnings []*diag.Diagnostic) {
 	isUnmanaged := func(g *ir.Global) bool { return g.GC == "" }
+	isManaged := func(g *ir.Global) bool { return g.GC != "" }
 	mayHaveOne := func(s *Summary) bool {
-		return s.strategy != nil && (len(s.trusted) > 0 || slices.ContainsFunc(s.callees, isUnmanaged))
+		if s.strategy == nil {
+			return slices.ContainsFunc(s.callees, isManaged)
+		}
+		return len(s.trusted)+len(s.indirect) > 0 || slices.ContainsFunc(s.callees, isUnmanaged)
 	}
 	if !slices.ContainsFunc(summaries, mayHaveOne) {
 		return nil
@@ -198,12 +151,29 @@ func (l *linker) findCollectors(summaries []*Summary) {
 	}
 }
 
+// findStrategies takes in the unmanaged functions that call managed ones, or may be called by them.
+// The others may be the runtime's, or be meant for inlining.
 func (l *linker) findStrategies(summaries []*Summary) {
 	l.strategies = map[*ir.Global]*gc.Strategy{}
+	byType := map[*ir.Type]*gc.Strategy{}
+	for _, s := range summaries {
+		for _, signature := range s.indirect {
+			byType[signature] = cmp.Or(byType[signature], s.strategy)
+		}
+	}
 	var stack []*Summary
 	for _, s := range summaries {
-		if s.strategy != nil {
-			l.strategies[s.function], stack = s.strategy, append(stack, s)
+		strategy := s.strategy
+		if s.function.GC == "" && !s.function.FnAttrs.Has(ir.GCLeaf) {
+			strategy = byType[s.function.ValueType]
+			for _, callee := range s.callees {
+				if called := l.summaries[callee]; called != nil {
+					strategy = cmp.Or(strategy, called.strategy)
+				}
+			}
+		}
+		if strategy != nil {
+			l.strategies[s.function], stack = strategy, append(stack, s)
 		}
 	}
 	for len(stack) > 0 {
@@ -252,7 +222,7 @@ func (l *linker) inspect(f *gc.Func, s *Summary) []*diag.Diagnostic {
 	return r.messages
 }
 
-// firstHeld returns a GC pointer, or a slot with one, that is needed after one of the sites.
+// firstHeld returns a GC pointer, a slot with one or an address that is needed after one of the sites.
 func (r *inspector) firstHeld() (held, call ir.Value) {
 	if len(r.found.Sites) == 0 {
 		return 0, 0
@@ -269,43 +239,10 @@ func (r *inspector) firstHeld() (held, call ir.Value) {
 			return s.Memory, r.found.Sites[0]
 		}
 	}
+	if flow := addresses.Trace(r.f, r.found); flow != nil {
+		if stale := flow.StaleUses(); len(stale) > 0 {
+			return stale[0].Conversion, stale[0].Safepoint
+		}
+	}
 	return 0, 0
-}
-
-// ofHandovers warns once for each parameter and result that is given no base and taken for one.
-func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
-	takers := map[port]*ir.Global{}
-	for _, s := range summaries {
-		for _, h := range s.handovers {
-			takers[h.port] = nil
-		}
-	}
-	for _, s := range summaries {
-		for _, p := range s.bases {
-			if taker, isHandedOver := takers[p]; isHandedOver {
-				takers[p] = cmp.Or(taker, s.function)
-			}
-		}
-	}
-	for _, s := range summaries {
-		for _, h := range s.handovers {
-			taker := takers[h.port]
-			if taker == nil {
-				continue
-			}
-			delete(takers, h.port)
-			what, how, advice := "an interior pointer", "passed", "hand over its base and an offset"
-			if h.isStack {
-				what, advice = "the address of a stack slot", "hand it over as a native pointer"
-			}
-			if h.index == resultPort {
-				how = "returned"
-			}
-			warning := diag.Warningf(h.pos, "in function %s: %s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s",
-				s.function.Ref, h.value, what, how, taker.Ref, advice)
-			warning.Name = diag.InteriorHandover
-			warnings = append(warnings, warning.Notef(taker.Pos, "%s is defined here", taker.Ref))
-		}
-	}
-	return warnings
 }

@@ -16,6 +16,7 @@ func Immovable(f *gc.Func, v ir.Value) Trait {
 	for i := 0; i < len(seen); i++ {
 		v := f.Resolve(seen[i])
 		inputs := f.Args(v)
+		kind, sources := FlowOf(f.Func, v)
 		switch op := f.Op(v); {
 		case op.IsConstant():
 			continue
@@ -26,6 +27,8 @@ func Immovable(f *gc.Func, v ir.Value) Trait {
 			continue
 		case op == ir.OpSelect:
 			inputs = inputs[1:]
+		case op.IsCall() && (kind == Offsets || kind == Repeats), op == ir.OpInsertElement, op == ir.OpShuffleVector:
+			inputs = sources
 		case op == ir.OpGEP && !f.IsZero(inputs[0]):
 			inputs = inputs[:1]
 		case !op.IsCast() && !op.IsBinary() && op != ir.OpGEP && op != ir.OpPhi && op != ir.OpFreeze:

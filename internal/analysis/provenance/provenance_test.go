@@ -9,6 +9,7 @@ import (
 
 func TestTraits(t *testing.T) {
 	f := irtest.Parse(t, `
+declare ptr @llvm.launder.invariant.group.p0(ptr)
 define void @f(PTR %p, ptr %native, i64 %n, i1 %c) gc "statepoint-example" {
   %slot = alloca i64
   %field = getelementptr i8, PTR %p, i64 8
@@ -19,6 +20,8 @@ define void @f(PTR %p, ptr %native, i64 %n, i1 %c) gc "statepoint-example" {
   %small = inttoptr i64 %sum to PTR
   %bits = ptrtoint ptr %slot to i64
   %local = inttoptr i64 %bits to PTR
+  %laundered = call ptr @llvm.launder.invariant.group.p0(ptr %slot)
+  %viewed = addrspacecast ptr %laundered to PTR
   %either = select i1 %c, PTR %local, PTR %field
   %lanes = insertelement <2 x PTR> poison, PTR %p, i64 0
   ret void
@@ -31,6 +34,7 @@ define void @f(PTR %p, ptr %native, i64 %n, i1 %c) gc "statepoint-example" {
 		"unknown": provenance.Movable,
 		"small":   provenance.Fixed,
 		"local":   provenance.Fixed | provenance.Stack,
+		"viewed":  provenance.Fixed | provenance.Stack,
 		"either":  provenance.Movable | provenance.Interior | provenance.Fixed | provenance.Stack,
 		"lanes":   provenance.Movable | provenance.Undefined,
 	} {

@@ -23,6 +23,9 @@ const (
 	Stack
 	// Undefined: it may be or come from a vector with undef or poison lanes.
 	Undefined
+
+	// NotOwnBase: the collector must be shown something else as its base.
+	NotOwnBase = Interior | Fixed | Stack | Undefined
 )
 
 // Traits has the traits of each value of a function. Unlike the search for bases it makes no

@@ -14,11 +14,20 @@ func (m *Memory) writesInterior(a Access) bool {
 	return a.isInterior || isInterior(a.value) || a.mayBeArgument && slices.ContainsFunc(m.f.CallArgs(a.Instr), isInterior)
 }
 
-// findInteriors returns, for each slot that may hold an interior pointer, an instruction that puts it there or in a slot that it is copied from.
-func (m *Memory) findInteriors(all []*Slot) map[*Slot]ir.Value {
+// writesNoBase also counts constants, stack addresses and poison lanes.
+func (m *Memory) writesNoBase(a Access) bool {
+	f, v := m.f, a.value
+	if v == 0 || !f.HoldsGCPointer(v) {
+		return a.isInterior
+	}
+	return a.isInterior || m.traits.May(v, provenance.NotOwnBase) || f.Op(v).IsConstant() && !f.IsZero(v) && !f.Op(v).IsUndefined()
+}
+
+// findWriters returns, for each slot that may hold what such an access writes, an instruction that puts it there or in a slot that it is copied from.
+func findWriters(all []*Slot, matters func(Access) bool) map[*Slot]ir.Value {
 	writers := map[*Slot]ir.Value{}
 	for _, s := range all {
-		if i := slices.IndexFunc(s.Accesses, m.writesInterior); i >= 0 {
+		if i := slices.IndexFunc(s.Accesses, matters); i >= 0 {
 			writers[s] = s.Accesses[i].Instr
 		}
 	}

@@ -36,10 +36,10 @@ func (m *Memory) ToPromote() []*Slot {
 			waiting = append(waiting, s)
 		}
 	}
-	if interiors := m.findInteriors(all); len(interiors) > 0 {
+	if writers := findWriters(all, m.writesNoBase); len(writers) > 0 {
 		m.findBaseFeeders(all, waiting)
 		// A pointer may pass from slot to slot, so one that hides a base brings the others along.
-		hidesBase := slices.ContainsFunc(all, func(s *Slot) bool { return s.feedsBase && interiors[s] != 0 })
+		hidesBase := slices.ContainsFunc(all, func(s *Slot) bool { return s.feedsBase && writers[s] != 0 })
 		for _, s := range all {
 			if hidesBase && s.feedsBase {
 				choose(s)
@@ -71,7 +71,7 @@ func (m *Memory) Judge() (verdict Verdict) {
 	f, all := m.f, m.WithPointers()
 	// Such an object is itself in the stack map, for the collector to scan.
 	all = slices.DeleteFunc(all, func(s *Slot) bool { return f.IsGCPointer(s.Memory) })
-	interiors := m.findInteriors(all)
+	interiors := findWriters(all, m.writesInterior)
 	if len(interiors) > 0 {
 		m.findBaseFeeders(all, nil)
 	}

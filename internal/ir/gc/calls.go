@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
 // FunctionAt returns the function whose address v is, be it by way of aliases, or nil.
@@ -28,22 +27,13 @@ func Callback(f *ir.Func, call ir.Value) ir.Value {
 	return 0
 }
 
-// mayBeManaged reports whether a managed function that may collect is among those that v is seen to choose from.
-func mayBeManaged(f *ir.Func, v ir.Value) bool {
-	const reach = 64
-	if v == 0 {
-		return false
-	}
-	for stack, n := []ir.Value{v}, 0; len(stack) > 0 && n < reach; n++ {
-		v := dense.Pop(&stack)
-		if g := FunctionAt(f, v); g != nil && g.GC != "" && !g.FnAttrs.Has(ir.GCLeaf) {
-			return true
-		}
-		if op := f.ExprOp(v); op.IsCast() || op == ir.OpPhi || op == ir.OpSelect || op == ir.OpFreeze {
-			stack = append(stack, f.Args(v)[:min(len(f.Args(v)), reach)]...)
-		}
-	}
-	return false
+// mayCollect reports whether a function is managed and no leaf.
+func mayCollect(g *ir.Global) bool { return g.GC != "" && !g.FnAttrs.Has(ir.GCLeaf) }
+
+// isComparison reports whether a function has the type of a callback for qsort.
+func isComparison(g *ir.Global) bool {
+	typ := g.ValueType
+	return typ.Result == ir.I32 && len(typ.Params) == 2 && typ.Params[0].Kind == ir.PointerKind && typ.Params[1].Kind == ir.PointerKind
 }
 
 // PromisesJump reports whether a call must become a jump if a return follows it, as a tail call under tailcc must.
@@ -56,13 +46,25 @@ func PromisesJump(f *ir.Func, call ir.Value) bool {
 	return f.Call(call).CallConv == convention && len(f.Call(call).Bundles) == 0 && (!isSet || disabled.Value() != "true")
 }
 
-// NextWithCode returns the first instruction from v on for which machine code is made.
-func NextWithCode(f *ir.Func, v ir.Value) ir.Value {
-	silent := [...]ir.Intrinsic{ir.Lifetime, ir.Assume, ir.DebugValue, ir.DebugDeclare}
-	for f.Op(v) == ir.OpDebugRecord || f.Op(v) == ir.OpPhi || f.Op(v) == ir.OpCall && slices.Contains(silent[:], f.Intrinsic(v)) {
+// NextWithEffect returns the first instruction from v on that would keep a call before it from becoming a jump.
+func NextWithEffect(f *ir.Func, v ir.Value) ir.Value {
+	for isInert(f, v) {
 		v = f.Next(v)
 	}
 	return v
+}
+
+func isInert(f *ir.Func, v ir.Value) bool {
+	switch op := f.Op(v); op {
+	case ir.OpCall:
+		return slices.Contains([]ir.Intrinsic{ir.Lifetime, ir.Assume, ir.DebugValue, ir.DebugDeclare}, f.Intrinsic(v))
+	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem: // which may trap
+		return false
+	case ir.OpDebugRecord, ir.OpPhi, ir.OpGEP, ir.OpICmp, ir.OpSelect, ir.OpExtractValue:
+		return true
+	default:
+		return op.IsBinary() || op.IsCast()
+	}
 }
 
 // IsJump reports whether a call is sure to leave no frame of its caller behind.
@@ -70,9 +72,13 @@ func IsJump(f *ir.Func, call ir.Value) bool {
 	if !PromisesJump(f, call) {
 		return f.Flags(call)&ir.MustTail != 0
 	}
-	result, next := call, NextWithCode(f, f.Next(call))
-	if f.Op(next) == ir.OpBitCast && f.Arg(next, 0) == call && f.Type(next) == f.Type(call) {
-		result, next = next, NextWithCode(f, f.Next(next))
+	next := NextWithEffect(f, f.Next(call))
+	if f.Op(next) != ir.OpRet || len(f.Args(next)) == 0 {
+		return f.Op(next) == ir.OpRet
 	}
-	return f.Op(next) == ir.OpRet && (len(f.Args(next)) == 0 || f.Arg(next, 0) == result || f.Op(f.Arg(next, 0)).IsUndefined())
+	result := f.Arg(next, 0)
+	if f.Op(result) == ir.OpBitCast && f.Type(result) == f.Type(call) {
+		result = f.Arg(result, 0)
+	}
+	return result == call || f.Op(result).IsUndefined()
 }

@@ -39,7 +39,10 @@ func (r LeafReason) String() string {
 
 // Leaves tells the calls of one module that cannot collect. It is safe for concurrent use.
 // The zero Leaves knows no C library.
-type Leaves struct{ library map[*ir.Global]bool }
+type Leaves struct {
+	library              map[*ir.Global]bool
+	hasManagedComparison bool
+}
 
 // NewLeaves finds the C library functions of m, less those named in disabledBuiltins.
 func NewLeaves(m *ir.Module, disabledBuiltins []string) *Leaves {
@@ -48,6 +51,9 @@ func NewLeaves(m *ir.Module, disabledBuiltins []string) *Leaves {
 	var params []facts.Param
 	for _, item := range m.Items {
 		g := item.Global
+		if g != nil && g.Kind == ir.Function && mayCollect(g) && isComparison(g) {
+			leaves.hasManagedComparison = true
+		}
 		// A managed function may collect, whatever it is called.
 		if g == nil || g.Kind != ir.Function || g.Intrinsic != ir.NotIntrinsic || g.GC != "" || slices.Contains(disabledBuiltins, g.Name) {
 			continue
@@ -100,12 +106,24 @@ func (l *Leaves) Reason(f *ir.Func, call ir.Value) LeafReason {
 		return Marked
 	case f.Op(f.Callee(call)) == ir.OpAsm:
 		return InlineAsm
-	case l.library[callee] && isBuiltinCall(f, call, callee) && !mayBeManaged(f, Callback(f, call)):
+	case l.library[callee] && isBuiltinCall(f, call, callee) && !l.mayCallBack(f, call):
 		return Library
 	case IsJump(f, call):
 		return MustTail
 	}
 	return NotLeaf
+}
+
+// mayCallBack reports whether a call of the C library may run a managed function of the module.
+func (l *Leaves) mayCallBack(f *ir.Func, call ir.Value) bool {
+	callback := Callback(f, call)
+	if callback == 0 {
+		return false
+	}
+	if g := FunctionAt(f, callback); g != nil {
+		return mayCollect(g)
+	}
+	return l.hasManagedComparison
 }
 
 func isBuiltinCall(f *ir.Func, call ir.Value, callee *ir.Global) bool {

@@ -230,8 +230,12 @@ func stepByConstant(op ir.Op, n int64, width uint32) step {
 	case ir.OpAnd:
 		return stepByMask(n, width)
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
-		if n < addressBits {
+		if n < addressBits || width > 64 {
 			return shiftBy(op)
+		}
+	case ir.OpURem, ir.OpSRem:
+		if bits.OnesCount64(uint64(n)) == 1 {
+			return stepByMask(n-1, width)
 		}
 	case ir.OpMul, ir.OpUDiv, ir.OpSDiv:
 		if bits.OnesCount64(uint64(n)) == 1 {

@@ -15,17 +15,19 @@ import (
 type site struct {
 	prototype *ir.Prototype
 	callee    *ir.Global // nil if it is not known
+	target    ir.Value
 	args      []ir.Value
 	first     int // the position of args[0] among the operands
 }
 
 func siteOf(f *ir.Func, call ir.Value) site {
-	s := site{prototype: &f.Call(call).Prototype, callee: f.CalledFunction(call), args: f.CallArgs(call)}
+	s := site{prototype: &f.Call(call).Prototype, target: f.Callee(call), args: f.CallArgs(call)}
 	if f.Intrinsic(call) == ir.GCStatepoint {
 		count, _ := f.IntValue(s.args[ir.StatepointArgCount])
-		s.callee, s.first = f.GlobalOf(s.args[ir.StatepointTarget]), ir.StatepointFirstArg
+		s.target, s.first = s.args[ir.StatepointTarget], ir.StatepointFirstArg
 		s.args = s.args[s.first:][:min(uint64(count), uint64(len(s.args)-s.first))]
 	}
+	s.callee = gc.FunctionAt(f, s.target)
 	return s
 }
 
@@ -45,6 +47,14 @@ func (s site) attr(i int, key string) (ir.Attr, bool) {
 func (s site) says(i int, key string) bool {
 	_, found := s.attr(i, key)
 	return found
+}
+
+// signature spells the type of the function that is called.
+func (s site) signature(f *ir.Func, call ir.Value) string {
+	if wrapped, found := s.prototype.Param(ir.StatepointTarget).Find("elementtype"); found && s.first > 0 {
+		return wrapped.Value()
+	}
+	return f.Call(call).Signature.String()
 }
 
 func (s site) returnsTwice() bool {
@@ -97,6 +107,9 @@ func (c *calls) find(f *ir.Func, m *Module, own *summary) {
 		}
 		site := siteOf(f, v)
 		c.kinds[v] = c.classify(v, site.body(), m, own)
+		if own.isManaged && f.Op(site.target).IsLocal() && slices.ContainsFunc(site.args, isObjectIn(f)) {
+			own.indirect = append(own.indirect, site.signature(f, v))
+		}
 		if c.kinds[v] != quietCall {
 			c.collecting, c.allWrapped = append(c.collecting, v), c.allWrapped && c.kinds[v] == statepointCall
 		}
@@ -122,6 +135,9 @@ func (c *calls) classify(call ir.Value, body *ir.Global, m *Module, own *summary
 		}
 	case ir.AtomicMemcpy, ir.AtomicMemmove: // these collect only once a rewrite has made them calls into the runtime
 		reason = gc.Intrinsic
+	}
+	if callback := gc.Callback(f, call); callback != 0 && reason == gc.Library {
+		body = site{callee: gc.FunctionAt(f, callback)}.body()
 	}
 	if !own.isManaged && reason == gc.NotLeaf && isBarrier(f, call) {
 		return quietCall
@@ -151,8 +167,11 @@ func (c *calls) classify(call ir.Value, body *ir.Global, m *Module, own *summary
 // that is taken for a write barrier or the like, which front ends seldom mark as a leaf.
 func isBarrier(f *ir.Func, call ir.Value) bool {
 	callee := f.CalledFunction(call)
-	isObject := func(arg ir.Value) bool { return f.Type(arg).HasPointerLanes() && f.Type(arg).Scalar().Space != 0 }
-	return callee != nil && !callee.IsDefinedFunction() && slices.ContainsFunc(f.CallArgs(call), isObject)
+	return callee != nil && !callee.IsDefinedFunction() && slices.ContainsFunc(f.CallArgs(call), isObjectIn(f))
+}
+
+func isObjectIn(f *ir.Func) func(ir.Value) bool {
+	return func(v ir.Value) bool { return f.Type(v).HasPointerLanes() && f.Type(v).Scalar().Space != 0 }
 }
 
 // spoils reports whether the values from before a call are stale after it.

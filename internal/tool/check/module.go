@@ -40,6 +40,7 @@ type summary struct {
 	// These are functions of the module: all that it calls, those that it took to be
 	// unable to collect, and those that it lends a slot to.
 	callees, trusted, borrowers []*ir.Global
+	indirect                    []string     // the signatures of its indirect calls that pass an object
 	loans                       map[int]loan // by parameter
 	// roots are the pointers that it takes for the start of an object, and shows to the collector.
 	roots     []port
@@ -157,11 +158,24 @@ func (m *Module) Link(results []*Result, recheck func(*ir.Global) *Result) {
 	m.checkHandovers(results)
 }
 
-// excuseUncalled drops the findings of unmanaged functions that no managed one is seen to call.
+// excuseUncalled drops the findings of unmanaged functions that no managed one may call, and that call none.
 // They may be the runtime's, or be meant for inlining.
 func (m *Module) excuseUncalled(results []*Result) {
-	stack := slices.DeleteFunc(slices.Clone(results), func(r *Result) bool { return !r.isManaged })
+	isCalledType := map[string]bool{}
+	for _, r := range results {
+		for _, signature := range r.indirect {
+			isCalledType[signature] = true
+		}
+	}
+	isManaged := func(g *ir.Global) bool { return m.results[g] != nil && m.results[g].isManaged }
+	var stack []*Result
 	isCalled := map[*Result]bool{nil: true}
+	for _, r := range results {
+		isAmongManaged := isCalledType[r.function.ValueType.String()] || slices.ContainsFunc(r.callees, isManaged)
+		if r.isManaged || isAmongManaged && !r.function.FnAttrs.Has(ir.GCLeaf) {
+			isCalled[r], stack = true, append(stack, r)
+		}
+	}
 	for len(stack) > 0 {
 		for _, g := range dense.Pop(&stack).callees {
 			// Below a leaf nothing may collect, which is reported where the leaf is called.

@@ -77,7 +77,7 @@ func (s *splitter) findSeeds(found *safepoints.Survey) (seeds []ir.Value) {
 	}
 	// The trace goes through aggregates too, since what one web gives out may be put in the next.
 	found.TraceBack(f.Func, crossing, func(v ir.Value) []ir.Value {
-		if f.Op(v) == ir.OpExtractValue && f.IsGCPointer(v) && s.traits.May(v, provenance.Interior) {
+		if f.Op(v) == ir.OpExtractValue && f.IsGCPointer(v) && s.traits.May(v, provenance.NotOwnBase) {
 			seeds = append(seeds, f.Arg(v, 0))
 		}
 		_, sources := provenance.FlowOf(f.Func, v)

@@ -1,6 +1,8 @@
 package bases
 
 import (
+	"slices"
+
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -22,11 +24,12 @@ type definition struct {
 type Finder struct {
 	// Merges counts the base merges that it has made.
 	Merges int
-	// Origins are the parameters and calls at which its searches have ended.
+	// Origins are the parameters, calls and members of aggregates at which its searches have ended.
 	Origins []ir.Value
 
 	f           *gc.Func
 	hasRawViews bool
+	hasInvokes  bool
 	definitions dense.Table[ir.Value, definition]
 	// solved has the base of each merge that has been worked out.
 	solved dense.Table[ir.Value, ir.Value]
@@ -48,6 +51,7 @@ type castKey struct {
 func NewFinder(f *gc.Func, found *safepoints.Survey) *Finder {
 	b := ir.Scratch[Finder](f.Func)
 	b.f, b.hasRawViews, b.casts, b.Merges = f, found.HasRawViews, nil, 0
+	b.hasInvokes = slices.ContainsFunc(found.Sites, func(site ir.Value) bool { return f.Op(site) == ir.OpInvoke })
 	b.solved.Reset(0)
 	b.extracted, b.Origins = b.extracted[:0], b.Origins[:0]
 	return b
@@ -150,15 +154,24 @@ func (b *Finder) defineRoot(v ir.Value) definition {
 	if (f.Op(v) == ir.OpIntToPtr || !f.IsGCPointer(v)) && provenance.Immovable(f, v) != 0 {
 		return definition{constantBase, true}
 	}
+	kind, _ := provenance.FlowOf(f.Func, v)
+	// llc may fold such a lane to a constant, which it then loses on an unwind edge.
+	if b.hasInvokes && kind == provenance.Shuffles && b.holdsNoObject(v) {
+		return definition{constantBase, true}
+	}
 	switch op := f.Op(v); {
 	case op == ir.OpExtractValue:
-		b.extracted = append(b.extracted, v)
+		b.extracted, b.Origins = append(b.extracted, v), append(b.Origins, v)
 	case op == ir.OpParam || op.IsCall():
 		b.Origins = append(b.Origins, v)
 	}
 	// LLVM looks through a call that returns its argument, and so does not count it as a plain base in a merge.
-	kind, _ := provenance.FlowOf(f.Func, v)
 	return definition{v, kind == provenance.Repeats && f.Intrinsic(v) == ir.NotIntrinsic}
+}
+
+func (b *Finder) holdsNoObject(v ir.Value) bool {
+	traits := b.traitsOf(v)
+	return traits&(provenance.Fixed|provenance.Stack) != 0 && traits&provenance.Movable == 0
 }
 
 // defineStep returns the definition of an offset or cast, given that of its operand.

@@ -10,7 +10,7 @@ import (
 func (r *remover) returnAfterTailCall(call ir.Value) {
 	const mostJumps = 8
 	f, b := r.f, r.f.BlockOf(call)
-	jump := gc.NextWithCode(f, f.Next(call))
+	jump := gc.NextWithEffect(f, f.Next(call))
 	result, end := call, jump
 	for n := 0; n < mostJumps && f.Op(end) == ir.OpBr && len(f.Args(end)) == 0; n++ {
 		next := f.Targets(end)[0]
@@ -20,7 +20,7 @@ func (r *remover) returnAfterTailCall(call ir.Value) {
 				break
 			}
 		}
-		end = gc.NextWithCode(f, f.First(next))
+		end = gc.NextWithEffect(f, f.First(next))
 	}
 	if end == jump || f.Op(end) != ir.OpRet || len(f.Args(end)) > 0 && f.Resolve(f.Arg(end, 0)) != result {
 		return

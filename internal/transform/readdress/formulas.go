@@ -177,30 +177,69 @@ func (r *repairer) formulaAfter(v, operand ir.Value) formula {
 	case op == ir.OpAdd || op == ir.OpSub && operand == f.Arg(v, 0):
 		return g.atBest(added)
 	case op >= ir.OpMul && op <= ir.OpXor && operand == f.Arg(v, 0):
-		return r.formulaWithConstant(v, g, isFullWidth)
+		return r.formulaWith(v, operand, f.Arg(v, 1))
+	case op == ir.OpMul || op >= ir.OpAnd && op <= ir.OpXor:
+		return r.formulaWith(v, operand, f.Arg(v, 0))
 	}
 	return formula{fit: none}
 }
 
-func (r *repairer) formulaWithConstant(v ir.Value, g formula, isFullWidth bool) formula {
-	f, op := r.f, r.f.Op(v)
-	n, isConstant := f.IntValue(f.Arg(v, 1))
-	touched := uint64(n)
+// formulaWith is for arithmetic on an address and on another operand, which does not move.
+func (r *repairer) formulaWith(v, address, other ir.Value) formula {
+	f, op, g := r.f, r.f.Op(v), r.formulas.Get(address)
+	isFullWidth := r.width(f.Type(v)) == 64
+	n, isConstant := f.IntValue(other)
+	touched := possibleBits(f.Func, other, 0)
 	if op == ir.OpAnd {
-		touched = ^touched
+		touched = ^uint64(n) // n is 0 if it is not known
 	}
 	// The analysis does not follow the carries of a sum that has been shifted.
-	leavesAddress := isConstant && op >= ir.OpAnd && touched&r.flow.MovingBits(f.Arg(v, 0)) == 0 && (g.count == 0 || g.fit <= xored)
+	leavesAddress := op >= ir.OpAnd && touched&r.flow.MovingBits(address) == 0 && (g.count == 0 || g.fit <= xored)
 	switch {
 	case leavesAddress:
 		return g.atBest(xored)
 	case op == ir.OpOr && f.Flags(v)&ir.Disjoint != 0:
 		return g.atBest(added)
 	case !isConstant:
-	case op == ir.OpAnd, op == ir.OpLShr, isFullWidth && (op == ir.OpShl || op == ir.OpAShr || op == ir.OpMul || op == ir.OpUDiv):
+	case op == ir.OpAnd, op == ir.OpLShr, n > 0 && (op == ir.OpUDiv || op == ir.OpURem), isFullWidth && (op == ir.OpShl || op == ir.OpAShr || op == ir.OpMul):
 		return g.then(op, n)
 	}
 	return formula{fit: none}
+}
+
+// possibleBits returns those that an integer may have set, which shows that a computed tag stays clear of the address.
+func possibleBits(f *ir.Func, v ir.Value, depth int) uint64 {
+	const mostDepth, mostInputs, all = 4, 8, ^uint64(0)
+	if n, isConstant := f.IntValue(v); isConstant {
+		return uint64(n)
+	}
+	if depth == mostDepth || f.Type(v).Kind != ir.IntKind || f.Type(v).Bits > 64 || len(f.Args(v)) > mostInputs {
+		return all
+	}
+	of := func(i int) uint64 {
+		return possibleBits(f, f.Arg(v, i), depth+1) & (all >> (64 - min(f.Type(f.Arg(v, i)).Bits, 64)))
+	}
+	switch op := f.Op(v); op {
+	case ir.OpZExt:
+		return of(0)
+	case ir.OpAnd:
+		return of(0) & of(1)
+	case ir.OpOr, ir.OpXor, ir.OpSelect, ir.OpPhi:
+		var union uint64
+		for i, end := addresses.Carriers(f, v); i < end; i++ {
+			union |= of(i)
+		}
+		return union
+	case ir.OpShl, ir.OpLShr:
+		n, isConstant := f.IntValue(f.Arg(v, 1))
+		if isConstant && op == ir.OpShl {
+			return of(0) << uint64(n)
+		}
+		if isConstant {
+			return of(0) >> uint64(n)
+		}
+	}
+	return all
 }
 
 // formulaOfIndex is for a getelementptr into a table, such as that of the cards.

@@ -59,6 +59,26 @@ func TestRepairs(t *testing.T) {
   %y = shl i64 %n, 1` + merge("i64") + `
   call void @take(i64 %v)`,
 			[]string{"phi PTR [ %p, %entry ], [ null, %side ]", "%v.rest = xor i64 %v, %v.old", "@collect", "ptrtoint PTR %v.object", "%v.repaired = xor"}},
+		"computed tags": {`
+  %low = and i64 %n, 3
+  %high = shl i64 %n, 48
+  %x = or i64 %low, %a
+  %y = xor i64 %b, %high` + merge("i64") + `
+  call void @take(i64 %v)`,
+			[]string{"phi PTR [ %p, %entry ], [ %q, %side ]", "%v.rest = xor", "@collect", "%v.repaired = xor"}},
+		"a bit moves with its word": {`
+  %i = lshr i64 %a, 8
+  %word = getelementptr i16, ptr @cards, i64 %i
+  %j = lshr i64 %a, 4
+  %k = trunc i64 %j to i16
+  %count = and i16 %k, 15
+  %bit = shl i16 1, %count
+  call void @collect()
+  %old = load i16, ptr %word
+  %new = or i16 %old, %bit
+  store i16 %new, ptr %word
+  atomicrmw or ptr %word, i16 %bit monotonic`,
+			[]string{"load i16, ptr %word.repaired", "or i16 %old, %bit.repaired", "atomicrmw or ptr %word.repaired, i16 %bit.repaired"}},
 		"cards of fields": {`
   %field = add i64 %a, %n
   %i = lshr i64 %field, 9
@@ -103,6 +123,7 @@ exit:`,
 func TestWhatHasNoFormulaIsLeft(t *testing.T) {
 	for name, body := range map[string]string{
 		"unlike shifts": "\n%x = shl i64 %a, 1\n%y = shl i64 %b, 2" + merge("i64"),
+		"any tag":       "\n%x = or i64 %a, %n\n%y = or i64 %b, 1" + merge("i64"),
 		"a slot":        "\n%s = alloca i64\nstore i64 %a, ptr %s\ncall void @collect()\n%v = load i64, ptr %s",
 	} {
 		f, left := repair(t, body+"\ncall void @take(i64 %v)")

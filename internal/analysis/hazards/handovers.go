@@ -1,0 +1,172 @@
+package hazards
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/addresses"
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// This file finds the pointers that one function hands over and another shows the collector as bases, though they are none.
+
+// A port is a parameter of a function, or its result.
+type port struct {
+	function *ir.Global
+	index    int
+}
+
+const resultPort = -1
+
+type handover struct {
+	port
+	pos     diag.Pos
+	value   string
+	isStack bool
+}
+
+// A relay hands on what came through one port without showing it to the collector.
+type relay struct{ from, to port }
+
+// NoteHandovers finds the interior pointers and stack addresses that f passes to managed functions, or returns.
+// Those in interiors are made from integers.
+func (s *Summary) NoteHandovers(f *gc.Func, leaves *gc.Leaves, interiors []addresses.LostBase) {
+	traits := provenance.Of(f)
+	fromInteger := map[ir.Value]bool{}
+	for _, interior := range interiors {
+		fromInteger[interior.Pointer] = true
+	}
+	// A safepoint shows the collector its arguments, so what goes wrong there is found in the caller.
+	note := func(at, v ir.Value, to port, isShown bool) {
+		op := f.Op(v)
+		if !f.HoldsGCPointer(v) || !op.IsLocal() || op == ir.OpLoad {
+			return
+		}
+		if !isShown {
+			s.noteRelays(f.Func, v, to)
+		}
+		if op == ir.OpParam {
+			return
+		}
+		isInterior := traits.May(v, provenance.Interior) && traits.May(v, provenance.Movable) || !isShown && fromInteger[v]
+		if isInterior || traits.May(v, provenance.Stack) {
+			s.handovers = append(s.handovers, handover{to, f.Pos(at), f.Describe(v), !isInterior})
+		}
+	}
+	for v := range f.AllInstrs() {
+		switch op := f.Op(v); {
+		case op == ir.OpRet && len(f.Args(v)) > 0:
+			note(v, f.Arg(v, 0), port{f.Global, resultPort}, false)
+		case op.IsCall():
+			if callee := gc.FunctionAt(f.Func, f.Callee(v)); callee != nil && callee.GC != "" && callee.IsDefinedFunction() {
+				isSite := leaves.Reason(f.Func, v) == gc.NotLeaf
+				for i, arg := range f.CallArgs(v) {
+					note(v, arg, port{callee, i}, isSite)
+				}
+			}
+		}
+	}
+}
+
+func (s *Summary) noteRelays(f *ir.Func, pointer ir.Value, to port) {
+	const reach = 16 // keeps the search linear
+	var room [reach]ir.Value
+	seen := append(room[:0], pointer)
+	for i := 0; i < len(seen); i++ {
+		kind, sources := provenance.FlowOf(f, seen[i])
+		if from := portOf(f, seen[i]); kind == provenance.Origin && from.function != nil {
+			s.relays = append(s.relays, relay{from, to})
+		}
+		if f.Intrinsic(seen[i]) == ir.GCPointerBase {
+			continue
+		}
+		for _, source := range sources[:min(len(sources), reach)] {
+			if len(seen) < reach && len(f.Type(source).PointerSpaces()) > 0 && !slices.Contains(seen, source) {
+				seen = append(seen, source)
+			}
+		}
+	}
+}
+
+// portOf returns the parameter, or the result of a function of the module, that v is, or else the zero port.
+func portOf(f *ir.Func, v ir.Value) port {
+	if f.Op(v) == ir.OpParam {
+		return port{f.Global, slices.Index(f.Params, v)}
+	}
+	if f.Op(v).IsCall() {
+		if callee := gc.FunctionAt(f, f.Callee(v)); callee != nil && callee.IsDefinedFunction() {
+			return port{callee, resultPort}
+		}
+	}
+	return port{}
+}
+
+// NoteBases takes the values at which the search for the bases of live pointers ended.
+func (s *Summary) NoteBases(f *ir.Func, origins []ir.Value) {
+	for _, v := range origins {
+		if f.Op(v) == ir.OpExtractValue {
+			v = f.Arg(v, 0)
+		}
+		if p := portOf(f, v); p.function != nil {
+			s.bases = append(s.bases, p)
+		}
+	}
+}
+
+// findTakers returns, for each port, a function that shows the collector what comes through it.
+func findTakers(summaries []*Summary) map[port]*ir.Global {
+	takers, sources := map[port]*ir.Global{}, map[port][]port{}
+	var stack []port
+	take := func(p port, taker *ir.Global) {
+		if takers[p] == nil {
+			takers[p], stack = taker, append(stack, p)
+		}
+	}
+	for _, s := range summaries {
+		for _, p := range s.bases {
+			take(p, s.function)
+		}
+		for _, r := range s.relays {
+			sources[r.to] = append(sources[r.to], r.from)
+		}
+	}
+	for len(stack) > 0 {
+		p := dense.Pop(&stack)
+		for _, from := range sources[p] {
+			take(from, takers[p])
+		}
+	}
+	return takers
+}
+
+// ofHandovers warns once for each parameter and result that is given no base and taken for one.
+func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
+	if !slices.ContainsFunc(summaries, func(s *Summary) bool { return len(s.handovers) > 0 }) {
+		return nil
+	}
+	takers := findTakers(summaries)
+	for _, s := range summaries {
+		for _, h := range s.handovers {
+			taker := takers[h.port]
+			if taker == nil {
+				continue
+			}
+			delete(takers, h.port)
+			what, how, advice := "an interior pointer", "passed", "hand over its base and an offset"
+			if h.isStack {
+				what, advice = "the address of a stack slot", "hand it over as a native pointer"
+			}
+			if h.index == resultPort {
+				how = "returned"
+			}
+			warning := diag.Warningf(h.pos, "in function %s: %s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s",
+				s.function.Ref, h.value, what, how, taker.Ref, advice)
+			warning.Name = diag.InteriorHandover
+			warnings = append(warnings, warning.Notef(taker.Pos, "%s is defined here", taker.Ref))
+		}
+	}
+	return warnings
+}
