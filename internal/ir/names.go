@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/support/dense"
@@ -22,28 +23,49 @@ func (f *Func) nameAfter(owner nameOwner, stem nameRef, suffix string) {
 	t.bytes = dense.Reserve(t.bytes, int(stem.len)+len(suffix)+20)
 	start := len(t.bytes)
 	t.bytes = append(append(t.bytes, t.text(stem)...), suffix...)
-	f.claimName(owner, start)
+	f.claimName(owner, start, stem.len > 0 && !stem.quoted && hasOnlyNameBytes(suffix))
 }
 
 // Lookup returns the value or the block that has this name, or zeros.
 func (f *Func) Lookup(name string) (Value, Block) {
-	t := &f.names
-	t.bytes = dense.Reserve(t.bytes, len(name))
-	owner, _, _ := f.findName(append(t.bytes[len(t.bytes):], name...))
-	return Value(max(owner, 0)), Block(max(-owner, 0))
+	v, b, _ := f.Search(name)
+	return v, b
+}
+
+// A Vacancy is the place for a name that nothing has. It is good until anything is named.
+type Vacancy struct{ entry, hash uint32 }
+
+// Search is Lookup, and also returns the place for the name if it is free.
+func (f *Func) Search(name string) (Value, Block, Vacancy) {
+	owner, vacancy := f.findName(name)
+	return Value(max(owner, 0)), Block(max(-owner, 0)), vacancy
+}
+
+// Occupy gives the name that Search found free to an unnamed value or, if that is 0, to a block.
+// With isPlain the caller vouches that the name needs no quotes.
+func (f *Func) Occupy(vacancy Vacancy, v Value, b Block, name string, isPlain bool) {
+	t, owner := &f.names, nameOwner(v)-nameOwner(b)
+	*f.nameOf(owner) = nameRef{uint32(len(t.bytes)), uint16(len(name)), !isPlain && needsQuotes(name)}
+	t.bytes = append(dense.Reserve(t.bytes, len(name)), name...)
+	t.enter(vacancy, owner, name)
+}
+
+// ExpectNames makes room for n names in a function that has none yet.
+func (f *Func) ExpectNames(n int) {
+	f.names.entries = dense.Zeroed(f.names.entries, max(len(f.names.entries), 2<<bits.Len(uint(n))))
 }
 
 // HasName reports whether v has a name, not a number.
 func (f *Func) HasName(v Value) bool { return f.values[v].name.len != 0 }
 
 // Name returns the name of v, or "".
-func (f *Func) Name(v Value) string { return string(f.names.text(f.values[v].name)) }
+func (f *Func) Name(v Value) string { return strings.Clone(f.names.text(f.values[v].name)) }
 
 // BlockHasName reports whether b has a name, not a number.
 func (f *Func) BlockHasName(b Block) bool { return f.blocks[b].name.len != 0 }
 
 // BlockName returns the name of b, or "".
-func (f *Func) BlockName(b Block) string { return string(f.names.text(f.blocks[b].name)) }
+func (f *Func) BlockName(b Block) string { return strings.Clone(f.names.text(f.blocks[b].name)) }
 
 // SetName names v, appending a number if the name is taken. "" makes v unnamed.
 func (f *Func) SetName(v Value, name string) { f.nameAfter(nameOwner(v), nameRef{}, name) }
@@ -88,7 +110,7 @@ func (f *Func) AppendBlockName(dst []byte, b Block) []byte {
 
 func (t *nameTable) appendName(dst []byte, ref nameRef) []byte {
 	if ref.quoted {
-		return AppendQuoted(dst, string(t.text(ref)))
+		return AppendQuoted(dst, t.text(ref))
 	}
 	return append(dst, t.text(ref)...)
 }

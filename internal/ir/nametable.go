@@ -1,10 +1,9 @@
 package ir
 
 import (
-	"bytes"
-	"cmp"
 	"hash/maphash"
 	"strconv"
+	"unsafe"
 
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
@@ -19,6 +18,7 @@ import (
 type nameTable struct {
 	bytes   []byte
 	entries []nameEntry
+	spare   []nameEntry // for growing
 	used    int
 	seed    maphash.Seed
 	// counted has the owner of the name that each value of the counter went into, if it is not in entries.
@@ -44,16 +44,20 @@ func (t *nameTable) reset() {
 	clear(t.beforeNumber[:])
 }
 
-func (t *nameTable) text(ref nameRef) []byte {
+// text returns a view of a name, which lasts until the table is reset.
+func (t *nameTable) text(ref nameRef) string {
 	if ref.len == 0 {
-		return nil
+		return ""
 	}
-	return t.bytes[ref.start : ref.start+uint32(ref.len)]
+	return view(t.bytes[ref.start : ref.start+uint32(ref.len)])
 }
 
+// view spares a copy of bytes that do not change while the string is in use.
+func view(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
+
 func (t *nameTable) grow() {
-	old := append([]nameEntry(nil), t.entries...)
-	t.entries = dense.Zeroed(t.entries, 4*len(old))
+	old := append(t.spare[:0], t.entries...)
+	t.spare, t.entries = old, dense.Zeroed(t.entries, 2*len(old))
 	mask := uint32(len(t.entries) - 1)
 	for _, entry := range old {
 		if entry.owner != 0 {
@@ -76,7 +80,7 @@ func (f *Func) nameOf(owner nameOwner) *nameRef {
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // numberStart returns where the digits at the end of name start.
-func numberStart(name []byte) int {
+func numberStart(name string) int {
 	start := len(name)
 	for start > 0 && isDigit(name[start-1]) {
 		start--
@@ -84,44 +88,49 @@ func numberStart(name []byte) int {
 	return start
 }
 
-// findName returns whoever has the name, or else 0 and a free entry for it.
-func (f *Func) findName(name []byte) (owner nameOwner, free *nameEntry, hash uint32) {
+func (t *nameTable) hash(name string) uint32 { return uint32(maphash.String(t.seed, name)) }
+
+// findName returns whoever has the name, or else 0 and a place for it.
+func (f *Func) findName(name string) (nameOwner, Vacancy) {
 	t := &f.names
-	hash = uint32(maphash.Bytes(t.seed, name))
-	mask := uint32(len(t.entries) - 1)
+	hash, mask := t.hash(name), uint32(len(t.entries)-1)
+	stale := -1 // an entry to reuse, or a name that is freed again and again would fill its probe run
 	for i := hash & mask; ; i = (i + 1) & mask {
-		switch entry := &t.entries[i]; {
+		switch entry := t.entries[i]; {
 		case entry.owner == 0:
-			return f.findCounted(name), cmp.Or(free, entry), hash
+			if stale >= 0 {
+				i = uint32(stale)
+			}
+			return f.findCounted(name), Vacancy{i, hash}
 		case entry.hash != hash:
-		case bytes.Equal(t.text(*f.nameOf(entry.owner)), name) && len(name) > 0:
-			return entry.owner, nil, hash
-		case uint32(maphash.Bytes(t.seed, t.text(*f.nameOf(entry.owner)))) != hash:
-			free = entry // reused, or a name that is freed again and again would fill its probe run
+		case t.text(*f.nameOf(entry.owner)) == name && name != "":
+			return entry.owner, Vacancy{}
+		case t.hash(t.text(*f.nameOf(entry.owner))) != hash:
+			stale = int(i)
 		}
 	}
 }
 
-func (f *Func) findCounted(name []byte) nameOwner {
+func (f *Func) findCounted(name string) nameOwner {
 	t, number := &f.names, 0
 	if len(t.counted) == 1 {
 		return 0
 	}
-	for _, digit := range name[numberStart(name):] {
+	for _, digit := range []byte(name[numberStart(name):]) {
 		number = number*10 + int(digit-'0')
 		if number >= len(t.counted) {
 			return 0
 		}
 	}
-	if owner := t.counted[number]; owner != 0 && bytes.Equal(t.text(*f.nameOf(owner)), name) {
+	if owner := t.counted[number]; owner != 0 && t.text(*f.nameOf(owner)) == name {
 		return owner
 	}
 	return 0
 }
 
 // claimName gives owner the name that the table's bytes hold from start on,
-// with the counter appended if it is taken.
-func (f *Func) claimName(owner nameOwner, start int) {
+// with the counter appended if it is taken. isPlain says that it is known to need no quotes.
+func (f *Func) claimName(owner nameOwner, start int, isPlain bool) {
 	t := &f.names
 	*f.nameOf(owner) = nameRef{}
 	if start == len(t.bytes) {
@@ -129,7 +138,7 @@ func (f *Func) claimName(owner nameOwner, start int) {
 	}
 	stem := min(len(t.bytes), start+MaxNameLen)
 	t.bytes = t.bytes[:stem]
-	for !f.enterName(owner, t.bytes[start:]) {
+	for !f.enterName(owner, view(t.bytes[start:])) {
 		counter := len(t.counted)
 		t.counted = append(dense.Reserve(t.counted, 1), 0)
 		t.bytes = strconv.AppendInt(t.bytes[:stem], int64(counter), 10)
@@ -140,24 +149,27 @@ func (f *Func) claimName(owner nameOwner, start int) {
 			break
 		}
 	}
-	name := t.bytes[start:]
-	*f.nameOf(owner) = nameRef{uint32(start), uint16(len(name)), needsQuotes(name)}
+	name := view(t.bytes[start:])
+	*f.nameOf(owner) = nameRef{uint32(start), uint16(len(name)), !isPlain && needsQuotes(name)}
 }
 
 // enterName puts a name in the hash table, unless it is taken or too long.
-func (f *Func) enterName(owner nameOwner, name []byte) bool {
-	t := &f.names
-	if 2*t.used >= len(t.entries) {
-		t.grow()
-	}
-	holder, free, hash := f.findName(name)
+func (f *Func) enterName(owner nameOwner, name string) bool {
+	holder, vacancy := f.findName(name)
 	if holder != 0 || len(name) > MaxNameLen {
 		return false
 	}
-	*free = nameEntry{hash, owner}
-	t.used++
+	f.names.enter(vacancy, owner, name)
+	return true
+}
+
+func (t *nameTable) enter(vacancy Vacancy, owner nameOwner, name string) {
+	t.entries[vacancy.entry] = nameEntry{vacancy.hash, owner}
 	if start := numberStart(name); start > 0 && start < len(name) {
 		t.beforeNumber[name[start-1]] = true
 	}
-	return true
+	t.used++
+	if 3*t.used >= 2*len(t.entries) {
+		t.grow()
+	}
 }

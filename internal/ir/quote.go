@@ -11,14 +11,16 @@ var nameBytes = [4]uint64{0x03FF6010_00000000, 0x07FFFFFE_87FFFFFE}
 // isNameByte reports whether c may be part of a name without quotes.
 func isNameByte(c byte) bool { return nameBytes[c>>6]>>(c&63)&1 != 0 }
 
-func needsQuotes[Text string | []byte](name Text) bool {
-	for i := range len(name) {
-		if !isNameByte(name[i]) {
-			return true
+func hasOnlyNameBytes(text string) bool {
+	for i := range len(text) {
+		if !isNameByte(text[i]) {
+			return false
 		}
 	}
-	return len(name) == 0 || name[0] >= '0' && name[0] <= '9'
+	return true
 }
+
+func needsQuotes(name string) bool { return name == "" || isDigit(name[0]) || !hasOnlyNameBytes(name) }
 
 // Quote returns a name as it is spelled after its sigil.
 func Quote(name string) string {

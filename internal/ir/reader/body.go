@@ -28,6 +28,9 @@ type bodyState struct {
 	call        ir.Call
 	template    templateBuilder
 	implicit    map[implicitIntrinsic]*ir.Global
+	forms       forms
+	// vacancy is where the name that was last looked for can go, if nothing has it.
+	vacancy ir.Vacancy
 }
 
 // A local is a value or a block; the two share their names and numbers.
@@ -101,7 +104,9 @@ func (r *BodyReader) Read(g *ir.Global, f *ir.Func) (err error) {
 	length := int(g.BodyEnd - g.Body)
 	f.Reset(r.p.m, g)
 	f.Reserve(length / bytesPerValue)
+	f.ExpectNames(length / bytesPerValue / 2)
 	state := &r.state
+	state.forms.startBody(r.p.m)
 	state.numbered = numberedLocals{low: state.numbered.low[:0], bound: uint32(length + len(g.ParamNames))}
 	state.nextNumber, state.forward, state.addressed, state.ateComma = 0, state.forward[:0], state.addressed[:0], false
 
@@ -169,20 +174,25 @@ func (p *parser) block() {
 type localKey struct {
 	name   string
 	number uint32
+	// isPlain says that the name is known to need no quotes.
+	isPlain bool
 }
 
 // keyOf takes a local's spelling without its sigil or colon.
 func (p *parser) keyOf(spelled string, offset int) localKey {
+	isPlain := false
 	switch c := spelled[0]; {
-	case classes[c]&digit != 0 && isAllDigits(spelled):
-		return localKey{number: p.number(spelled)}
 	case c == '"':
 		spelled = p.unquoteName(spelled)
+	case classes[c]&digit == 0:
+		isPlain = true
+	case isAllDigits(spelled):
+		return localKey{number: p.number(spelled)}
 	}
 	if len(spelled) > ir.MaxNameLen || spelled == "" {
 		p.failAt(offset, "a local name has from 1 to %d bytes", ir.MaxNameLen)
 	}
-	return localKey{name: spelled}
+	return localKey{name: spelled, isPlain: isPlain}
 }
 
 func isAllDigits(text string) bool {
@@ -210,18 +220,16 @@ func (p *parser) find(key localKey) (found local) {
 	if key.name == "" {
 		return p.body.numbered.get(key.number)
 	}
-	found.value, found.block = p.f.Lookup(key.name)
+	found.value, found.block, p.body.vacancy = p.f.Search(key.name)
 	return found
 }
 
+// bind gives l the key for which find has just found nothing.
 func (p *parser) bind(key localKey, l local) local {
-	switch {
-	case key.name == "":
+	if key.name == "" {
 		p.body.numbered.set(key.number, l)
-	case l.value != 0:
-		p.f.SetName(l.value, key.name)
-	default:
-		p.f.SetBlockName(l.block, key.name)
+	} else {
+		p.f.Occupy(p.body.vacancy, l.value, l.block, key.name, key.isPlain)
 	}
 	return l
 }
@@ -255,6 +263,12 @@ func (p *parser) define(op ir.Op, typ *ir.Type, args ...ir.Value) ir.Value {
 
 // local consumes the name of a value that must have the given type.
 func (p *parser) local(typ *ir.Type) ir.Value {
+	v := p.currentLocal(typ)
+	p.next()
+	return v
+}
+
+func (p *parser) currentLocal(typ *ir.Type) ir.Value {
 	key := p.keyOf(p.src[p.start+1:p.end], p.start)
 	found := p.find(key)
 	switch {
@@ -267,7 +281,6 @@ func (p *parser) local(typ *ir.Type) ir.Value {
 	case p.f.Type(found.value) != typ:
 		p.fail("'%s' has type '%s', but '%s' is expected", p.text(), p.f.Type(found.value), typ)
 	}
-	p.next()
 	return found.value
 }
 
@@ -276,6 +289,12 @@ func (p *parser) blockName() ir.Block {
 	if p.tok != tokLocal && p.tok != tokLocalNumber {
 		p.expected("the name of a block")
 	}
+	b := p.currentBlock()
+	p.next()
+	return b
+}
+
+func (p *parser) currentBlock() ir.Block {
 	key := p.keyOf(p.src[p.start+1:p.end], p.start)
 	found := p.find(key)
 	if found == (local{}) {
@@ -284,7 +303,6 @@ func (p *parser) blockName() ir.Block {
 	} else if found.block == 0 {
 		p.fail("'%s' is a value, but a block is expected", p.text())
 	}
-	p.next()
 	return found.block
 }
 

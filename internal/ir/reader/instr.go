@@ -14,6 +14,7 @@ func (p *parser) instruction() ir.Value {
 	state := p.body
 	p.patches, p.valueStack = p.patches[:0], p.valueStack[:0]
 	state.instrStart, state.result, state.targets = p.start, "", state.targets[:0]
+	opcode := p.start
 	switch p.tok {
 	case tokDebugRecord:
 		if !strings.HasPrefix(p.text(), "#dbg_") {
@@ -23,12 +24,36 @@ func (p *parser) instruction() ir.Value {
 		p.f.SetPos(v, diag.Pos(state.instrStart))
 		return v
 	case tokLocal, tokLocalNumber:
-		state.result = p.text()
-		p.next()
-		p.expect('=')
+		state.result, opcode = p.text(), p.end+len(" = ")
+		if !strings.HasPrefix(p.src[p.end:], " = ") {
+			p.next()
+			p.expect('=')
+			opcode = p.start
+		}
 	case tokLabel, '}':
 		p.fail("the block above does not end in a terminator; add ret, br or unreachable")
 	}
+	v := p.copyForm(opcode)
+	if v == 0 {
+		p.seek(opcode)
+		v = p.operation()
+		p.learnForm(v)
+	}
+	if len(state.targets) > 0 {
+		p.f.SetTargets(v, state.targets...)
+	}
+	if state.ateComma || p.accept(',') {
+		state.ateComma, state.attachments = false, append(state.attachments[:0], p.attachment())
+		for p.accept(',') {
+			state.attachments = append(state.attachments, p.attachment())
+		}
+		p.f.SetAttachments(v, state.attachments...)
+	}
+	return v
+}
+
+// operation reads an instruction from its opcode up to its attachments.
+func (p *parser) operation() ir.Value {
 	var flags ir.Flags
 	op := opNamed(p.text())
 	if op == ir.OpInvalid {
@@ -42,16 +67,6 @@ func (p *parser) instruction() ir.Value {
 	flags |= p.flags(allowedFlags(op))
 	v := p.operands(op, flags)
 	p.f.SetFlags(v, p.f.Flags(v)|flags)
-	if len(state.targets) > 0 {
-		p.f.SetTargets(v, state.targets...)
-	}
-	if state.ateComma || p.accept(',') {
-		state.ateComma, state.attachments = false, append(state.attachments[:0], p.attachment())
-		for p.accept(',') {
-			state.attachments = append(state.attachments, p.attachment())
-		}
-		p.f.SetAttachments(v, state.attachments...)
-	}
 	return v
 }
 

@@ -245,15 +245,22 @@ func (l *lexer) lexWord(i int) {
 	}
 }
 
+// plainNameEnd returns the end of the number or the name without quotes that starts at i, or i if none does.
+func (l *lexer) plainNameEnd(i int) int {
+	if classes[l.at(i)]&digit != 0 {
+		return l.skip(i+1, digit)
+	}
+	return l.skip(i, nameByte)
+}
+
 func (l *lexer) lexName(i int, named, numbered token) {
+	l.tok, l.end = named, l.plainNameEnd(i+1)
 	switch c := l.at(i + 1); {
 	case classes[c]&digit != 0:
-		l.tok, l.end = numbered, l.skip(i+2, digit)
-	case classes[c]&nameByte != 0:
-		l.tok, l.end = named, l.skip(i+2, nameByte)
+		l.tok = numbered
 	case c == '"':
-		l.tok, l.end = named, l.stringEnd(i+1)
-	default:
+		l.end = l.stringEnd(i + 1)
+	case l.end == i+1:
 		l.failAt(i, "expected a name or a number after '%c'", l.src[i])
 	}
 }

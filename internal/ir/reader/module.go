@@ -17,6 +17,7 @@ type topLevel struct {
 	groupUses  []groupUse
 	comdats    map[string]bool
 	comdatUses []comdatUse
+	landmarks  landmarks
 	nextNumber uint32 // for an unnamed global
 	itemStart  int    // of the last item that started a line, or -1 after the last
 	// The source range of the last entry of the module's trailer, if it can still grow.
