@@ -8,25 +8,29 @@ import "github.com/rs4gc/rs4gc/internal/support/dense"
 // two. A backward walk can jump straight there, so that many values that live
 // through a long quiet stretch cost nothing in it.
 type Anchors struct {
-	anchor []Block
-	dom    *Dominators
+	anchor      []Block
+	dom         *Dominators
+	interesting []Block
+	frontier    Frontier
 }
 
-// Compute finds the anchors of the reachable blocks. Loop headers are always anchors.
+// Compute finds the anchors of the reachable blocks.
 func (a *Anchors) Compute(f *Func, isInteresting func(Block) bool) {
-	a.anchor, a.dom = dense.Zeroed(a.anchor, f.NumBlocks()), f.Dominators()
+	a.anchor, a.dom, a.interesting = dense.Zeroed(a.anchor, f.NumBlocks()), f.Dominators(), a.interesting[:0]
+	a.anchor[f.entry] = f.entry
 	for _, b := range f.ReversePostorder() {
-		var shared Block
-		for i, pred := range f.Preds(b) {
-			if i == 0 {
-				shared = a.anchor[pred]
-			} else if a.anchor[pred] != shared {
-				shared = 0
-			}
+		if isInteresting(b) {
+			a.anchor[b], a.interesting = b, append(a.interesting, b)
 		}
-		a.anchor[b] = shared
-		if shared == 0 || isInteresting(b) {
-			a.anchor[b] = b
+	}
+	a.frontier.Start(f, a.interesting)
+	a.frontier.IncludeAll(f)
+	for _, b := range a.frontier.FindJoins(f, a.interesting) {
+		a.anchor[b] = b
+	}
+	for _, b := range f.ReversePostorder() {
+		if a.anchor[b] == 0 {
+			a.anchor[b] = a.anchor[a.dom.Parent(b)]
 		}
 	}
 }

@@ -25,7 +25,7 @@ func (extract[T]) size() int { return 0 }
 // be read leaves the zero T, and is reported in its function's turn.
 func extractAll[T any](ctx context.Context, r *run, keep func(*ir.Func) T) ([]T, error) {
 	all := make([]T, len(r.functions))
-	return all, inOrder(ctx, len(all), r.config.jobs(), func(int) func(int) extract[T] {
+	return all, inOrder(ctx, inTurn(len(all)), r.config.jobs(), func(int) func(int) extract[T] {
 		bodies, f := r.input.NewBodyReader(), &ir.Func{}
 		return func(i int) extract[T] {
 			if err := bodies.Read(r.functions[i], f); err != nil {

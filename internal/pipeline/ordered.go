@@ -13,13 +13,15 @@ const maxWaitingBytes = 32 << 20
 // A sized result knows how much memory it holds.
 type sized interface{ size() int }
 
-// ordered hands out the indices below a bound to workers, and delivers their
+// ordered hands out the indices of a schedule to workers, and delivers their
 // results in order. There is no goroutine for delivery: whichever worker
 // finishes the next result delivers it and all that waited for it.
 type ordered[R sized] struct {
 	mu           sync.Mutex
 	progress     sync.Cond
-	taken, next  int
+	untaken      schedule
+	isTaken      []bool
+	next         int
 	waiting      map[int]R
 	waitingBytes int
 	delivering   bool
@@ -27,9 +29,9 @@ type ordered[R sized] struct {
 }
 
 // inOrder runs one worker from newWorker on each of up to jobs goroutines, until
-// all n results are delivered, delivery fails or ctx ends. Deliveries do not overlap.
-func inOrder[R sized](ctx context.Context, n, jobs int, newWorker func(slot int) func(i int) R, deliver func(R) error) error {
-	o := &ordered[R]{waiting: map[int]R{}}
+// all results are delivered, delivery fails or ctx ends. Deliveries do not overlap.
+func inOrder[R sized](ctx context.Context, order schedule, jobs int, newWorker func(slot int) func(i int) R, deliver func(R) error) error {
+	o := &ordered[R]{untaken: order, isTaken: make([]bool, len(order)), waiting: map[int]R{}}
 	o.progress.L = &o.mu
 	var group errgroup.Group
 	loop := func(slot int) error {
@@ -37,8 +39,8 @@ func inOrder[R sized](ctx context.Context, n, jobs int, newWorker func(slot int)
 		work := newWorker(slot)
 		// An index that is taken is always worked on, since a later one may wait for it.
 		for ctx.Err() == nil {
-			i := o.take(n)
-			if i >= n {
+			i, ok := o.take()
+			if !ok {
 				return nil
 			}
 			if err := o.finish(i, work(i), deliver); err != nil {
@@ -47,7 +49,7 @@ func inOrder[R sized](ctx context.Context, n, jobs int, newWorker func(slot int)
 		}
 		return ctx.Err()
 	}
-	for slot := range min(jobs, n) {
+	for slot := range min(jobs, len(order)) {
 		group.Go(func() error { return loop(slot) })
 	}
 	return group.Wait()
@@ -61,17 +63,19 @@ func (o *ordered[R]) stopWaiting() {
 	o.progress.Broadcast()
 }
 
-func (o *ordered[R]) take(n int) int {
+func (o *ordered[R]) take() (i int, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for o.waitingBytes > maxWaitingBytes && !o.stopped {
+	// Waiting makes room only if the next result is on its way.
+	for o.waitingBytes > maxWaitingBytes && o.isTaken[o.next] && !o.stopped {
 		o.progress.Wait()
 	}
-	if o.stopped {
-		return n
+	if o.stopped || len(o.untaken) == 0 {
+		return 0, false
 	}
-	o.taken++
-	return o.taken - 1
+	i, o.untaken = o.untaken[0], o.untaken[1:]
+	o.isTaken[i] = true
+	return i, true
 }
 
 func (o *ordered[R]) finish(i int, result R, deliver func(R) error) error {

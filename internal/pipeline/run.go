@@ -93,7 +93,7 @@ func (r *run) execute(ctx context.Context) error {
 	}
 	// The ids of a function depend on those above it, picked or not.
 	due := r.indices(func(g *ir.Global) bool { return r.config.picks(g) || r.ids != nil && g.GC != "" })
-	err := inOrder(ctx, len(due), len(r.workers), func(slot int) func(int) *outcome {
+	err := inOrder(ctx, r.scheduleOf(due), len(r.workers), func(slot int) func(int) *outcome {
 		w := r.worker(slot)
 		return func(i int) *outcome {
 			if out := r.probed[due[i]]; out != nil {
@@ -156,8 +156,11 @@ func (r *run) prepareToRewrite(ctx context.Context) (err error) {
 // It assumes the usual answer, yes, and stops at the first function that bears it out.
 func (r *run) probe(ctx context.Context) error {
 	managed := r.indices(func(g *ir.Global) bool { return g.GC != "" })
+	if r.mayReorder() { // all workers wait for the answer, and a small function gives it soonest
+		slices.SortStableFunc(managed, func(a, b int) int { return bodySize(r.functions[a]) - bodySize(r.functions[b]) })
+	}
 	errFound := errors.New("a function was rewritten")
-	err := inOrder(ctx, len(managed), len(r.workers), func(slot int) func(int) *outcome {
+	err := inOrder(ctx, inTurn(len(managed)), len(r.workers), func(slot int) func(int) *outcome {
 		w := r.worker(slot)
 		return func(i int) *outcome {
 			out := w.process(managed[i], true)

@@ -13,6 +13,8 @@
 package liveness
 
 import (
+	"cmp"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
@@ -41,7 +43,8 @@ type Analysis struct {
 	f     *ir.Func
 	query Query
 
-	tracked   []bool
+	// homes has the block of each tracked value, noBlock for a parameter, and 0 for any other value.
+	homes     []ir.Block
 	siteOf    dense.Table[ir.Value, int32] // index plus one
 	blocks    []blockSets
 	phiInputs ir.PhiInputs
@@ -58,6 +61,8 @@ type Analysis struct {
 	// work counts the set elements visited, and size those in the sets that are asked for.
 	work, size int
 }
+
+const noBlock ir.Block = -1
 
 type blockSets struct {
 	upward, in, out []ir.Value
@@ -97,9 +102,11 @@ func (a *Analysis) isAskedFor(b ir.Block) bool {
 func (a *Analysis) setUp(f *ir.Func, query Query) {
 	a.f, a.query, a.work, a.size, a.clock = f, query, 0, 0, 0
 	a.pool.Reset()
-	a.tracked, a.blocks = dense.Zeroed(a.tracked, f.NumValues()), dense.Zeroed(a.blocks, f.NumBlocks())
+	a.homes, a.blocks = dense.Zeroed(a.homes, f.NumValues()), dense.Zeroed(a.blocks, f.NumBlocks())
 	for v := range ir.Value(f.NumValues()) {
-		a.tracked[v] = f.Op(v).IsLocal() && query.Tracks(v)
+		if f.Op(v).IsLocal() && f.Type(v) != ir.Void && query.Tracks(v) {
+			a.homes[v] = cmp.Or(f.BlockOf(v), noBlock)
+		}
 	}
 	a.siteOf.Reset(f.NumValues())
 	for i, site := range query.Sites {
@@ -116,7 +123,7 @@ func (a *Analysis) setUp(f *ir.Func, query Query) {
 			}
 		}
 	}
-	a.phiInputs.Compute(f, func(v ir.Value) bool { return a.tracked[v] })
+	a.phiInputs.Compute(f, func(v ir.Value) bool { return a.homes[v] != 0 })
 	for _, b := range f.Blocks() {
 		a.setUpBlock(b)
 	}
@@ -132,11 +139,19 @@ func (a *Analysis) setUpBlock(b ir.Block) {
 		sets.out, sets.phiOut = a.pool.Copy(a.list), int32(len(a.list))
 	}
 	a.clear()
+	ignores, hasHeld := a.query.Ignores, sets.sites > 0 && a.query.Held != nil
 	for v := f.Last(b); v != 0 && f.Op(v) != ir.OpPhi; v = f.Prev(v) {
-		if sets.sites > 0 {
+		if hasHeld {
 			a.addHeldAfter(v)
 		}
-		a.addOperands(v)
+		if f.Op(v) == ir.OpDebugRecord || ignores != nil && ignores(v) {
+			continue
+		}
+		for _, arg := range f.Args(v) {
+			if home := a.homes[arg]; home != 0 && home != b {
+				a.add(arg)
+			}
+		}
 	}
 	if sets.heldFor != 0 {
 		a.addTracked(a.query.Held[sets.heldFor-1])
@@ -183,7 +198,7 @@ func (a *Analysis) readOutBlock(b ir.Block) {
 
 func (a *Analysis) clear() {
 	a.list = a.list[:0]
-	a.members.Reset(len(a.tracked))
+	a.members.Reset(len(a.homes))
 }
 
 func (a *Analysis) add(v ir.Value) {
@@ -194,7 +209,7 @@ func (a *Analysis) add(v ir.Value) {
 
 func (a *Analysis) addTracked(values []ir.Value) {
 	for _, v := range values {
-		if a.tracked[v] {
+		if a.homes[v] != 0 {
 			a.add(v)
 		}
 	}
@@ -215,7 +230,7 @@ func (a *Analysis) addHeldAfter(v ir.Value) {
 // addLiveThrough adds those of the values that b does not define.
 func (a *Analysis) addLiveThrough(b ir.Block, values []ir.Value) {
 	for _, v := range values {
-		if a.f.BlockOf(v) != b {
+		if a.homes[v] != b {
 			a.add(v)
 		}
 	}
@@ -224,7 +239,7 @@ func (a *Analysis) addLiveThrough(b ir.Block, values []ir.Value) {
 func (a *Analysis) dropDefinedIn(b ir.Block) {
 	kept := a.list[:0]
 	for _, v := range a.list {
-		if a.f.BlockOf(v) != b {
+		if a.homes[v] != b {
 			kept = append(kept, v)
 		}
 	}

@@ -56,41 +56,48 @@ func (a *Analysis) growOut(b ir.Block) bool {
 		a.countGrowth(b, len(sets.out))
 		return len(sets.out) > 0
 	}
-	a.clear()
-	for _, v := range sets.out {
-		a.add(v)
-	}
+	a.members.Fill(len(a.homes), sets.out)
+	added := a.list[:0]
 	for _, succ := range succs {
 		a.work++
 		if a.blocks[succ].grownAt < lastMerged { // it has nothing new, as with most cases of a switch
 			continue
 		}
 		a.work += len(a.blocks[succ].in)
-		for _, v := range a.blocks[succ].in {
-			a.add(v)
-		}
+		added = a.members.AppendNew(added, a.blocks[succ].in)
 	}
-	a.work += len(sets.out)
-	return a.keepIfLarger(b, &sets.out)
+	a.list, a.work = added, a.work+len(sets.out)
+	if len(added) == 0 {
+		return false
+	}
+	a.countGrowth(b, len(added))
+	sets.out = a.pool.Concat(sets.out, added)
+	return true
 }
 
 func (a *Analysis) growIn(b ir.Block) bool {
-	sets := &a.blocks[b]
-	a.clear()
-	a.addLiveThrough(b, sets.out)
-	for _, v := range sets.upward {
-		a.add(v)
-	}
+	sets, homes := &a.blocks[b], a.homes
 	a.work += len(sets.out) + len(sets.upward)
-	return a.keepIfLarger(b, &sets.in)
-}
-
-func (a *Analysis) keepIfLarger(b ir.Block, set *[]ir.Value) bool {
-	if len(a.list) <= len(*set) {
+	through := dense.Reserve(a.list[:0], len(sets.out)+len(sets.upward))
+	for _, v := range sets.out {
+		if homes[v] != b {
+			through = append(through, v)
+		}
+	}
+	in := through
+	if len(sets.upward) > 0 {
+		a.members.Fill(len(homes), through)
+		in = a.members.AppendNew(through, sets.upward)
+	}
+	a.list = in
+	if len(in) <= len(sets.in) {
 		return false
 	}
-	a.countGrowth(b, len(a.list)-len(*set))
-	*set = a.pool.Copy(a.list)
+	a.countGrowth(b, len(in)-len(sets.in))
+	sets.in = sets.out
+	if len(in) != len(through) || len(through) != len(sets.out) {
+		sets.in = a.pool.Copy(in)
+	}
 	return true
 }
 

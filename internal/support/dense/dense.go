@@ -57,7 +57,9 @@ type Set[K ID] struct {
 
 // Reset empties the set and admits ids below n.
 func (s *Set[K]) Reset(n int) {
-	s.stamps = Extend(s.stamps, n)
+	if n > len(s.stamps) {
+		s.stamps = Extend(s.stamps, n)
+	}
 	s.epoch++
 	if s.epoch == 0 {
 		clear(s.stamps)
@@ -68,9 +70,21 @@ func (s *Set[K]) Reset(n int) {
 // Fill is Reset, and then Add for each of the ids.
 func (s *Set[K]) Fill(n int, ids []K) {
 	s.Reset(n)
+	stamps, epoch := s.stamps, s.epoch
 	for _, k := range ids {
-		s.Add(k)
+		stamps[k] = epoch
 	}
+}
+
+// AppendNew adds the ids, and appends to list those that were new.
+func (s *Set[K]) AppendNew(list, ids []K) []K {
+	stamps, epoch := s.stamps, s.epoch
+	for _, k := range ids {
+		if stamps[k] != epoch {
+			stamps[k], list = epoch, append(list, k)
+		}
+	}
+	return list
 }
 
 // Has reports whether k is in the set. Ids past the bound are not.
@@ -174,4 +188,11 @@ func (a *Arena[T]) Copy(s []T) []T {
 	copied := a.Make(len(s))
 	copy(copied, s)
 	return copied
+}
+
+// Concat returns a copy of s followed by t.
+func (a *Arena[T]) Concat(s, t []T) []T {
+	joined := a.Make(len(s) + len(t))
+	copy(joined[copy(joined, s):], t)
+	return joined
 }

@@ -96,6 +96,9 @@ func PlainDeoptOperands(f *gc.Func, sites []ir.Value) (operands map[int][]ir.Val
 
 // KeepLive returns the live sets once each base outlives the pointers that derive from it.
 func (p *PointerToBase) KeepLive(sites []ir.Value, live liveness.Sets) liveness.Sets {
+	if len(p.order) == 0 { // nothing is live
+		return live
+	}
 	live = safepoints.LiveWithBases(p.Finder.f, sites, live, p.Of)
 	for _, set := range live {
 		for _, v := range set {
