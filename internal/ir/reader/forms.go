@@ -101,7 +101,7 @@ func (p *parser) cutSkeleton(i int) {
 }
 
 // copyForm reads the instruction whose opcode is at start, up to its attachments, if it has a known form.
-// If not it returns 0, and the caller must seek.
+// If not it returns 0, and consumes nothing.
 func (p *parser) copyForm(start int) ir.Value {
 	f, state, s := p.f, p.body, &p.body.forms
 	p.cutSkeleton(start)
@@ -116,7 +116,7 @@ func (p *parser) copyForm(start int) ir.Value {
 	if known.body != s.body {
 		from, model = &s.models, known.model
 	}
-	args, targets := p.valueStack, state.targets
+	before, args, targets := p.lexer, p.valueStack, state.targets
 	for _, arg := range from.Args(model) {
 		if from != f && arg != 0 {
 			arg = f.ImportConstant(from, arg)
@@ -134,6 +134,7 @@ func (p *parser) copyForm(start int) ir.Value {
 	p.valueStack, state.targets = args[:0], targets[:0]
 	p.seek(s.end)
 	if !p.isPastOperands() {
+		p.lexer = before
 		return 0
 	}
 	v := p.define(from.Op(model), from.Type(model), args...)

@@ -26,16 +26,17 @@ func (p *parser) instruction() ir.Value {
 	case tokLocal, tokLocalNumber:
 		state.result, opcode = p.text(), p.end+len(" = ")
 		if !strings.HasPrefix(p.src[p.end:], " = ") {
-			p.next()
-			p.expect('=')
-			opcode = p.start
+			opcode = len(p.src) // where there is no form
 		}
 	case tokLabel, '}':
 		p.fail("the block above does not end in a terminator; add ret, br or unreachable")
 	}
 	v := p.copyForm(opcode)
 	if v == 0 {
-		p.seek(opcode)
+		if state.result != "" {
+			p.next()
+			p.expect('=')
+		}
 		v = p.operation()
 		p.learnForm(v)
 	}
