@@ -63,7 +63,7 @@ func dispatch(ctx context.Context, args []string) error {
 		for _, c := range commands {
 			fmt.Fprintf(flags.Output(), "go run ./bench %s [flags] %s\n    \t%s\n", c.name, c.operands, c.summary)
 		}
-		fmt.Fprintf(flags.Output(), "\nWorkloads: %s\n\nFlags of %s:\n", knownWorkloads(), chosen.name)
+		fmt.Fprintf(flags.Output(), "\nWorkloads: %s\nModes to measure, as in blocks:frame: %s\n\nFlags of %s:\n", knownWorkloads(), knownModes(), chosen.name)
 		flags.PrintDefaults()
 	}
 	run := chosen.setUp(flags)

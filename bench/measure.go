@@ -99,7 +99,12 @@ func (h *harness) input(ctx context.Context, name string, scale float64) (string
 
 func (h *harness) measure(ctx context.Context, name string, scale float64, withOpt bool) (measurement, error) {
 	m := measurement{name: strings.TrimSuffix(filepath.Base(name), ".ll"), scale: scale}
-	input, err := h.input(ctx, name, scale)
+	workloadName, modeName := splitMode(name)
+	withOpt = withOpt && modeName == "" // opt has no other
+	input, err := h.input(ctx, workloadName, scale)
+	if err == nil && modes[modeName].readsAssembly {
+		input, err = h.assemble(ctx, input)
+	}
 	if err != nil {
 		return m, err
 	}
@@ -115,7 +120,7 @@ func (h *harness) measure(ctx context.Context, name string, scale float64, withO
 	for range h.runs {
 		if withOpt {
 			limited, cancel := context.WithTimeout(ctx, h.timeout)
-			c, err := rewriteOnce(limited, input, output, h.tools.Opt)
+			c, err := rewriteOnce(limited, input, output, h.tools.Opt, rewritePass, "-S")
 			cancel()
 			switch {
 			case ctx.Err() != nil:
@@ -129,7 +134,7 @@ func (h *harness) measure(ctx context.Context, name string, scale float64, withO
 				opt = append(opt, c)
 			}
 		}
-		c, err := rewriteOnce(ctx, input, output, h.rs4gc, "opt")
+		c, err := rewriteOnce(ctx, input, output, h.rs4gc, modes[modeName].args...)
 		if err != nil {
 			return m, err
 		}
@@ -149,7 +154,7 @@ func rewriteOnce(ctx context.Context, input, output, program string, args ...str
 		return cost{}, err
 	}
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, program, append(args, "-passes=rewrite-statepoints-for-gc", "-S", input, "-o", output)...)
+	cmd := exec.CommandContext(ctx, program, slices.Concat(args, []string{input, "-o", output})...)
 	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
 	start := time.Now()
 	err := cmd.Run()

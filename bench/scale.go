@@ -10,8 +10,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"github.com/rs4gc/rs4gc/internal/test/workload"
 )
 
 // series is one workload's measurements, by rising scale.
@@ -28,7 +26,7 @@ func scaleCommand(flags *flag.FlagSet) action {
 			return err
 		}
 		if len(operands) == 0 {
-			operands = workload.SyntheticNames()
+			operands = growthCases()
 		}
 		names, err := selectWorkloads(operands, false)
 		if err != nil {

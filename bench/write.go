@@ -26,12 +26,16 @@ func selectWorkloads(names []string, allowFiles bool) ([]string, error) {
 	}
 	var selected []string
 	for _, name := range names {
+		workloadName, modeName := splitMode(name)
+		_, isMode := modes[modeName]
 		switch {
+		case !isMode:
+			return nil, usagef("unknown mode %q: choose from %s", modeName, knownModes())
 		case name == "real":
 			selected = append(selected, workload.RealNames()...)
 		case name == "synthetic":
 			selected = append(selected, workload.SyntheticNames()...)
-		case slices.Contains(allWorkloads(), name) || allowFiles && isFile(name):
+		case slices.Contains(allWorkloads(), workloadName) || allowFiles && isFile(name):
 			selected = append(selected, name)
 		default:
 			return nil, usagef("unknown workload %q: choose from %s", name, knownWorkloads())
@@ -42,7 +46,10 @@ func selectWorkloads(names []string, allowFiles bool) ([]string, error) {
 
 func isFile(name string) bool { return strings.HasSuffix(name, ".ll") }
 
-func isReal(name string) bool { return slices.Contains(workload.RealNames(), name) }
+func isReal(name string) bool {
+	workloadName, _ := splitMode(name)
+	return slices.Contains(workload.RealNames(), workloadName)
+}
 
 // generator holds what decides a workload's text, apart from the scale.
 type generator struct {

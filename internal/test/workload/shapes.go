@@ -21,6 +21,9 @@ var shapes = [...]struct {
 	{"functions", functions, 10000},
 	{"wide", func(b *builder, n int) { allLive(b, "wide", n, 8) }, 8000},
 	{"backwards", backwards, 1000},
+	{"loops-quiet", quietLoops, 4000},
+	{"slots", escapingSlots, 4000},
+	{"addresses", staleAddresses, 4000},
 	{"dense", func(b *builder, n int) { allLive(b, "dense", 1000, n) }, 1000},
 }
 
@@ -200,4 +203,63 @@ func backwards(b *builder, n int) {
 	}
 	b.label(id("b", n))
 	b.end("b")
+}
+
+// quietLoops has n pointers live through n loops, with a call only before and after them all.
+func quietLoops(b *builder, n int) {
+	b.begin("quiet", "")
+	b.loadFields(n)
+	b.poll()
+	for i := range n {
+		loop, exit := id("h", i), id("x", i)
+		b.fallInto(loop)
+		b.load(id("r", i), "b")
+		b.compare(id("c", i), "eq", id("r", i), "null")
+		b.branch(id("c", i), loop, exit)
+		b.label(exit)
+	}
+	b.poll()
+	for i := range n {
+		b.keep(id("v", i))
+	}
+	b.end("b")
+}
+
+// escapingSlots has n stack slots that escape across a few calls, and then a few that escape across n calls.
+func escapingSlots(b *builder, n int) {
+	const few = 4
+	for function, size := range [...]struct{ slots, calls int }{{n, few}, {few, n}} {
+		b.begin(id("slots", function), "")
+		for i := range size.slots {
+			b.emit("%%s%d = alloca %s, align 8", i, gcPointer)
+		}
+		for i := range size.slots {
+			b.emit("store %s %%%s, ptr %%s%d, align 8", gcPointer, b.randomParam(), i)
+			b.emit("store volatile ptr %%s%d, %s %%b, align 8", i, gcPointer)
+		}
+		for i := range max(size.slots, size.calls) {
+			b.fallInto(id("b", i))
+			if i < size.calls {
+				b.poll()
+			}
+			b.emit("%%v%d = load %s, ptr %%s%d, align 8", i, gcPointer, i%size.slots)
+			b.keep(id("v", i))
+		}
+		b.end("a")
+	}
+}
+
+// staleAddresses is n pointers that each become an integer before a call, and a pointer again after it.
+func staleAddresses(b *builder, n int) {
+	b.begin("addresses", "")
+	for i := range n {
+		b.fallInto(id("b", i))
+		b.load(id("v", i), "a")
+		b.emit("%%i%d = ptrtoint %s %%v%[1]d to i64", i, gcPointer)
+		b.emit("%%j%d = add i64 %%i%[1]d, %d", i, b.randomOffset(8))
+		b.poll()
+		b.emit("%%p%d = inttoptr i64 %%j%[1]d to %s", i, gcPointer)
+		b.storeInt("%n", id("p", i))
+	}
+	b.end("a")
 }

@@ -1,0 +1,57 @@
+package main
+
+// A workload's name may end in a mode, as in blocks:frame, which says what rs4gc is to do with it.
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/test/workload"
+)
+
+type mode struct {
+	args []string
+	// readsAssembly says that the input is what llc makes of the workload, once that has frame roots.
+	readsAssembly bool
+}
+
+const rewritePass = "-passes=rewrite-statepoints-for-gc"
+
+var modes = map[string]mode{
+	"":       {args: []string{"opt", rewritePass, "-S"}},
+	"frame":  {args: []string{"opt", "--roots=frame"}},
+	"repair": {args: []string{"opt", "--repair-addresses"}},
+	"pack":   {args: []string{"stackmap", "--to=packed"}, readsAssembly: true},
+	"expand": {args: []string{"stackmap", "--to=llvm"}, readsAssembly: true},
+}
+
+func knownModes() string { return strings.Join(slices.Sorted(maps.Keys(modes))[1:], ", ") }
+
+// splitMode returns an empty mode for a name that has none.
+func splitMode(name string) (workloadName, modeName string) {
+	if isFile(name) {
+		return name, ""
+	}
+	workloadName, modeName, _ = strings.Cut(name, ":")
+	return workloadName, modeName
+}
+
+// growthCases is every shape in both forms of roots, and the other modes on shapes that give them work.
+func growthCases() []string {
+	names := workload.SyntheticNames()
+	for _, name := range workload.SyntheticNames() {
+		names = append(names, name+":frame")
+	}
+	return append(names, "addresses:repair", "functions:pack", "functions:expand")
+}
+
+// assemble returns the path of a module's assembly.
+func (h *harness) assemble(ctx context.Context, module string) (string, error) {
+	rewritten, assembly := module+".frame", module+".s"
+	if err := runTool(ctx, h.rs4gc, "opt", "--roots=frame", module, "-o", rewritten); err != nil {
+		return "", err
+	}
+	return assembly, runTool(ctx, llvmTool("llc"), "-O0", rewritten, "-o", assembly)
+}
