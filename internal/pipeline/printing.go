@@ -23,7 +23,7 @@ func (p Printing) appendTrace(log []byte, point rewrite.TracePoint, a *rewrite.A
 	var text printer.Printer
 	text.Number(a.Func)
 	if p.After[point] {
-		log = appendFunction(log, &text, a.Func, rewrite.PhaseNames[point])
+		log = appendFunction(log, &text, a, rewrite.PhaseNames[point])
 	}
 	switch {
 	case point == rewrite.LiveSetsFound:
@@ -65,12 +65,24 @@ func (p Printing) appendLiveSet(log []byte, text *printer.Printer, f *ir.Func, s
 	return log
 }
 
-func appendFunction(log []byte, text *printer.Printer, f *ir.Func, phase string) []byte {
+// appendFunction puts beside each site its live set and bases, as far as they are known.
+func appendFunction(log []byte, text *printer.Printer, a *rewrite.Analysis, phase string) []byte {
+	f, comments := a.Func, map[ir.Value][]byte{}
+	for i, set := range a.Live {
+		comment := []byte(" ; live:")
+		for _, v := range set {
+			comment = fmt.Appendf(comment, " %s", text.Value(v))
+			if a.Bases != nil && a.Bases.IsDerived(v) {
+				comment = fmt.Appendf(comment, " (base %s)", text.Value(a.Bases.Of(v)))
+			}
+		}
+		comments[a.Sites[i]] = comment
+	}
 	log = fmt.Appendf(log, "; *** IR Dump After %s on %s ***\n%s\n", phase, f.Global.Ref, text.Heading())
 	for _, b := range f.Blocks() {
 		log = fmt.Appendf(log, "%s:\n", text.Block(b)[1:])
 		for v := range f.Instrs(b) {
-			log = fmt.Appendf(log, "  %s\n", text.Instr(v))
+			log = fmt.Appendf(log, "  %s%s\n", text.Instr(v), comments[v])
 		}
 	}
 	return append(log, "}\n"...)
