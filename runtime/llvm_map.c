@@ -71,7 +71,7 @@ static void add_regions(Reader *in, const Record *record, uint64_t deopt_end) {
   check(in, next <= deopt_end);
 }
 
-static void add_record(Reader *in, const Record *record, uintptr_t return_address) {
+static void add_record(Reader *in, const Record *record, uintptr_t function, uintptr_t return_address) {
   // This is how llc marks a record that had too many locations.
   check(in, record->id != UINT64_MAX || record->count > 0);
   if (!is_statepoint(in, record)) {
@@ -86,7 +86,7 @@ static void add_record(Reader *in, const Record *record, uintptr_t return_addres
     rs4gc_fail(in, RS4GC_UNSUPPORTED_ROOT);
   for (uint64_t i = deopt_end; i < record->count; i += 2)
     rs4gc_add_pair(in, location(in, record, i), location(in, record, i + 1));
-  rs4gc_add_site(in, return_address, rs4gc_finish_roots(in));
+  rs4gc_add_site(in, function, return_address, rs4gc_finish_roots(in));
 }
 
 static void align(Reader *in) { take(in, -(uint64_t)(in->at - in->start) % 8); }
@@ -102,7 +102,7 @@ static void read_record(Reader *in, Record record, uintptr_t function) {
   take(in, read_field(in, 2) * LIVE_OUT_SIZE);
   align(in);
   if (!in->error)
-    add_record(in, &record, function + offset);
+    add_record(in, &record, function, function + offset);
 }
 
 static void read_map(Reader *in) {

@@ -102,6 +102,7 @@ static void read_code(Reader *in, Tables *tables, uintptr_t address) {
   }
   for (address = read_reference(in); in->at < in->end && !in->error;) {
     address += read_unsigned(in);
+    uintptr_t function = address;
     read_unsigned(in); // the frame's size
     for (uint64_t records = read_count(in); records > 0 && !in->error; records--) {
       address += read_unsigned(in);
@@ -111,7 +112,7 @@ static void read_code(Reader *in, Tables *tables, uintptr_t address) {
         read_unsigned(in);
       }
       if (check(in, set <= table->set_count) && set > 0)
-        rs4gc_add_site(in, address, table->sets[set - 1]);
+        rs4gc_add_site(in, function, address, table->sets[set - 1]);
     }
   }
 }

@@ -48,10 +48,12 @@ void *rs4gc_new_entry(Reader *in, int kind, uintptr_t address) {
   return entry;
 }
 
-void rs4gc_add_site(Reader *in, uintptr_t address, const Roots *roots) {
+void rs4gc_add_site(Reader *in, uintptr_t function, uintptr_t address, const Roots *roots) {
   Site *site = rs4gc_new_entry(in, SITES, address);
-  if (site)
-    site->roots = roots;
+  if (!site)
+    return;
+  site->function = function;
+  site->roots = roots;
 }
 
 const char *rs4gc_error_text(int error) {

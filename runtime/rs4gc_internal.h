@@ -73,6 +73,7 @@ typedef struct Entry {
 // A safepoint, by its return address.
 typedef struct {
   Entry entry;
+  uintptr_t function; // where that starts
   const Roots *roots;
 } Site;
 
@@ -112,7 +113,7 @@ void rs4gc_fail(Reader *in, int error);
 // These return null after an error.
 void *rs4gc_reserve(Reader *in, Arena *arena, size_t size);
 void *rs4gc_new_entry(Reader *in, int kind, uintptr_t address);
-void rs4gc_add_site(Reader *in, uintptr_t address, const Roots *roots);
+void rs4gc_add_site(Reader *in, uintptr_t function, uintptr_t address, const Roots *roots);
 
 static inline bool check(Reader *in, bool holds) {
   if (!holds)

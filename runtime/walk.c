@@ -65,31 +65,38 @@ static void move_frame(Walk *walk, Frame *frame, const Roots *roots) {
   add_bases(frame, roots, +1);
 }
 
-// The roots outlast the lock, since code that is on this stack cannot be removed.
-static int find_roots(uintptr_t return_address, const Roots **roots) {
+// The site outlasts the lock, since code that is on this stack cannot be removed.
+static int find_site(uintptr_t return_address, const Site **site) {
   rs4gc_lock_to_read();
-  const Site *site = (const Site *)rs4gc_find(SITES, return_address);
-  *roots = site ? site->roots : NULL;
-  int error = site ? RS4GC_OK : rs4gc_error_at(return_address);
+  *site = (const Site *)rs4gc_find(SITES, return_address);
+  int error = *site ? RS4GC_OK : rs4gc_error_at(return_address);
   rs4gc_unlock();
   return error;
 }
 
+// LLVM's map keeps the records of a copy of a function that was not linked, and they may reach past the one that was.
+static bool is_stray(Frame *frame, const Site *site) {
+  return site->function != _Unwind_GetRegionStart(frame) &&
+         (uintptr_t)_Unwind_FindEnclosingFunction((void *)site->entry.address) > site->function;
+}
+
 static _Unwind_Reason_Code visit_frame(Frame *frame, void *context) {
   Walk *walk = context;
-  const Roots *roots;
+  const Site *site;
   int is_interrupted = 0;
   walk->last_address = _Unwind_GetIPInfo(frame, &is_interrupted);
   // A signal can stop a function at its start, which is also where a call that ends the function before it returns.
   if (is_interrupted && walk->last_address == _Unwind_GetRegionStart(frame))
     return _URC_NO_REASON;
-  walk->error = find_roots(walk->last_address, &roots);
+  walk->error = find_site(walk->last_address, &site);
   if (walk->error) {
     rs4gc_load_maps();
-    walk->error = find_roots(walk->last_address, &roots);
+    walk->error = find_site(walk->last_address, &site);
   }
-  if (roots)
-    move_frame(walk, frame, roots);
+  if (site && is_stray(frame, site))
+    walk->error = RS4GC_AMBIGUOUS_MAP;
+  else if (site)
+    move_frame(walk, frame, site->roots);
   return walk->error ? _URC_NORMAL_STOP : _URC_NO_REASON;
 }
 

@@ -121,7 +121,7 @@ func sorted(ts *testscript.TestScript, _ bool, args []string) {
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	prepare(t, "clang-22", "ld.lld-22", "opt-22", "readelf", "objcopy")
+	prepare(t, "clang-22", "ld.lld-22", "opt-22", "readelf", "objcopy", "aarch64-linux-gnu-gcc", "qemu-aarch64")
 	runScripts(t, "testdata", nil, "FUZZ_RUNS="+strconv.Itoa(*fuzzRuns))
 }
 
