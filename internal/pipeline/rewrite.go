@@ -8,6 +8,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
 	"github.com/rs4gc/rs4gc/internal/transform/strip"
 )
 
@@ -42,6 +43,9 @@ func (w *worker) rewriteStage() stage {
 		}
 		if w.watches(f) {
 			w.watcher.Rewriting(f)
+		}
+		if w.config.GlobalRoots {
+			out.diagnostics = append(out.diagnostics, globalroots.Hidden(f, strategy)...)
 		}
 		result, err := rewriter.Rewrite(f, strategy)
 		out.diagnostics = append(out.diagnostics, result.Warnings...)

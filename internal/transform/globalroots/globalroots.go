@@ -27,13 +27,12 @@ const (
 )
 
 // List edits the module's top level, which nothing may be reading. It adds nothing if no global holds a GC pointer.
-// A constant is left out, since nothing can update it, and so is a declaration, which its own module lists.
 func List(m *ir.Module, declared gc.Strategies) (warnings []*diag.Diagnostic, err error) {
 	finder := &runFinder{layout: m.Layout, strategy: managedSpaces(m, declared), known: map[*ir.Type][]run{}}
 	var rows []string
 	for _, item := range m.Items {
 		g := item.Global
-		if g == nil || g.Kind != ir.Variable || g.Body == 0 || g.IsConstant || strings.HasPrefix(g.Name, "llvm.") {
+		if g == nil || !isListable(g) {
 			continue
 		}
 		runs := finder.appendShifted(nil, finder.runsOf(g.ValueType), 0)
@@ -54,6 +53,11 @@ func List(m *ir.Module, declared gc.Strategies) (warnings []*diag.Diagnostic, er
 		return warnings, nil
 	}
 	return warnings, addTable(m, rows)
+}
+
+// isListable leaves out a constant, since nothing can update it, and a declaration, which its own module lists.
+func isListable(g *ir.Global) bool {
+	return g.Kind == ir.Variable && g.Body != 0 && !g.IsConstant && !strings.HasPrefix(g.Name, "llvm.")
 }
 
 // managedSpaces joins the strategies that are declared or used. A module of data alone uses none.
