@@ -76,6 +76,9 @@ func (t *Timeline) Spend(work int) bool {
 	return t.budget >= 0
 }
 
+// Collects reports whether objects may move during an instruction.
+func (t *Timeline) Collects(v ir.Value) bool { return t.collects.Has(v) }
+
 // CollectionsThrough counts the collections up to and including v.
 func (t *Timeline) CollectionsThrough(v ir.Value) int32 {
 	if t.collects.Has(v) {

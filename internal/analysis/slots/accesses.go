@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
 func (t *tracer) findAccesses(s *Slot) {
@@ -36,7 +35,7 @@ func (t *tracer) findAccesses(s *Slot) {
 
 // add gives the slot an access of so many bytes at an address. A size of farOffset is not known.
 func (s *Slot) add(a Access, at address, size int64) {
-	a.at, a.Offset, a.End = at, at.offset, at.offset+size
+	a.at, a.size, a.Offset, a.End = at, size, at.offset, at.offset+size
 	a.IsExact = a.IsExact && at.isSure && at.stride == 0 && size < farOffset
 	if at.stride != 0 {
 		a.Offset, a.End = -farOffset, farOffset
@@ -94,121 +93,6 @@ func (t *tracer) isListedAsRoot(s *Slot, call ir.Value) bool {
 	return slices.Contains(live, s.Memory)
 }
 
-// A permission is something that a callee may do with memory that it is lent.
-type permission uint8
-
-const (
-	mayRead permission = 1 << iota
-	mayWrite
-	mayKeep
-)
-
-// lend adds all that unseen code may do. Whoever keeps the address may read what is there now.
-func (s *Slot) lend(call ir.Value, may permission, at address) {
-	s.IsPinned = true
-	for _, IsLate := range [...]bool{false, true} {
-		a := Access{Instr: call, Offset: -farOffset, End: farOffset, IsLate: IsLate, at: at}
-		if may&(mayRead|mayKeep) != 0 {
-			a.Kind = Reads
-			s.Accesses = append(s.Accesses, a)
-		}
-		if may&mayWrite != 0 {
-			a.Kind = writes
-			s.Accesses = append(s.Accesses, a)
-		}
-	}
-	if may&mayKeep != 0 {
-		s.keepers = append(s.keepers, call)
-	}
-}
-
-func permissionsOf(attrs *ir.Attrs) permission {
-	may := mayRead | mayWrite | mayKeep
-	for _, attr := range attrs.List() {
-		switch attr {
-		case "readnone":
-			may &^= mayRead | mayWrite
-		case "readonly":
-			may &^= mayWrite
-		case "writeonly":
-			may &^= mayRead
-		case "nocapture", "captures(none)", "captures(address)", "captures(address_is_null)":
-			may &^= mayKeep
-		}
-	}
-	return may
-}
-
-func (t *tracer) addArgument(s *Slot, call ir.Value, argument int, at address) {
-	f := t.f
-	if intrinsic := f.Intrinsic(call); intrinsic == ir.Memcpy || intrinsic == ir.Memset {
-		t.addBlockOperation(s, call, argument, at)
-		return
-	}
-	attrs, callee := f.Call(call).Param(argument), f.CalledFunction(call)
-	if f.Intrinsic(call) == ir.GCStatepoint {
-		callee, argument = f.GlobalOf(f.Arg(call, ir.StatepointTarget)), argument-ir.StatepointFirstArg
-	}
-	if callee != nil && argument >= 0 {
-		attrs = f.Module.Attrs.Union(callee.Param(argument), attrs)
-	}
-	// The callee looks after its own copy.
-	if byval, isCopied := attrs.Find(string(ByVal)); isCopied {
-		typ := typeIn(f.Module, byval)
-		s.add(Access{Instr: call, Kind: CopiesOut, IsExact: true, typ: typ}, at, sizeOf(f.Module, typ, 1))
-		return
-	}
-	s.borrower = cmp.Or(s.borrower, call)
-	may := permissionsOf(attrs)
-	if sret, isResult := attrs.Find(string(SRet)); isResult {
-		typ := typeIn(f.Module, sret)
-		result := Access{Instr: call, Kind: writes, IsExact: true, IsLate: true, typ: typ}
-		s.add(result, at, sizeOf(f.Module, typ, 1))
-		// Unless slots are reported in place, the callee answers for its result until it returns.
-		if t.callees.InPlace {
-			result.IsExact, result.IsLate = false, false
-			s.add(result, at, sizeOf(f.Module, typ, 1))
-			s.Accesses = append(s.Accesses, Access{Instr: call, Kind: Reads, IsLate: true, Offset: -farOffset, End: farOffset})
-		}
-		return
-	}
-	if callee != nil && argument >= 0 && !f.IsGCPointer(s.Memory) {
-		if seen := t.callees.summaryOf(callee, argument, f.Strategy); seen != nil {
-			seen.applyTo(s, call, at)
-			return
-		}
-	}
-	switch t.callees.reason(f, call) {
-	case gc.Intrinsic:
-		t.addLanes(s, call, at)
-		may &^= mayKeep
-	case gc.Library:
-		may &^= mayKeep
-	}
-	s.lend(call, may, at)
-}
-
-// addLanes notes the GC pointers that an intrinsic such as masked.store moves.
-func (t *tracer) addLanes(s *Slot, call ir.Value, at address) {
-	f := t.f
-	if f.IsGCPointer(call) {
-		t.addTyped(s, Access{Instr: call, Kind: Reads, typ: laneType(f, call, at)}, at)
-	}
-	for _, arg := range f.CallArgs(call) {
-		if f.IsGCPointer(arg) && f.Type(arg).IsVector() {
-			t.addTyped(s, Access{Instr: call, Kind: writes, typ: laneType(f, arg, at), value: arg}, at)
-		}
-	}
-}
-
-// laneType returns what lies at an address: one lane if it is among many, as in a gather.
-func laneType(f *gc.Func, vector ir.Value, at address) *ir.Type {
-	if at.stride != 0 {
-		return f.Type(vector).Scalar()
-	}
-	return f.Type(vector)
-}
-
 func (t *tracer) addBlockOperation(s *Slot, call ir.Value, argument int, at address) {
 	f, a := t.f, Access{Instr: call, Kind: CopiesOut, IsExact: true}
 	size, isConstant := f.IntValue(f.Arg(call, 2))
@@ -224,5 +108,4 @@ func (t *tracer) addBlockOperation(s *Slot, call ir.Value, argument int, at addr
 		a.Kind = CopiesIn
 	}
 	s.add(a, at, size)
-	s.IsPinned = s.IsPinned || !f.IsZero(f.Arg(call, 3))
 }

@@ -32,6 +32,9 @@ func (a address) shifted(by int64) address {
 func (a address) plus(b address) address {
 	sum := a.shifted(b.offset)
 	sum.stride, sum.isSure = gcd(sum.stride, b.stride), sum.isSure && b.isSure
+	if a.stride > 0 && b.stride == 0 && b.offset < 0 && sum.stride == a.stride { // as in a[i-1], which starts in a all the same
+		sum.offset = a.offset + (b.offset%a.stride+a.stride)%a.stride
+	}
 	sum.low, sum.high = max(sum.low+b.low-b.offset, -farOffset), min(sum.high+b.high-b.offset, farOffset)
 	return sum
 }

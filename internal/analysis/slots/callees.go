@@ -31,12 +31,6 @@ type summaryKey struct {
 	strategy *gc.Strategy
 }
 
-// A summary is what a function does with the memory that one parameter points to.
-type summary struct {
-	accesses       []Access
-	keeps, isMixed bool
-}
-
 func (c *Callees) reason(f *gc.Func, call ir.Value) gc.LeafReason {
 	if c.Policy.Leaves == nil {
 		return gc.NotLeaf
@@ -70,73 +64,27 @@ func (c *Callees) summarize(callee *ir.Global, strategy *gc.Strategy) []*summary
 		return nil
 	}
 	f := gc.Manage(&c.body, strategy)
-	var params []*Slot
+	found := c.Policy.Survey(f)
+	m := c.deeper.trace(f, found, lentSlots(f))
+	// Its own slots matter only if pointers can pass between them and its callers'.
+	if len(found.Allocas) > 0 && slices.ContainsFunc(m.Slots, m.exchanges) {
+		m = c.deeper.trace(f, found, append(lentSlots(f), allocas(f, found)...))
+		m.findCells()
+	}
+	return m.summarize()
+}
+
+func lentSlots(f *gc.Func) (params []*Slot) {
 	for _, param := range f.Params {
 		if f.Type(param).Kind == ir.PointerKind && !f.IsGCPointer(param) {
 			params = append(params, &Slot{Memory: param, Passing: lent, size: farOffset})
 		}
 	}
-	m := c.deeper.trace(f, c.Policy.Survey(f), params)
-	summaries := make([]*summary, len(f.Params))
-	for _, s := range params {
-		summaries[slices.Index(f.Params, s.Memory)] = m.summarize(s)
-	}
-	return summaries
+	return params
 }
 
-// summarize returns nil where the list of accesses would be long.
-func (m *Memory) summarize(s *Slot) *summary {
-	const mostAccesses = 256
-	f, result := m.f, &summary{keeps: len(s.keepers) > 0, isMixed: s.isMixed}
-	anyWrite := func(a Access) bool { return a.Kind >= Stores && a.Kind != Clears }
-	readsLate := m.walkBack(everywhere, s.Accesses, anyWrite, Reads, true)
-	var returns []ir.Block
-	for _, b := range f.ReversePostorder() {
-		if f.Op(f.Last(b)) == ir.OpRet {
-			returns = append(returns, b)
-		}
-	}
-	seen := map[Access]bool{}
-	for _, a := range s.Accesses {
-		copied := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, typ: a.typ, IsLate: readsLate}
-		if a.Kind >= Stores {
-			copied.Kind, copied.IsLate = writes, !m.collectionFollows(a)
-			copied.isInterior = m.writesInterior(a)
-			copied.mayBeArgument = a.mayBeArgument || a.value != 0 && f.HoldsGCPointer(a.value)
-			copied.IsExact = a.IsExact && m.timeline.Spend(len(returns)) &&
-				!slices.ContainsFunc(returns, func(b ir.Block) bool { return !f.Dominators().Dominates(f.BlockOf(a.Instr), b) })
-		}
-		if a.Kind >= Stores && (a.Kind == Clears || a.value != 0 && f.IsZero(a.value)) {
-			copied.Kind, copied.typ = Clears, nil
-		}
-		if !seen[copied] {
-			seen[copied], result.accesses = true, append(result.accesses, copied)
-		}
-	}
-	if len(result.accesses) > mostAccesses {
-		return nil
-	}
-	return result
-}
-
-// applyTo adds to a slot what a call does when it is given an address within it.
-func (sum *summary) applyTo(s *Slot, call ir.Value, at address) {
-	s.IsPinned, s.isMixed = true, s.isMixed || sum.isMixed
-	if sum.keeps {
-		s.keepers = append(s.keepers, call)
-	}
-	for _, a := range sum.accesses {
-		a.Instr, a.at = call, at.plus(a.at)
-		a.IsExact = a.IsExact && at.isSure && at.stride == 0
-		if at.stride != 0 || a.Offset == -farOffset {
-			a.Offset, a.End = -farOffset, farOffset
-		} else {
-			a.Offset, a.End = a.Offset+at.offset, a.End+at.offset
-		}
-		s.Accesses = append(s.Accesses, a)
-		if a.Kind == Reads && a.IsLate { // a late read may be early too, and so before the callee's own writes
-			a.IsLate = false
-			s.Accesses = append(s.Accesses, a)
-		}
-	}
+func (m *Memory) exchanges(s *Slot) bool {
+	return len(s.handed) > 0 || slices.ContainsFunc(s.Accesses, func(a Access) bool {
+		return a.Kind == CopiesIn || a.Kind == CopiesOut || a.value != 0 && m.f.HoldsGCPointer(a.value)
+	})
 }

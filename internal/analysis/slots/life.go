@@ -138,11 +138,20 @@ walk:
 // keeperAcrossCollection returns an instruction that keeps the slot's address, and that a collection follows within the slot's lifetime, or 0.
 func (m *Memory) keeperAcrossCollection(s *Slot) ir.Value {
 	f, t := m.f, m.timeline
-	ends := map[ir.Block][]ir.Value{}
+	var starts, ends []ir.Value
 	for _, a := range s.Accesses {
-		if a.IsExact && f.Intrinsic(a.Instr) == ir.Lifetime && !f.IsLifetimeStart(a.Instr) {
-			ends[f.BlockOf(a.Instr)] = append(ends[f.BlockOf(a.Instr)], a.Instr)
+		if f.IsLifetimeStart(a.Instr) {
+			starts = append(starts, a.Instr)
+		} else if a.IsExact && f.Intrinsic(a.Instr) == ir.Lifetime {
+			ends = append(ends, a.Instr)
 		}
+	}
+	// An optimizer may take a store of the address out of a lifetime, or let one store serve several.
+	outlasts := func(keeper ir.Value) bool {
+		return f.Op(keeper).IsInstruction() && !f.Op(keeper).IsCall() && (len(starts) != 1 || !m.precedes(starts[0], keeper))
+	}
+	if slices.ContainsFunc(s.keepers, outlasts) {
+		ends = nil
 	}
 	seen := &m.walked[0]
 	seen.Reset(f.NumBlocks())
@@ -155,8 +164,9 @@ func (m *Memory) keeperAcrossCollection(s *Slot) ir.Value {
 			from := dense.Pop(&stack)
 			b := f.BlockOf(from)
 			last, goesOn := f.Last(b), true
-			if i := slices.IndexFunc(ends[b], func(end ir.Value) bool { return t.Position[end] >= t.Position[from] }); i >= 0 {
-				last, goesOn = ends[b][i], false
+			i, _ := slices.BinarySearchFunc(ends, t.Position[from], func(end ir.Value, position int32) int { return cmp.Compare(t.Position[end], position) })
+			if i < len(ends) && f.BlockOf(ends[i]) == b {
+				last, goesOn = ends[i], false
 			}
 			if t.Collections[from] < t.CollectionsThrough(last) || !t.Spend(1+len(f.Succs(b))) {
 				return keeper
@@ -171,19 +181,26 @@ func (m *Memory) keeperAcrossCollection(s *Slot) ir.Value {
 	return 0
 }
 
+// precedes reports whether every path to the second instruction passes the first.
+func (m *Memory) precedes(first, second ir.Value) bool {
+	a, b := m.f.BlockOf(first), m.f.BlockOf(second)
+	return m.f.Dominators().Dominates(a, b) && (a != b || m.timeline.Position[first] < m.timeline.Position[second])
+}
+
 // isReadOnResumption reports whether a second return, as from setjmp, may find a stale pointer in the slot.
 func (m *Memory) isReadOnResumption(s *Slot) bool {
 	resumptions := m.timeline.Resumptions
-	isFilled := func(a Access) bool { return m.writesPointer(a) && m.collectionFollows(a) }
-	if len(resumptions) == 0 || s.Passing != ByVal && !slices.ContainsFunc(s.Accesses, isFilled) {
+	if len(resumptions) == 0 || s.Passing != ByVal && !slices.ContainsFunc(s.Accesses, m.writesPointer) {
 		return false
 	}
+	// If nothing can collect between a write and the jump back, the pointer arrives fresh.
+	isFresh := s.Passing != ByVal && !slices.ContainsFunc(s.Accesses, func(a Access) bool { return m.writesPointer(a) && m.collectionFollows(a) })
 	if !m.timeline.Spend(len(resumptions)) {
 		return true
 	}
 	resumed := &Slot{Cells: s.Cells, Accesses: slices.Clone(s.Accesses)}
 	for _, call := range resumptions {
-		resumed.Accesses = append(resumed.Accesses, Access{Instr: call, Kind: writes, Offset: -farOffset, End: farOffset, value: call})
+		resumed.Accesses = append(resumed.Accesses, Access{Instr: call, Kind: writes, Offset: -farOffset, End: farOffset, value: call, IsLate: isFresh})
 	}
 	m.sort(resumed.Accesses)
 	return m.GoesStale(resumed, func(a Access) bool { return a.value == a.Instr }, Reads)

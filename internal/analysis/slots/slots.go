@@ -47,8 +47,14 @@ type Slot struct {
 	// keepers are the instructions after which code may reach it unseen, and borrower is a call that is lent it.
 	keepers  []ir.Value
 	borrower ir.Value
+	// shapes are types that a callee is seen to put at or take from addresses within it.
+	shapes []placedType
+	// handed is what callees may put in it.
+	handed []inflow
 	// isMixed says that some word may be a pointer at one time and plain data at another.
 	isMixed bool
+	// isPassedToCollector says that a callee that may collect gets a copy of it.
+	isPassedToCollector bool
 	// feedsBase says that the base of something that is taken from it will be asked for.
 	feedsBase bool
 }
@@ -80,15 +86,15 @@ type Access struct {
 	// IsLate says that it follows the collection that its call may make.
 	IsLate bool
 	at     address
+	// size is that of a copy, or farOffset if it is not known.
+	size int64
 	// typ is what it moves, if that is known, and value what it writes, if that is a value of this function.
 	typ   *ir.Type
 	value ir.Value
 	// origin is the slot whose pointer a store copies as an integer, as instcombine makes of a small memcpy.
 	origin *Slot
-	// isInterior says that a callee may write an interior pointer.
-	isInterior bool
-	// mayBeArgument says that a callee writes a pointer, which may be one that it was given.
-	mayBeArgument bool
+	// link tells apart the copies that one callee makes.
+	link int32
 	// isLooseThere says that the offset in Partner is not known.
 	isLooseThere bool
 }
@@ -106,6 +112,10 @@ type Memory struct {
 	traits   *provenance.Traits
 	timeline *safepoints.Timeline
 	loops    *ir.Loops // once they are needed
+	// lentAt has the slots that each argument of a call may point into.
+	lentAt map[ir.Value][]*Slot
+	// strayCall is a call whose callee may store an interior pointer through an address that it finds in memory.
+	strayCall ir.Value
 	// A block is seen once with no collection behind a walk, and once with one.
 	walked [2]dense.Set[ir.Block]
 }
@@ -115,7 +125,10 @@ func Find(f *gc.Func, found *safepoints.Survey) *Memory { return (&Callees{}).Fi
 
 // Find returns all slots of f, without their cells.
 func (c *Callees) Find(f *gc.Func, found *safepoints.Survey) *Memory {
-	var all []*Slot
+	return c.trace(f, found, append(passedSlots(f), allocas(f, found)...))
+}
+
+func passedSlots(f *gc.Func) (all []*Slot) {
 	for i, param := range f.Params {
 		attrs := f.Global.Param(i)
 		if !attrs.Has(ir.ArgumentABI) || f.IsGCPointer(param) {
@@ -128,6 +141,10 @@ func (c *Callees) Find(f *gc.Func, found *safepoints.Survey) *Memory {
 			}
 		}
 	}
+	return all
+}
+
+func allocas(f *gc.Func, found *safepoints.Survey) (all []*Slot) {
 	for _, alloca := range found.Allocas {
 		if f.Op(alloca) != ir.OpAlloca { // it was promoted
 			continue
@@ -138,7 +155,7 @@ func (c *Callees) Find(f *gc.Func, found *safepoints.Survey) *Memory {
 		}
 		all = append(all, &Slot{Memory: alloca, Passing: Alloca, Type: f.ElemType(alloca), size: sizeOf(f.Module, f.ElemType(alloca), count)})
 	}
-	return c.trace(f, found, all)
+	return all
 }
 
 // trace finds the accesses of the slots.
@@ -147,13 +164,15 @@ func (c *Callees) trace(f *gc.Func, found *safepoints.Survey, all []*Slot) *Memo
 	if len(all) == 0 {
 		return m
 	}
-	m.timeline = safepoints.NewTimeline(f.Func, found)
+	m.timeline, m.lentAt = safepoints.NewTimeline(f.Func, found), map[ir.Value][]*Slot{}
 	tracer := newTracer(m)
 	for _, s := range all {
 		tracer.findAccesses(s)
+	}
+	m.linkCopies()
+	for _, s := range all {
 		m.sort(s.Accesses)
 	}
-	linkCopies(all)
 	return m
 }
 
@@ -182,46 +201,6 @@ func (m *Memory) sort(accesses []Access) {
 	slices.SortStableFunc(accesses, func(a, b Access) int {
 		return cmp.Or(cmp.Compare(moment(a), moment(b)), cmp.Compare(a.Kind, b.Kind))
 	})
-}
-
-// linkCopies joins the two ends of each memcpy. An end that may lie in several slots gets an access for each.
-func linkCopies(all []*Slot) {
-	type end struct {
-		slot   *Slot
-		access *Access
-	}
-	sources := map[ir.Value][]end{}
-	each := func(kind AccessKind, visit func(end)) {
-		for _, s := range all {
-			for i := range s.Accesses {
-				if s.Accesses[i].Kind == kind {
-					visit(end{s, &s.Accesses[i]})
-				}
-			}
-		}
-	}
-	each(CopiesOut, func(from end) { sources[from.access.Instr] = append(sources[from.access.Instr], from) })
-	var extra []end
-	each(CopiesIn, func(to end) {
-		for _, from := range sources[to.access.Instr] {
-			in, out := to.access, from.access
-			if in.Partner != nil {
-				in = new(*in)
-				extra = append(extra, end{to.slot, in})
-			}
-			if out.Partner != nil {
-				out = new(*out)
-				extra = append(extra, end{from.slot, out})
-			}
-			in.Partner, in.Shift = from.slot, out.at.offset-in.at.offset
-			out.Partner, out.Shift = to.slot, -in.Shift
-			in.isLooseThere, out.isLooseThere = out.at.stride != 0, in.at.stride != 0
-		}
-	})
-	for _, e := range extra {
-		i := slices.IndexFunc(e.slot.Accesses, func(a Access) bool { return a.Instr == e.access.Instr && a.Kind == e.access.Kind })
-		e.slot.Accesses = slices.Insert(e.slot.Accesses, i, *e.access)
-	}
 }
 
 // AccessedType returns the type that a load or a store moves.

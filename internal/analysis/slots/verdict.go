@@ -12,20 +12,14 @@ import (
 // ToPromote returns the slots whose cells must become SSA values, of those where that can be done.
 func (m *Memory) ToPromote() []*Slot {
 	all := m.WithPointers()
-	// Promotion makes an instruction for each cell that each access touches.
-	const leastBudget, budgetPerValue = 1 << 18, 16
-	budget := leastBudget + budgetPerValue*m.f.NumValues()
+	budget := m.f.GrowthBudget()
 	isChosen := map[*Slot]bool{}
 	var chosen []*Slot
 	choose := func(s *Slot) {
 		if s.IsPinned || isChosen[s] || len(s.Cells) == 0 || m.isReadOnResumption(s) {
 			return
 		}
-		cost := len(s.Cells)
-		for _, a := range s.Accesses {
-			cost += len(s.CellsIn(a.Offset, a.End))
-		}
-		if cost <= budget && len(s.Cells) <= gc.MaxFields {
+		if cost := m.promotionCost(s); cost <= budget && len(s.Cells) <= gc.MaxFields {
 			isChosen[s], chosen, budget = true, append(chosen, s), budget-cost
 		}
 	}
@@ -36,12 +30,12 @@ func (m *Memory) ToPromote() []*Slot {
 			waiting = append(waiting, s)
 		}
 	}
-	if writers := findWriters(all, m.writesNoBase); len(writers) > 0 {
-		m.findBaseFeeders(all, waiting)
+	if writers := m.findWriters(all, m.isNoBase); len(writers) > 0 || slices.ContainsFunc(all, m.isLoadedWhole) {
+		m.findBaseFeeders(all, append(waiting, m.likelyObjects(all, writers)...))
 		// A pointer may pass from slot to slot, so one that hides a base brings the others along.
 		hidesBase := slices.ContainsFunc(all, func(s *Slot) bool { return s.feedsBase && writers[s] != 0 })
 		for _, s := range all {
-			if hidesBase && s.feedsBase {
+			if s.feedsBase && (hidesBase || m.isLoadedWhole(s)) {
 				choose(s)
 			}
 		}
@@ -55,6 +49,42 @@ func (m *Memory) ToPromote() []*Slot {
 		}
 	}
 	return slices.DeleteFunc(all, func(s *Slot) bool { return !isChosen[s] })
+}
+
+// promotionCost estimates the instructions that promotion leads to.
+func (m *Memory) promotionCost(s *Slot) int {
+	cost := len(s.Cells)
+	for _, a := range s.Accesses {
+		touched := len(s.CellsIn(a.Offset, a.End))
+		if touched > 0 && a.typ != nil && a.Kind != CopiesOut {
+			touched = max(touched, len(m.f.FieldsOf(a.typ)))
+		}
+		cost += touched
+	}
+	// One short copy can make each cell of a large slot need a phi at every join, and a relocate at every site.
+	const leastLarge = 256
+	if len(s.Cells) >= leastLarge {
+		places := m.f.NumBlocks()
+		if !m.callees.InPlace {
+			places += len(m.found.Sites)
+		}
+		cost += len(s.Cells) * places / 2
+	}
+	return cost
+}
+
+// isLoadedWhole reports a load of an aggregate with several pointers, of which some may never have been set.
+func (m *Memory) isLoadedWhole(s *Slot) bool {
+	return slices.ContainsFunc(s.Accesses, func(a Access) bool {
+		return a.Kind == Loads && a.typ.IsAggregate() && len(s.CellsIn(a.Offset, a.End)) > 1
+	})
+}
+
+// likelyObjects returns the slots that may be reported in place, so that all that they get must be bases.
+func (m *Memory) likelyObjects(all []*Slot, interiors map[*Slot]ir.Value) []*Slot {
+	return slices.DeleteFunc(slices.Clone(all), func(s *Slot) bool {
+		return !m.callees.InPlace || interiors[s] != 0 || s.borrower == 0 && len(s.keepers) == 0
+	})
 }
 
 // A Verdict says what is to become of the slots that stay in memory.
@@ -71,9 +101,9 @@ func (m *Memory) Judge() (verdict Verdict) {
 	f, all := m.f, m.WithPointers()
 	// Such an object is itself in the stack map, for the collector to scan.
 	all = slices.DeleteFunc(all, func(s *Slot) bool { return f.IsGCPointer(s.Memory) })
-	interiors := findWriters(all, m.writesInterior)
+	interiors := m.findWriters(all, m.isInterior)
 	if len(interiors) > 0 {
-		m.findBaseFeeders(all, nil)
+		m.findBaseFeeders(all, m.likelyObjects(all, interiors))
 	}
 	for _, s := range all {
 		exposure, obstacle := m.exposure(s), m.obstacle(s, interiors[s])
@@ -84,7 +114,8 @@ func (m *Memory) Judge() (verdict Verdict) {
 			verdict.Messages = append(verdict.Messages, f.Warningf(diag.InteriorInSlot, interiors[s], "an interior pointer may be written here, and loses its base in %s, which cannot be promoted; store its base and an offset",
 				s.Describe(f.Func)))
 		case exposure == "":
-			if m.callees.InPlace && s.Passing == Alloca && !s.isMixed && slices.ContainsFunc(s.Accesses, func(a Access) bool { return a.Kind == CopiesOut }) {
+			isCopied := m.isLoadedWhole(s) || slices.ContainsFunc(s.Accesses, func(a Access) bool { return a.Kind == CopiesOut })
+			if m.callees.InPlace && s.Passing == Alloca && !s.isMixed && isCopied {
 				verdict.Copied = append(verdict.Copied, s)
 			}
 		case obstacle != "":

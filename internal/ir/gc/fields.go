@@ -79,3 +79,9 @@ func (f *Func) appendIndices(args []ir.Value, path []int) []ir.Value {
 	}
 	return args
 }
+
+// GrowthBudget returns how many instructions a phase may add by taking values or slots apart.
+func (f *Func) GrowthBudget() int {
+	const least, perValue = 1 << 18, 16
+	return least + perValue*f.NumValues()
+}

@@ -43,9 +43,14 @@ func Split(f *gc.Func, found *safepoints.Survey, stored []ir.Value) (int, error)
 		return 0, nil
 	}
 	s.growWebs(seeds)
+	budget := f.GrowthBudget()
 	for _, v := range s.web {
 		if err := s.checkSplittable(v); err != nil {
 			return 0, err
+		}
+		budget -= s.cost(v)
+		if budget < 0 {
+			return 0, f.Errorf(v, "%s holds GC pointers across a safepoint, and splitting it and others like it would make more than %d instructions; keep it in the heap", f.Describe(v), f.GrowthBudget())
 		}
 	}
 	s.firstNew = ir.Value(f.NumValues())
@@ -134,6 +139,22 @@ func (s *splitter) checkSplittable(v ir.Value) error {
 			f.Describe(v), f.DescribeCall(v))
 	}
 	return nil
+}
+
+// cost estimates the instructions that take the place of an aggregate, and that rebuild it for its users.
+func (s *splitter) cost(v ir.Value) int {
+	const fieldsPerInstruction = 64 // of those that are only listed, by the memory that they take
+	f, fields := s.f, len(s.f.FieldsOf(s.f.Type(v)))
+	cost := fields
+	if f.Op(v) == ir.OpInsertValue || f.Op(v) == ir.OpExtractValue {
+		cost /= fieldsPerInstruction
+	}
+	for _, use := range s.uses.Of(v) {
+		if !isWebOp(f.Op(use.User)) {
+			cost += fields
+		}
+	}
+	return cost
 }
 
 // start makes the parts of a source, and empty ones for a phi, so that all parts exist before their uses.

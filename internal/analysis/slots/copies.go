@@ -1,0 +1,200 @@
+package slots
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
+
+// A copy moves pointers without naming their type, so it takes the layout of one end to the other.
+
+type copyID struct {
+	instr ir.Value
+	link  int32
+}
+
+// linkCopies joins the two ends of each memcpy. An end that may lie in several slots gets an access for each.
+func (m *Memory) linkCopies() {
+	type end struct {
+		slot   *Slot
+		access *Access
+	}
+	idOf := func(e end) copyID { return copyID{e.access.Instr, e.access.link} }
+	sources := map[copyID][]end{}
+	each := func(kind AccessKind, visit func(end)) {
+		for _, s := range m.Slots {
+			for i := range s.Accesses {
+				if s.Accesses[i].Kind == kind {
+					visit(end{s, &s.Accesses[i]})
+				}
+			}
+		}
+	}
+	each(CopiesOut, func(from end) { sources[idOf(from)] = append(sources[idOf(from)], from) })
+	var extra []end
+	each(CopiesIn, func(to end) {
+		const accessCost = 16 // for the memory that one takes
+		if count := len(sources[idOf(to)]); count > 1 && !m.timeline.Spend(accessCost*count) {
+			to.slot.mix()
+			return
+		}
+		for _, from := range sources[idOf(to)] {
+			in, out := to.access, from.access
+			if in.Partner != nil {
+				in = new(*in)
+				extra = append(extra, end{to.slot, in})
+			}
+			if out.Partner != nil {
+				out = new(*out)
+				extra = append(extra, end{from.slot, out})
+			}
+			in.Partner, in.Shift = from.slot, out.at.offset-in.at.offset
+			out.Partner, out.Shift = to.slot, -in.Shift
+			in.isLooseThere, out.isLooseThere = out.at.stride != 0, in.at.stride != 0
+		}
+	})
+	for _, e := range extra {
+		e.slot.Accesses = append(e.slot.Accesses, *e.access)
+	}
+}
+
+// spreadCells carries cells along copies, both ways, until no slot gains one.
+func (m *Memory) spreadCells() {
+	type copied struct {
+		to                 *Slot
+		offset, end, shift int64
+		isLoose            bool
+	}
+	stack := slices.DeleteFunc(slices.Clone(m.Slots), func(s *Slot) bool { return len(s.Cells) == 0 })
+	for len(stack) > 0 {
+		s, done := dense.Pop(&stack), map[copied]bool{}
+		for _, a := range s.Accesses {
+			other, key := a.Partner, copied{a.Partner, a.Offset, a.End, a.Shift, a.isLooseThere}
+			if other == nil || other.Passing == lent || done[key] {
+				continue
+			}
+			done[key] = true
+			before, wasMixed := len(other.Cells), other.isMixed
+			m.copyCells(s, a)
+			if len(other.Cells) != before || other.isMixed != wasMixed {
+				stack = append(stack, other)
+			}
+		}
+	}
+}
+
+func (m *Memory) copyCells(s *Slot, a Access) {
+	other, cells := a.Partner, slices.Clone(s.CellsIn(a.Offset, a.End))
+	switch {
+	case len(cells) == 0 || !a.hasKnownSize() && (m.startsInText(s, a.at.offset) || m.startsInText(other, a.at.offset+a.Shift)):
+	case !m.timeline.Spend(len(cells) + len(other.Cells)):
+		other.mix()
+	case s.isMixed || a.at.stride != 0 || a.isLooseThere || !a.hasKnownSize() && (m.isTyped(other) || cells[0].Offset != a.Offset):
+		if !m.isTyped(other) || s.isMixed && a.Kind == CopiesOut {
+			other.mix()
+		}
+	default:
+		for _, c := range cells {
+			c.Offset += a.Shift
+			if c.Offset >= 0 && c.Offset+c.Size <= other.size {
+				other.Cells = append(other.Cells, c)
+			}
+		}
+		other.sortCells()
+	}
+}
+
+// startsInText reports whether a typed slot declares an array of bytes at an offset. A copy of unknown length is taken to stay within that.
+func (m *Memory) startsInText(s *Slot, offset int64) bool {
+	if !m.isTyped(s) || s.size == farOffset || offset < 0 || offset >= s.size {
+		return false
+	}
+	layout, typ, within := m.f.Module.Layout, s.Type, uint64(offset)
+	for typ.IsAggregate() && layout.Size(typ) > 0 {
+		within %= layout.Size(typ)
+		if typ.Kind == ir.ArrayKind {
+			if typ.Elem == ir.I8 {
+				return true
+			}
+			typ = typ.Elem
+			continue
+		}
+		field := sort.Search(len(typ.Fields), func(i int) bool { return layout.FieldOffset(typ, uint64(i)) > within }) - 1
+		typ, within = typ.Fields[field], within-layout.FieldOffset(typ, uint64(field))
+	}
+	return false
+}
+
+// findIntegerCopies finds the stores of integers that are pointers: loaded from cells, or made by ptrtoint.
+func (m *Memory) findIntegerCopies() {
+	f, origins := m.f, map[ir.Value]*Slot{}
+	isWord := func(s *Slot, a Access) bool {
+		cells := s.CellsIn(a.at.offset, a.at.offset+1)
+		return a.typ.Kind == ir.IntKind && len(cells) == 1 && cells[0].Offset == a.at.offset && 8*cells[0].Size == int64(a.typ.Bits)
+	}
+	for _, s := range m.Slots {
+		for _, a := range s.Accesses {
+			if a.Kind == Loads && len(s.Cells) > 0 && (a.at.stride == 0 || m.isTyped(s)) && isWord(s, a) {
+				origins[a.Instr] = s
+			}
+		}
+	}
+	for _, s := range m.Slots {
+		for i, a := range s.Accesses {
+			switch {
+			case a.Kind != Stores || !isWord(s, a):
+			case f.Op(a.value) == ir.OpPtrToInt && f.IsGCPointer(f.Arg(a.value, 0)):
+				s.Accesses[i].value = f.Arg(a.value, 0)
+			default:
+				s.Accesses[i].origin = origins[a.value]
+			}
+		}
+	}
+}
+
+// isBytes reports a type that says nothing of what lies in it.
+func isBytes(typ *ir.Type) bool {
+	for typ != nil && typ.Kind == ir.ArrayKind {
+		typ = typ.Elem
+	}
+	return typ == ir.I8
+}
+
+// findHiddenCells looks at untyped bytes that are copied from the heap and back, and so may be pointers.
+func (m *Memory) findHiddenCells(s *Slot) {
+	f := m.f
+	if !isBytes(s.Type) || s.isMixed || f.IsGCPointer(s.Memory) {
+		return
+	}
+	// A copy in has its source second, and a copy out has its destination first.
+	reach := func(kind AccessKind, operand int) (offset, end, width int64) {
+		offset, end = farOffset, 0
+		for _, a := range s.Accesses {
+			if a.Kind == kind && f.Intrinsic(a.Instr) == ir.Memcpy && f.IsGCPointer(f.Arg(a.Instr, operand)) {
+				offset, end = min(offset, max(a.Offset, 0)), max(end, min(a.End, s.size))
+				width = int64(f.Module.Layout.StoreSize(f.Type(f.Arg(a.Instr, operand))))
+			}
+		}
+		return offset, end, width
+	}
+	inOffset, inEnd, width := reach(CopiesIn, 1)
+	outOffset, outEnd, _ := reach(CopiesOut, 0)
+	known := slices.Clone(s.Cells)
+	for _, a := range s.Accesses {
+		if a.typ != nil { // an index over plain data says what all of it is
+			known = append(known, Cell{Offset: a.Offset, Size: a.End - a.Offset})
+		}
+	}
+	slices.SortFunc(known, func(a, b Cell) int { return cmp.Compare(a.Offset, b.Offset) })
+	offset, end := max(inOffset, outOffset), min(inEnd, outEnd)
+	for _, c := range append(known, Cell{Offset: end}) {
+		if width > 0 && min(c.Offset, end)-offset >= width {
+			s.mix()
+			return
+		}
+		offset = max(offset, c.Offset+c.Size)
+	}
+}

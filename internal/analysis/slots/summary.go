@@ -1,0 +1,160 @@
+package slots
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+)
+
+// A summary is what a function does with the memory that one parameter points to.
+type summary struct {
+	// accesses is empty if isVague, which says that they would be too many.
+	accesses []Access
+	isVague  bool
+	shapes   []placedType
+	// sources are the parameters that are, or point to, pointers that it may put there.
+	sources                        []int
+	keeps, isMixed, writesInterior bool
+	// These two are true of the whole function.
+	collects, hasStrayInterior bool
+}
+
+const mostAccesses = 256
+
+// summarize returns the summaries by parameter.
+func (m *Memory) summarize() []*summary {
+	f, summaries := m.f, make([]*summary, len(m.f.Params))
+	if len(m.Slots) == 0 {
+		return summaries
+	}
+	numbers, links, readers, hasStray := map[ir.Value]int{}, map[copyID]int32{}, m.readers(), m.strayInterior() != 0
+	for i, param := range f.Params {
+		numbers[param] = i
+	}
+	var returns []ir.Block
+	for _, b := range f.ReversePostorder() {
+		if f.Op(f.Last(b)) == ir.OpRet {
+			returns = append(returns, b)
+		}
+	}
+	for _, s := range m.Slots {
+		if s.Passing != lent {
+			continue
+		}
+		sum := &summary{keeps: len(s.keepers) > 0, isMixed: s.isMixed, collects: len(m.found.Collections()) > 0, hasStrayInterior: hasStray}
+		summaries[numbers[s.Memory]] = sum
+		sum.accesses, sum.shapes = m.effectsOn(s, returns, links), m.shapesWithin(s)
+		if len(sum.accesses) > mostAccesses {
+			sum.accesses, sum.isVague = nil, true
+		}
+		var params []ir.Value
+		params, sum.writesInterior = m.sourcesOf(s, readers)
+		for _, param := range params {
+			sum.sources = append(sum.sources, numbers[param])
+		}
+	}
+	return summaries
+}
+
+// effectsOn returns the accesses as a caller sees them, each once. Links numbers the copies between parameters.
+func (m *Memory) effectsOn(s *Slot, returns []ir.Block, links map[copyID]int32) (effects []Access) {
+	f, isAdded := m.f, map[Access]bool{}
+	add := func(a Access) {
+		if !isAdded[a] {
+			isAdded[a], effects = true, append(effects, a)
+		}
+	}
+	anyWrite := func(a Access) bool { return a.Kind >= Stores && a.Kind != Clears }
+	readsLate := m.walkBack(everywhere, s.Accesses, anyWrite, Reads, true)
+	for _, a := range s.Accesses {
+		effect := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, typ: a.typ}
+		if a.Kind >= Stores {
+			effect.Kind, effect.IsLate = writes, !m.collectionFollows(a)
+		}
+		if a.Partner != nil && a.Partner.Passing == lent {
+			id := copyID{a.Instr, a.link}
+			links[id] = cmp.Or(links[id], int32(len(links)+1))
+			add(Access{Kind: a.Kind, Offset: a.Offset, End: a.End, at: a.at, size: a.size, IsLate: effect.IsLate, link: links[id]})
+		}
+		// An early write may yet come after a late read, so it cannot be said to hide what the caller left.
+		if a.Kind >= Stores && a.IsExact && (effect.IsLate || !readsLate) && m.timeline.Spend(len(returns)) {
+			effect.IsExact = !slices.ContainsFunc(returns, func(b ir.Block) bool { return !f.Dominators().Dominates(f.BlockOf(a.Instr), b) })
+		}
+		if a.Kind == Clears || a.value != 0 && f.IsZero(a.value) {
+			effect.Kind, effect.typ = Clears, nil
+		}
+		add(effect)
+		if effect.Kind == Reads && readsLate {
+			effect.IsLate = true
+			add(effect)
+		}
+	}
+	return effects
+}
+
+// shapesWithin adds the pointers that are copied between a parameter's memory and the function's own slots.
+func (m *Memory) shapesWithin(s *Slot) []placedType {
+	for _, a := range s.Accesses {
+		if a.Partner == nil || a.Partner.isMixed || a.isLooseThere || !a.hasKnownSize() {
+			continue
+		}
+		start := a.at.offset + a.Shift
+		cells := a.Partner.CellsIn(start, start+a.size)
+		if !m.timeline.Spend(len(cells)) {
+			break
+		}
+		for _, c := range cells {
+			s.shapes = append(s.shapes, placedType{c.Type, a.at.shifted(c.Offset - start)})
+		}
+	}
+	return m.pointerShapes(s)
+}
+
+// addFindings adds what a callee's body says of the memory, whichever way that is lent.
+func (t *tracer) addFindings(s *Slot, l loan) {
+	s.isMixed = s.isMixed || l.seen.isMixed
+	s.addShapes(l)
+	if l.seen.keeps {
+		s.keepers = append(s.keepers, l.call)
+	}
+	if l.seen.writesInterior {
+		s.handed = append(s.handed, inflow{instr: l.call, isInterior: true})
+	}
+	for _, source := range l.seen.sources {
+		if source < len(l.args) {
+			s.handed = append(s.handed, inflow{instr: l.call, value: l.args[source]})
+		}
+	}
+	if l.seen.hasStrayInterior {
+		t.strayCall = cmp.Or(t.strayCall, l.call)
+	}
+}
+
+func (s *Slot) addShapes(l loan) {
+	if len(s.shapes)+len(l.seen.shapes) > 4*mostCells {
+		s.mix()
+		return
+	}
+	for _, shape := range l.seen.shapes {
+		s.shapes = append(s.shapes, placedType{shape.typ, l.at.plus(shape.at)})
+	}
+}
+
+// addEffects adds the reads and writes of a callee whose body is known.
+func (s *Slot) addEffects(l loan) {
+	s.IsPinned = true
+	if l.seen.isVague {
+		s.lend(l.call, l.may&^mayKeep, l.at)
+	}
+	for _, a := range l.seen.accesses {
+		a.Instr, a.at = l.call, l.at.plus(a.at)
+		a.IsExact = a.IsExact && l.at.isSure && l.at.stride == 0
+		if l.at.stride != 0 || a.Offset == -farOffset {
+			a.Offset, a.End = -farOffset, farOffset
+		} else {
+			a.Offset, a.End = a.Offset+l.at.offset, a.End+l.at.offset
+		}
+		s.Accesses = append(s.Accesses, a)
+	}
+}
