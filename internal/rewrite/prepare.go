@@ -83,7 +83,7 @@ func (j *job) inspect(f *gc.Func, p *prepared) error {
 		return nil
 	}
 	j.note(messages)
-	objects, stored := frame.Adopt(f, verdict)
+	objects, stored := frame.Adopt(f, verdict, p.Sites)
 	p.objects = objects
 	if len(stored) == 0 {
 		return nil

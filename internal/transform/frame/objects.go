@@ -1,6 +1,8 @@
 package frame
 
 import (
+	"slices"
+
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
@@ -15,7 +17,7 @@ type Object struct {
 
 // Adopt readies the slots that a verdict names, and returns its objects.
 // It also returns the aggregates that are stored in them, in which a pointer may be undefined.
-func Adopt(f *gc.Func, verdict slots.Verdict) (objects []Object, stored []ir.Value) {
+func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Object, stored []ir.Value) {
 	for _, s := range verdict.Copied {
 		words := s.Words(f.Module.Layout)
 		setNull(f.Func, s.Memory, words, f.Next(s.Memory))
@@ -25,8 +27,12 @@ func Adopt(f *gc.Func, verdict slots.Verdict) (objects []Object, stored []ir.Val
 			}
 		}
 	}
+	mayPush := len(verdict.Objects) > 0 && slices.ContainsFunc(sites, func(site ir.Value) bool { return mayPassOnStack(f.Func, site) })
 	for _, s := range verdict.Objects {
 		object := Object{s.Memory, s.Words(f.Module.Layout)}
+		if s.Passing == slots.ByVal && mayPush {
+			object.Memory = copyParameter(f.Func, s)
+		}
 		objects = append(objects, object)
 		if s.Passing == slots.Alloca {
 			f.SetAlign(s.Memory, max(f.Align(s.Memory), f.DefaultAlign(s.Memory), uint64(object.Words[0].Size)))
