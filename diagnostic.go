@@ -99,17 +99,3 @@ func locate(filename, text string, found ...*diag.Diagnostic) (located []Diagnos
 	}
 	return located
 }
-
-func (o *Options) configureDiagnostics(policy *diag.Policy) error {
-	policy.Limit = o.MaxDiagnostics
-	if o.WarningsAreFatal {
-		policy.TreatAll(diag.Fatal)
-	}
-	if err := policy.Treat(o.IgnoredWarnings, diag.Ignored); err != nil {
-		return fmt.Errorf("Options.IgnoredWarnings: %w", err)
-	}
-	if err := policy.Treat(o.FatalWarnings, diag.Fatal); err != nil {
-		return fmt.Errorf("Options.FatalWarnings: %w", err)
-	}
-	return nil
-}

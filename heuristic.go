@@ -2,10 +2,8 @@ package rs4gc
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 
-	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
@@ -41,28 +39,14 @@ type Costs struct {
 // DefaultCosts returns the costs that apply when Options.Costs is nil.
 func DefaultCosts() Costs { return Costs(remat.DefaultCosts()) }
 
-func (o *Options) configureRemat(rewrite *rewrite.Options) (err error) {
-	rewrite.Prune, rewrite.ForbidDerived = o.Prune, o.ForbidDerived
+func (o *Options) copyRemat(to *pipeline.Options) {
+	to.Rewrite.Prune, to.Rewrite.ForbidDerived = o.Prune, o.ForbidDerived
+	to.RematName = cmp.Or(string(o.Heuristic), to.RematName)
+	to.Remat.Threshold = max(cmp.Or(o.RematThreshold, to.Remat.Threshold), 0)
 	if o.Costs != nil {
-		rewrite.Costs = remat.Costs(*o.Costs)
-		if err := rewrite.Costs.Validate(); err != nil {
-			return fmt.Errorf("Options.Costs: %w", err)
-		}
+		to.Rewrite.Costs = remat.Costs(*o.Costs)
 	}
 	if o.CustomHeuristic != nil {
-		if o.Heuristic != "" {
-			return errors.New("both Options.Heuristic and Options.CustomHeuristic are set; set only one")
-		}
-		rewrite.Heuristic = remat.Custom{Heuristic: o.CustomHeuristic}
-		return nil
+		to.CustomHeuristic = remat.Custom{Heuristic: o.CustomHeuristic}
 	}
-	settings := remat.DefaultSettings()
-	if o.RematThreshold != 0 {
-		settings.Threshold = max(o.RematThreshold, 0)
-	}
-	rewrite.Heuristic, err = remat.ByName(string(cmp.Or(o.Heuristic, RematLLVM)), settings)
-	if err != nil {
-		return fmt.Errorf("Options.Heuristic: %w", err)
-	}
-	return nil
 }

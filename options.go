@@ -2,12 +2,9 @@ package rs4gc
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
+	"errors"
 
-	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
-	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/remat"
 )
 
@@ -51,6 +48,11 @@ type Options struct {
 	InferLeaves bool
 	// EmitCollector, if set, takes the place of the names in Collectors in the result, so that a stock llc accepts it.
 	EmitCollector string
+	// DisabledBuiltins names functions of the C library that may collect. With NoBuiltins, all of them may.
+	DisabledBuiltins []string
+	NoBuiltins       bool
+	// Triple and DataLayout, if set, replace those of the module.
+	Triple, DataLayout string
 	// Jobs is the number of functions worked on at once. The default is one for each core.
 	Jobs int
 	// Reader picks the front end for text. RewriteModule does not use it.
@@ -111,40 +113,22 @@ const (
 
 // config checks the options, and shares no memory with them.
 func (o *Options) config() (*pipeline.Config, error) {
-	config := pipeline.DefaultConfig()
-	config.UniqueIDs, config.GlobalRoots = o.UniqueStatepointIDs, o.GlobalRoots
-	config.Leaves, config.InferLeaves, config.EmitGC = slices.Clone(o.Leaves), o.InferLeaves, o.EmitCollector
-	config.Jobs, config.Upgrade, config.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
-	config.Rewrite.RequireDeopt, config.Rewrite.RepairAddresses = o.RequireDeopt, o.RepairAddresses
-	if err := o.configureRemat(&config.Rewrite); err != nil {
-		return nil, err
+	if o.CustomHeuristic != nil && o.Heuristic != "" {
+		return nil, errors.New("both Options.Heuristic and Options.CustomHeuristic are set; set only one")
 	}
-	if err := o.configureDiagnostics(&config.Diagnostics); err != nil {
-		return nil, err
-	}
-	if o.Jobs < 0 {
-		return nil, fmt.Errorf("Options.Jobs is %d; give 1 or more, or 0 for all cores", o.Jobs)
-	}
-	var err error
-	if config.Reader, err = pipeline.ParseReader(string(cmp.Or(o.Reader, AutoReader))); err != nil {
-		return nil, fmt.Errorf("Options.Reader: %w", err)
-	}
-	config.Rewrite.Roots, err = rewrite.ParseRoots(string(cmp.Or(o.Roots, RelocateRoots)))
-	if err != nil {
-		return nil, fmt.Errorf("Options.Roots: %w", err)
-	}
-	if len(o.Passes) > 0 {
-		config.Passes = nil
-	}
+	p := pipeline.DefaultOptions()
 	for _, pass := range o.Passes {
-		parsed, err := pipeline.ParsePasses(string(pass))
-		if err != nil {
-			return nil, fmt.Errorf("Options.Passes: %w", err)
-		}
-		config.Passes = append(config.Passes, parsed...)
+		p.PassLists = append(p.PassLists, string(pass))
 	}
-	if config.Strategies, err = gc.Declare(o.Collectors); err != nil {
-		return nil, fmt.Errorf("Options.Collectors%w", err)
-	}
-	return &config, nil
+	p.Collectors, p.EmitGC, p.Triple, p.Layout = o.Collectors, o.EmitCollector, o.Triple, o.DataLayout
+	p.RootsName, p.ReaderName = cmp.Or(string(o.Roots), p.RootsName), cmp.Or(string(o.Reader), p.ReaderName)
+	p.Rewrite.RequireDeopt, p.Rewrite.RepairAddresses = o.RequireDeopt, o.RepairAddresses
+	p.UniqueIDs, p.GlobalRoots = o.UniqueStatepointIDs, o.GlobalRoots
+	p.Leaves, p.InferLeaves, p.DisabledBuiltins, p.NoBuiltins = o.Leaves, o.InferLeaves, o.DisabledBuiltins, o.NoBuiltins
+	p.Jobs, p.Upgrade, p.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
+	p.IgnoredWarnings, p.FatalWarnings = o.IgnoredWarnings, o.FatalWarnings
+	p.WarningsAreFatal, p.Diagnostics.Limit = o.WarningsAreFatal, o.MaxDiagnostics
+	o.copyRemat(&p)
+	config, err := p.Build()
+	return &config, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/handle"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/liveness"
 	"github.com/rs4gc/rs4gc/ssa"
@@ -48,22 +49,23 @@ func Analyze(fn *ssa.Func, options Options) (_ *Analysis, err error) {
 		}
 		err = original.Module().Locate(err)
 	}()
-	strategies, err := gc.Declare(options.Collectors)
+	chosen := pipeline.DefaultOptions()
+	chosen.Collectors, chosen.Rewrite.RequireDeopt = options.Collectors, options.RequireDeopt
+	config, err := chosen.Build()
 	if err != nil {
-		return nil, fmt.Errorf("Options.Collectors%w", err)
+		return nil, err
 	}
-	strategy, err := strategies.For(original.Graph().Global)
+	strategy, err := config.Strategies.For(original.Graph().Global)
 	if err != nil {
 		return nil, err
 	}
 	if strategy == nil {
 		return &Analysis{live: liveness.Of(fn, func(ssa.Value) bool { return false })}, nil
 	}
-	settings := rewrite.DefaultOptions()
-	settings.RequireDeopt, settings.ReadBody = options.RequireDeopt, original.Module().ReadCallee
+	config.Rewrite.ReadBody = original.Module().ReadCallee
 	var found *rewrite.Analysis
 	prepared, err := original.Edited(func(f *ir.Func) (err error) {
-		found, err = rewrite.NewRewriter(f.Module, original.Module().Leaves(), settings).Analyze(f, strategy)
+		found, err = rewrite.NewRewriter(f.Module, original.Module().Leaves(), config.Rewrite).Analyze(f, strategy)
 		return err
 	})
 	if err != nil {

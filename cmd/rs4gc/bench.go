@@ -26,6 +26,7 @@ import (
 )
 
 type benchOptions struct {
+	options                pipeline.Options
 	experiment             bench.Experiment
 	heuristics, thresholds []string
 	top                    int
@@ -38,9 +39,8 @@ type benchOptions struct {
 }
 
 func benchCommand() *cli.Command {
-	o := &benchOptions{experiment: bench.Experiment{Config: pipeline.DefaultConfig()}}
-	config := &o.experiment.Config
-	config.Diagnostics.TreatAll(diag.Ignored)
+	o := &benchOptions{options: pipeline.DefaultOptions()}
+	o.options.NoWarnings = true
 	return &cli.Command{
 		Name:      "bench",
 		Usage:     "compare rematerialization heuristics on your own IR",
@@ -52,7 +52,7 @@ Examples:
    rs4gc bench build/ir
    rs4gc bench --llc -o report.html build/ir
    rs4gc bench --remat=llvm,none --thresholds=6 --prune --format=csv in.ll`,
-		Flags: append([]cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "remat", Usage: "compare the heuristics in `LIST`; the first is the baseline", DefaultText: strings.Join(remat.Names(), ","), Destination: &o.heuristics},
 			&cli.StringSliceFlag{Name: "roots", Usage: "compare the forms of roots in `LIST`", DefaultText: "relocate, and frame unless --remat is given"},
 			&cli.BoolFlag{Name: "prune", Usage: "measure only with pruning; --prune=false measures only without", DefaultText: "both"},
@@ -66,8 +66,8 @@ Examples:
 			optionalFlag{&cli.GenericFlag{Name: "llc", Value: &o.llcProgram, Usage: "measure frames, stack maps and code too, with PROGRAM or the newest llc on PATH"}},
 			&cli.StringSliceFlag{Name: "llc-arg", Usage: "give `ARG` to llc; may be repeated", Destination: &o.llc.Args},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Minute, Usage: "give up on one run of llc after `TIME`", Destination: &o.llc.Timeout},
-			cmdline.GCFlag(config), cmdline.JobsFlag(config),
-		}, cmdline.CostFlags(&config.Rewrite.Costs)...),
+			cmdline.GCFlag(&o.options), cmdline.JobsFlag(&o.options),
+		}, cmdline.LeafFlags(&o.options), cmdline.CostFlags(&o.options.Rewrite.Costs)),
 		Action: o.run,
 	}
 }
@@ -94,6 +94,10 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	o.experiment.Config, err = cmdline.Configure(ctx, cmd, &o.options)
+	if err != nil {
+		return err
+	}
 	if err := o.chooseVariants(cmd); err != nil {
 		return err
 	}
@@ -104,7 +108,7 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := cmdline.ProtectInputs(paths, cmdline.RestoreDash(o.output)); err != nil {
+	if err := cmdline.ProtectInputs(append(cmdline.LeafLists(cmd), paths...), cmdline.RestoreDash(o.output)); err != nil {
 		return err
 	}
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {

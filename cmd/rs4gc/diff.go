@@ -24,7 +24,7 @@ type diffOptions struct {
 	// shown is the most differences printed for one function; 0 is all.
 	shown   int
 	brief   bool
-	config  pipeline.Config
+	options pipeline.Options
 	against string
 	optArgs []string
 	timeout time.Duration
@@ -32,13 +32,13 @@ type diffOptions struct {
 }
 
 func diffCommand() *cli.Command {
-	o := &diffOptions{config: pipeline.DefaultConfig()}
+	o := &diffOptions{options: pipeline.DefaultOptions()}
 	againstFlags := slices.Concat([]cli.Flag{
 		&cli.StringSliceFlag{Name: "opt-arg", Usage: "give `ARG` to OPT alone; may be repeated", Destination: &o.optArgs},
 		&cli.DurationFlag{Name: "timeout", Value: 5 * time.Minute, Usage: "give up on OPT after `TIME` on one file", Destination: &o.timeout},
 		&cli.StringFlag{Name: "keep", TakesFile: true, Usage: "save both rewrites of each file that differs in `DIR`", Destination: &o.keep},
-		cmdline.JobsFlag(&o.config),
-	}, cmdline.RewriteFlags(&o.config))
+		cmdline.JobsFlag(&o.options),
+	}, cmdline.RewriteFlags(&o.options))
 	return &cli.Command{
 		Name:      "diff",
 		Usage:     "compare two rewrites of a module, ignoring names and order",

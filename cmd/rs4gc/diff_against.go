@@ -47,6 +47,7 @@ func (f fileOutcome) String() string {
 // An optComparison is one run of diff --against.
 type optComparison struct {
 	*diffOptions
+	config  pipeline.Config
 	program string
 	args    []string
 	inputs  []string
@@ -62,6 +63,10 @@ func (o *diffOptions) compareWithOpt(ctx context.Context, cmd *cli.Command) erro
 	if o.timeout <= 0 {
 		return cmdline.UsageErrorf("--timeout must be positive, such as 30s")
 	}
+	config, err := cmdline.Configure(ctx, cmd, &o.options)
+	if err != nil {
+		return err
+	}
 	program, err := exec.LookPath(o.against)
 	if err != nil {
 		return cmdline.UsageErrorf("--against takes the name or path of a program, and --opt-arg its arguments: %w", err)
@@ -71,7 +76,7 @@ func (o *diffOptions) compareWithOpt(ctx context.Context, cmd *cli.Command) erro
 		return err
 	}
 	args := append([]string{"-passes=" + pipeline.RewriteStatepoints.String(), "-S"}, flagsSharedWithOpt(cmd)...)
-	c := &optComparison{o, program, append(args, o.optArgs...), paths, bufio.NewWriter(os.Stdout), map[string]bool{}}
+	c := &optComparison{o, config, program, append(args, o.optArgs...), paths, bufio.NewWriter(os.Stdout), map[string]bool{}}
 	var counts [numFileOutcomes]int
 	for _, path := range paths {
 		outcome, detail, err := c.compare(ctx, path)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
-	"github.com/rs4gc/rs4gc/internal/pipeline"
 )
 
 // plainReporter is the reporter of a command that has no flags for messages.
@@ -17,21 +16,7 @@ func plainReporter() cmdline.Reporter { return cmdline.Reporter{Out: os.Stderr} 
 
 // readSource reads the module at path, or on standard input if path is "-".
 func readSource(ctx context.Context, path string) (*cmdline.Source, error) {
-	return readSourceFor(ctx, path, plainReporter())
-}
-
-func readSourceFor(ctx context.Context, path string, reporter cmdline.Reporter) (*cmdline.Source, error) {
-	return reporter.ReadSource(ctx, path, os.Stdin)
-}
-
-// loadSource is readSourceFor, and then reads the module's top level.
-func loadSource(ctx context.Context, path string, reporter cmdline.Reporter, config *pipeline.Config) (*cmdline.Source, *pipeline.Input, error) {
-	src, err := readSourceFor(ctx, path, reporter)
-	if err != nil {
-		return nil, nil, err
-	}
-	input, err := src.Load(config)
-	return src, input, err
+	return plainReporter().ReadSource(ctx, path, os.Stdin)
 }
 
 // expandInputs turns FILE|DIR arguments into files. A folder stands for the .ll

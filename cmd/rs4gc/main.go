@@ -24,11 +24,15 @@ func run(args []string) int {
 	return cmdline.ExitCode(dispatch(context.Background(), args), os.Stderr)
 }
 
+var takesResponseFiles = map[string]func(responseFiles ...string) *cli.Command{"opt": optCommand, "explain": explainCommand}
+
 func dispatch(ctx context.Context, args []string) (err error) {
 	var root *cli.Command
-	if len(args) > 1 && args[1] == "opt" {
-		root = rootWith(optCommand()) // setting up the flags of the others would be a tenth of a small run
-		args, err = cmdline.ExpandResponseFiles(ctx, args)
+	if len(args) > 1 && takesResponseFiles[args[1]] != nil {
+		command := takesResponseFiles[args[1]]
+		var responseFiles []string
+		args, responseFiles, err = cmdline.ExpandResponseFiles(ctx, args)
+		root = rootWith(command(responseFiles...)) // setting up the flags of the others would be a tenth of a small run
 	} else {
 		root = rootCommand()
 	}

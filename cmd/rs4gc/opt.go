@@ -10,18 +10,18 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
-	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/files"
 )
 
 type optOptions struct {
-	cmdline.Opt
-	version  bool
-	profiles profiles
+	*cmdline.Opt
+	responseFiles []string
+	version       bool
+	profiles      profiles
 }
 
-func optCommand() *cli.Command {
-	o := &optOptions{Opt: cmdline.Opt{Config: pipeline.DefaultConfig(), Reporter: plainReporter()}}
+func optCommand(responseFiles ...string) *cli.Command {
+	o := &optOptions{Opt: cmdline.NewOpt(os.Stderr), responseFiles: responseFiles}
 	version := &cli.BoolFlag{Name: "version", Usage: "print the version", Destination: &o.version}
 	return &cli.Command{
 		Name:      "opt",
@@ -31,7 +31,7 @@ func optCommand() *cli.Command {
    rs4gc opt in.ll -o out.ll
    rs4gc opt -passes=place-safepoints,rewrite-statepoints-for-gc < in.ll | llc`,
 		Flags:  slices.Concat(o.Flags(), o.profiles.flags(), []cli.Flag{version}),
-		Action: o.run,
+		Action: func(ctx context.Context, cmd *cli.Command) error { return o.Reporter.Reported(o.run(ctx, cmd)) },
 	}
 }
 
@@ -40,20 +40,24 @@ func (o *optOptions) run(ctx context.Context, cmd *cli.Command) error {
 		cli.ShowVersion(cmd.Root())
 		return nil
 	}
-	if err := o.Settle(cmd); err != nil {
+	if err := o.Settle(ctx, cmd); err != nil {
 		return err
 	}
-	err := o.profiles.around([]string{o.Input}, func() error { return o.transform(ctx) })
-	return o.Reporter.Reported(err)
+	// The result may replace the module, but no other input.
+	lists := append(cmdline.LeafLists(cmd), o.responseFiles...)
+	if err := cmdline.ProtectInputs(lists, o.Output); err != nil {
+		return err
+	}
+	return o.profiles.around(ctx, append(lists, o.Input), o.Output, func() error { return o.transform(ctx) })
 }
 
 func (o *optOptions) transform(ctx context.Context) error {
 	start := time.Now()
-	src, err := readSourceFor(ctx, o.Input, o.Reporter)
+	src, err := o.Reporter.ReadSource(ctx, o.Input, os.Stdin)
 	if err != nil {
 		return err
 	}
-	assembler := &files.Assembler{SkipVerify: len(o.Config.Strategies) > 0 && o.Config.EmitGC == ""}
+	assembler := &files.Assembler{SkipVerify: len(o.Config.Strategies) > 0}
 	if !o.Config.Upgrade {
 		assembler.Version = src.ReadBy
 	}

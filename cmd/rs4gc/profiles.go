@@ -1,7 +1,10 @@
 package main
 
 import (
-	"errors"
+	"bytes"
+	"cmp"
+	"context"
+	"io"
 	"os"
 	"runtime"
 	"runtime/pprof"
@@ -9,6 +12,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
+	"github.com/rs4gc/rs4gc/internal/support/files"
 )
 
 // profiles has the files for Go's profiler.
@@ -21,29 +25,29 @@ func (p *profiles) flags() []cli.Flag {
 	}
 }
 
-// around runs work under the profilers that were asked for.
-func (p *profiles) around(inputs []string, work func() error) (err error) {
-	if err := cmdline.ProtectInputs(inputs, p.cpu, p.memory); err != nil {
+// around runs work, which reads the inputs and writes the output, under the profilers that were asked for.
+func (p *profiles) around(ctx context.Context, inputs []string, output string, work func() error) error {
+	cpuFile, memoryFile := cmdline.RestoreDash(p.cpu), cmdline.RestoreDash(p.memory)
+	if err := cmp.Or(cmdline.ProtectInputs(inputs, cpuFile, memoryFile), cmdline.KeepApart(output, cpuFile, memoryFile)); err != nil {
 		return err
 	}
-	if p.cpu != "" {
-		file, createErr := os.Create(p.cpu)
-		if createErr != nil {
-			return createErr
-		}
-		defer func() { err = errors.Join(err, file.Close()) }()
-		if err := pprof.StartCPUProfile(file); err != nil {
+	var cpu bytes.Buffer
+	if cpuFile != "" {
+		if err := pprof.StartCPUProfile(&cpu); err != nil {
 			return err
 		}
-		defer pprof.StopCPUProfile()
 	}
-	if err := work(); err != nil || p.memory == "" {
-		return err
+	err := work()
+	if cpuFile != "" {
+		pprof.StopCPUProfile()
+		err = cmp.Or(err, files.ReplaceWithText(ctx, cpuFile, os.Stdout, func(out io.Writer) error {
+			_, err := cpu.WriteTo(out)
+			return err
+		}))
 	}
-	file, err := os.Create(p.memory)
-	if err != nil {
+	if err != nil || memoryFile == "" {
 		return err
 	}
 	runtime.GC() // the profile counts only up to the last collection
-	return errors.Join(pprof.Lookup("allocs").WriteTo(file, 0), file.Close())
+	return files.ReplaceWithText(ctx, memoryFile, os.Stdout, func(out io.Writer) error { return pprof.Lookup("allocs").WriteTo(out, 0) })
 }

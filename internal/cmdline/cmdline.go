@@ -31,13 +31,6 @@ type usageError struct{ error }
 // UsageErrorf returns an error in the way that a command was called.
 func UsageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-func asUsageError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return usageError{err}
-}
-
 // cliUnknownTopic is the exit code that the library gives to help on a command that does not exist.
 const cliUnknownTopic = 3
 
@@ -76,7 +69,7 @@ const dashStandIn = "\x00-"
 func respell(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		isValue := i > 0 && strings.HasPrefix(args[i-1], "-") && (strings.TrimLeft(args[i-1], "-") == "o" || strings.HasSuffix(args[i-1], "-arg"))
+		isValue := i > 0 && (flagName(args[i-1]) == "o" || strings.HasSuffix(flagName(args[i-1]), "-arg"))
 		if arg == "-" {
 			args[i] = dashStandIn
 		} else if strings.HasPrefix(arg, "-") && !isValue {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +20,20 @@ func ProtectInputs(inputs []string, outputs ...string) error {
 	for _, output := range outputs {
 		if output != "-" && slices.ContainsFunc(inputs, func(input string) bool { return isSameFile(input, output) }) {
 			return UsageErrorf("that would replace the input %s; give the output another name", diag.Printable(output))
+		}
+	}
+	return nil
+}
+
+// KeepApart refuses outputs that would replace each other. An empty name is no output.
+func KeepApart(outputs ...string) error {
+	outputs = slices.DeleteFunc(slices.Clone(outputs), func(name string) bool { return name == "" || name == os.DevNull })
+	for i, output := range outputs {
+		isSame := func(other string) bool {
+			return filepath.Clean(other) == filepath.Clean(output) || isSameFile(other, output)
+		}
+		if slices.ContainsFunc(outputs[:i], isSame) {
+			return UsageErrorf("two outputs are named %s; give each its own file", diag.Printable(output))
 		}
 	}
 	return nil
@@ -56,32 +71,43 @@ func readList(ctx context.Context, path string) (string, error) {
 // maxResponseFiles also ends a cycle.
 const maxResponseFiles = 1000
 
+// flagsWithSigils may be followed by a value that starts with @.
+var flagsWithSigils = []string{leafFlag, "func", "value"}
+
 // ExpandResponseFiles puts the words of FILE in place of each argument @FILE. As in
 // LLVM's tools, they may name further files, and an argument that names none stays.
-func ExpandResponseFiles(ctx context.Context, args []string) (expanded []string, err error) {
+func ExpandResponseFiles(ctx context.Context, args []string) (expanded, read []string, err error) {
 	pending := slices.Clone(args)
 	slices.Reverse(pending)
-	for read := 0; len(pending) > 0; {
+	for len(pending) > 0 {
 		arg := dense.Pop(&pending)
 		path, isFile := strings.CutPrefix(arg, "@")
-		isLeafList := len(expanded) > 0 && slices.Contains([]string{"-leaf", "--leaf"}, expanded[len(expanded)-1])
-		if !isFile || isLeafList || isMissing(path) {
+		isValue := len(expanded) > 0 && slices.Contains(flagsWithSigils, flagName(expanded[len(expanded)-1]))
+		if !isFile || isValue || isMissing(path) {
 			expanded = append(expanded, arg)
 			continue
 		}
-		read++
-		if read > maxResponseFiles {
-			return nil, UsageErrorf("%s includes itself, or there are more than %d response files", diag.Printable(arg), maxResponseFiles)
+		read = append(read, path)
+		if len(read) > maxResponseFiles {
+			return nil, nil, UsageErrorf("%s includes itself, or there are more than %d response files", diag.Printable(arg), maxResponseFiles)
 		}
 		text, err := readList(ctx, path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		words := splitWords(text)
 		slices.Reverse(words)
 		pending = append(pending, words...)
 	}
-	return expanded, nil
+	return expanded, read, nil
+}
+
+// flagName returns "" for an argument that is no flag.
+func flagName(arg string) string {
+	if !strings.HasPrefix(arg, "-") {
+		return ""
+	}
+	return strings.TrimLeft(arg, "-")
 }
 
 func isMissing(path string) bool {

@@ -54,7 +54,7 @@ func (l *llvmOpt) run(ctx context.Context, passes string, src *Source, out io.Wr
 	opt.Env = append(os.Environ(), calledVariable+"=1")
 	opt.WaitDelay = time.Second // a child of a wrapper script may hold the pipes open
 	err := opt.Run()
-	src.reporter.relay(said.String())
+	src.reporter.relay(strings.ReplaceAll(said.String(), "<stdin>:", src.Name+":"))
 	if _, failed := errors.AsType[*exec.ExitError](err); failed {
 		return fmt.Errorf("%s failed on %s with the passes %s: %w", l.program, src.Name, passes, err)
 	}

@@ -21,35 +21,38 @@ type Opt struct {
 	Input, Output      string
 	TextOnly, NoOutput bool
 
+	options                 pipeline.Options
 	passes                  string
 	steps                   []pipeline.Step
 	llvm                    llvmOpt
 	verifySafepoints, stats bool
 }
 
+// NewOpt returns a run whose flags are still to be read.
+func NewOpt(messages io.Writer) *Opt {
+	return &Opt{Reporter: Reporter{Out: messages}, options: pipeline.DefaultOptions()}
+}
+
 // ParseOpt reads the arguments of "rs4gc opt". It is safe for concurrent use.
 func ParseOpt(ctx context.Context, args []string) (*Opt, error) {
-	args, err := ExpandResponseFiles(ctx, args)
+	args, _, err := ExpandResponseFiles(ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	o := &Opt{Config: pipeline.DefaultConfig()}
+	o := NewOpt(io.Discard)
 	cmd := &cli.Command{
 		Name: "opt", Flags: o.Flags(), HideHelp: true, Writer: io.Discard, ErrWriter: io.Discard,
-		Action: func(_ context.Context, cmd *cli.Command) error { return o.Settle(cmd) },
+		Action: o.Settle,
 	}
 	return o, Run(ctx, cmd, append([]string{cmd.Name}, args...))
 }
 
 // Flags returns the flags that fill o. Settle must follow them.
 func (o *Opt) Flags() []cli.Flag {
-	config := &o.Config
+	config := &o.options.Config
 	return slices.Concat([]cli.Flag{
 		&cli.StringFlag{Name: "o", Value: "-", TakesFile: true, Usage: "write to `FILE`; a name that ends in .bc gets bitcode", Destination: &o.Output},
 		&cli.BoolFlag{Name: "S", Usage: "write text, as is done anyway unless the output is named *.bc", Destination: &o.TextOnly},
-		&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes,
-			Usage: "run a `LIST` of " + strings.Join(pipeline.PassNames(), ", ")},
-		&cli.StringFlag{Name: "llvm-opt", Sources: cli.EnvVars("RS4GC_OPT"), DefaultText: "RS4GC_OPT", TakesFile: true, Usage: "give any other pass to LLVM's opt, the program `OPT`", Destination: &o.llvm.program},
 		&cli.StringFlag{Name: "emit-gc", Usage: "rename the collectors of --gc to `NAME` in the output", Destination: &config.EmitGC},
 		&cli.BoolFlag{Name: "f", Usage: "ignored"},
 		&cli.BoolFlag{Name: "verify-each", Usage: "verify after every pass", Destination: &config.VerifyEach},
@@ -64,8 +67,18 @@ func (o *Opt) Flags() []cli.Flag {
 		&cli.BoolFlag{Name: "spp-print-liveset", Usage: "print what is live at each safepoint", Destination: &config.Print.LiveSets},
 		&cli.BoolFlag{Name: "spp-print-liveset-size", Usage: "print the size of each live set", Destination: &config.Print.LiveSetSizes},
 		&cli.BoolFlag{Name: "spp-print-base-pointers", Usage: "print the base of each live pointer", Destination: &config.Print.Bases},
-		printAfterFlag(config), JobsFlag(config), ReaderFlag(config),
-	}, o.Reporter.Flags(&config.Diagnostics), TargetFlags(config), RewriteFlags(config), LeafFlags(config), PollFlags(config))
+		printAfterFlag(config),
+	}, o.PipelineFlags())
+}
+
+// PipelineFlags returns those of the Flags that explain takes too.
+func (o *Opt) PipelineFlags() []cli.Flag {
+	options := &o.options
+	return slices.Concat([]cli.Flag{
+		&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes, Usage: "run a `LIST` of " + strings.Join(pipeline.PassNames(), ", ")},
+		&cli.StringFlag{Name: "llvm-opt", Sources: cli.EnvVars("RS4GC_OPT"), DefaultText: "RS4GC_OPT", TakesFile: true, Usage: "give any other pass to LLVM's opt, the program `OPT`", Destination: &o.llvm.program},
+		JobsFlag(options), ReaderFlag(options),
+	}, o.Reporter.Flags(options), TargetFlags(options), RewriteFlags(options), LeafFlags(options), PollFlags(options))
 }
 
 func printAfterFlag(config *pipeline.Config) cli.Flag {
@@ -86,13 +99,18 @@ func printAfterFlag(config *pipeline.Config) cli.Flag {
 }
 
 // Settle works out what depends on several flags, once cmd has read them all.
-func (o *Opt) Settle(cmd *cli.Command) (err error) {
+func (o *Opt) Settle(ctx context.Context, cmd *cli.Command) (err error) {
 	paths := append(Arguments(cmd), "-")
 	if len(paths) > 2 {
 		return UsageErrorf("opt takes one input, but %d were given; name the output with -o", len(paths)-1)
 	}
 	o.Input, o.Output = paths[0], RestoreDash(o.Output)
-	if o.steps, err = pipeline.ParseSteps(o.passes); err != nil {
+	o.Config, err = Configure(ctx, cmd, &o.options)
+	if err != nil {
+		return err
+	}
+	o.steps, err = pipeline.ParseSteps(o.passes)
+	if err != nil {
 		return usageError{err}
 	}
 	if o.verifySafepoints && !cmd.IsSet("passes") {
@@ -115,6 +133,12 @@ func (o *Opt) Settle(cmd *cli.Command) (err error) {
 }
 
 func isOurs(step pipeline.Step) bool { return step.Foreign == "" }
+func rewrites(step pipeline.Step) bool {
+	return slices.Contains(step.Passes, pipeline.RewriteStatepoints)
+}
+func placesPolls(step pipeline.Step) bool {
+	return slices.Contains(step.Passes, pipeline.PlaceSafepoints)
+}
 
 // A Publisher takes the function that prints a result, and runs it.
 type Publisher func(produce func(io.Writer) error) error
@@ -125,31 +149,65 @@ func (o *Opt) Transform(ctx context.Context, src *Source, start time.Time, publi
 		publish = func(produce func(io.Writer) error) error { return produce(nil) }
 	}
 	last := len(o.steps) - 1
-	for i := range last {
-		var text strings.Builder
-		if err := o.runStep(ctx, i, src, start, func(produce func(io.Writer) error) error { return produce(&text) }); err != nil {
-			return err
-		}
-		// Later messages point into a text that the user has never seen.
-		const mark = " (after earlier passes)"
-		src, start = o.Reporter.Source(strings.TrimSuffix(src.Name, mark)+mark, text.String()), time.Now()
+	input, err := o.runBefore(ctx, last, src)
+	if err != nil {
+		return err
 	}
-	return o.runStep(ctx, last, src, start, publish)
+	if input != src {
+		start = time.Now()
+	}
+	return o.runStep(ctx, last, input, start, publish)
 }
 
-func (o *Opt) runStep(ctx context.Context, i int, src *Source, start time.Time, publish Publisher) error {
-	step, later := o.steps[i], o.steps[i+1:]
-	if !isOurs(step) {
-		return publish(func(out io.Writer) error { return o.llvm.run(ctx, step.Foreign, src, out) })
+// RunUpToRewrite runs the steps before the one that rewrites. It returns that step's input and configuration.
+func (o *Opt) RunUpToRewrite(ctx context.Context, src *Source) (*Source, pipeline.Config, error) {
+	i := max(slices.IndexFunc(o.steps, rewrites), 0)
+	src, err := o.runBefore(ctx, i, src)
+	return src, o.configOf(i), err
+}
+
+// OurPasses returns the passes of the pipeline, less LLVM's.
+func (o *Opt) OurPasses() (passes []pipeline.Pass) {
+	for _, step := range o.steps {
+		passes = append(passes, step.Passes...)
 	}
-	config := o.Config
-	config.Passes, config.Log = step.Passes, o.Reporter.Out
+	return passes
+}
+
+func (o *Opt) runBefore(ctx context.Context, end int, src *Source) (*Source, error) {
+	name := src.Name + " (after earlier passes)" // later messages point into a text that the user has never seen
+	for i := range end {
+		var text strings.Builder
+		if err := o.runStep(ctx, i, src, time.Now(), func(produce func(io.Writer) error) error { return produce(&text) }); err != nil {
+			return nil, err
+		}
+		next := o.Reporter.Source(name, text.String())
+		if !isOurs(o.steps[i]) { // the first step of ours warns about versions
+			next.WrittenBy, next.ReadBy = src.WrittenBy, src.ReadBy
+		}
+		src = next
+	}
+	return src, nil
+}
+
+// configOf leaves to a later step what other passes could make untrue.
+func (o *Opt) configOf(i int) pipeline.Config {
+	config, later := o.Config, o.steps[i+1:]
+	config.Passes, config.Log = o.steps[i].Passes, o.Reporter.Out
 	if slices.ContainsFunc(later, isOurs) {
 		config.EmitGC, config.GlobalRoots = "", false
 	}
-	if slices.ContainsFunc(later, func(s pipeline.Step) bool { return slices.Contains(s.Passes, pipeline.PlaceSafepoints) }) {
+	if slices.ContainsFunc(later, rewrites) || slices.ContainsFunc(later, placesPolls) {
 		config.InferLeaves = false
 	}
+	return config
+}
+
+func (o *Opt) runStep(ctx context.Context, i int, src *Source, start time.Time, publish Publisher) error {
+	if step := o.steps[i]; !isOurs(step) {
+		return publish(func(out io.Writer) error { return o.llvm.run(ctx, step.Foreign, src, out) })
+	}
+	config := o.configOf(i)
 	input, err := src.Load(&config)
 	if err != nil {
 		return err
@@ -162,6 +220,9 @@ func (o *Opt) runStep(ctx context.Context, i int, src *Source, start time.Time, 
 	})
 	if err != nil {
 		return err
+	}
+	if config.EmitGC != "" && !config.Strategies.FitBuiltIn() {
+		src.Remark("LLVM's own collectors manage only address space 1, so give llc -disable-verify, and give check --gc " + config.EmitGC + "=SPACES")
 	}
 	if o.stats {
 		printStats(o.Reporter.Out, input.Reader, report)

@@ -7,8 +7,8 @@ import (
 )
 
 // PollFlags returns the flags that change where place-safepoints polls.
-func PollFlags(config *pipeline.Config) []cli.Flag {
-	o := &config.Polls
+func PollFlags(options *pipeline.Options) []cli.Flag {
+	o := &options.Polls
 	return []cli.Flag{
 		&cli.BoolFlag{Name: "spp-no-entry", Usage: "place no poll at function entry", Destination: &o.NoEntry},
 		&cli.BoolFlag{Name: "spp-no-backedge", Usage: "place no polls in loops", Destination: &o.NoBackedge},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
@@ -25,30 +26,23 @@ const (
 	fatalFlag  = "fatal-warning"
 )
 
-// Flags returns the flags that fill r and the policy.
-func (r *Reporter) Flags(policy *diag.Policy) []cli.Flag {
-	all := func(treatment diag.Treatment) func(context.Context, *cli.Command, bool) error {
-		return func(_ context.Context, _ *cli.Command, isOn bool) error {
-			if isOn {
-				policy.TreatAll(treatment)
-			}
-			return nil
-		}
-	}
-	named := func(treatment diag.Treatment) func(context.Context, *cli.Command, []string) error {
-		return func(_ context.Context, _ *cli.Command, names []string) error {
-			return asUsageError(policy.Treat(names, treatment))
-		}
-	}
+// Flags returns the flags that fill r and the options for diagnostics.
+func (r *Reporter) Flags(options *pipeline.Options) []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: "no-warn", Usage: "print no warnings", Destination: &r.silent, Action: all(diag.Ignored)},
-		&cli.BoolFlag{Name: "Werror", Usage: "treat warnings as errors", Action: all(diag.Fatal)},
-		&cli.StringSliceFlag{Name: ignoreFlag, Usage: "drop the warning `NAME`, as -Wno-NAME does", Action: named(diag.Ignored)},
-		&cli.StringSliceFlag{Name: fatalFlag, Usage: "fail on the warning `NAME`, as -Werror=NAME does", Action: named(diag.Fatal)},
+		&cli.BoolFlag{
+			Name: "no-warn", Usage: "print no warnings", Destination: &options.NoWarnings,
+			Action: func(_ context.Context, _ *cli.Command, isOn bool) error {
+				r.silent = isOn
+				return nil
+			},
+		},
+		&cli.BoolFlag{Name: "Werror", Usage: "treat warnings as errors", Destination: &options.WarningsAreFatal},
+		&cli.StringSliceFlag{Name: ignoreFlag, Usage: "drop the warning `NAME`, as -Wno-NAME does", Destination: &options.IgnoredWarnings},
+		&cli.StringSliceFlag{Name: fatalFlag, Usage: "fail on the warning `NAME`, as -Werror=NAME does", Destination: &options.FatalWarnings},
 		&cli.IntFlag{
 			Name: "max-diagnostics", Value: diag.DefaultLimit, Usage: "show `N` errors and N warnings; 0 shows all", Validator: NotNegative,
 			Action: func(_ context.Context, _ *cli.Command, most int) error {
-				policy.Limit = cmp.Or(most, -1)
+				options.Diagnostics.Limit = cmp.Or(most, -1)
 				return nil
 			},
 		},

@@ -38,36 +38,34 @@ func (s *Strategy) Holds(t *ir.Type) bool {
 type Strategies map[string]*Strategy
 
 // Declare returns the collectors that a map gives, and shares no memory with it.
-// An error starts with the key at fault, in brackets.
 func Declare(spaces map[string][]uint32) (Strategies, error) {
 	strategies := Strategies{}
 	for _, name := range slices.Sorted(maps.Keys(spaces)) {
 		if name == "" {
-			return nil, fmt.Errorf(`[""]: the name is empty; give the one that functions state as their gc`)
+			return nil, fmt.Errorf(`a name is empty; give the one that functions state as their gc`)
 		}
 		strategies[name] = &Strategy{Spaces: slices.Clone(spaces[name])}
 		if err := strategies[name].Validate(); err != nil {
-			return nil, fmt.Errorf("[%q]: %w", name, err)
+			return nil, fmt.Errorf("%q: %w", name, err)
 		}
 	}
 	return strategies, nil
 }
 
 // ParseDeclaration reads "NAME=1,2".
-func ParseDeclaration(text string) (string, *Strategy, error) {
+func ParseDeclaration(text string) (name string, spaces []uint32, err error) {
 	equals := strings.LastIndexByte(text, '=')
 	if equals < 1 {
 		return "", nil, fmt.Errorf("expected NAME=SPACE[,SPACE...], such as my-runtime=1, not %q", text)
 	}
-	strategy := &Strategy{}
 	for field := range strings.SplitSeq(text[equals+1:], ",") {
 		space, err := strconv.ParseUint(strings.TrimSpace(field), 10, 32)
 		if err != nil {
 			return "", nil, fmt.Errorf("%q is not the number of an address space", field)
 		}
-		strategy.Spaces = append(strategy.Spaces, uint32(space))
+		spaces = append(spaces, uint32(space))
 	}
-	return text[:equals], strategy, strategy.Validate()
+	return text[:equals], spaces, nil
 }
 
 // Validate checks the address spaces of a declared strategy.
@@ -81,6 +79,16 @@ func (s *Strategy) Validate() error {
 		return fmt.Errorf("the number of an address space must be below %d", 1<<24)
 	}
 	return nil
+}
+
+// FitBuiltIn reports whether each strategy manages what the built-in ones do.
+func (s Strategies) FitBuiltIn() bool {
+	for _, strategy := range s {
+		if !slices.Equal(strategy.Spaces, Default.Spaces) {
+			return false
+		}
+	}
+	return true
 }
 
 // For returns the strategy of a function, or nil if it uses no statepoints.
