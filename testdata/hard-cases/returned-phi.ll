@@ -1,6 +1,6 @@
 ; A loop phi and an exit phi merge two parameters and the result of a call whose parameter is `returned`.
 ; The exit phi gets a base phi, as in LLVM 22.
-; expect: rewrite
+; expect: same
 ; require: %result\.base = phi
 target triple = "x86_64-unknown-linux-gnu"
 

@@ -40,8 +40,8 @@ type Flow struct {
 // Trace returns the flow of f, or nil if no address in it can go stale or be taken for a base. It lasts until the next one.
 func Trace(f *gc.Func, found *safepoints.Survey) *Flow {
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
-	mayBeShown := len(found.Collections()) > 0 || f.Strategy.Holds(f.Global.ValueType.Result)
-	if !mayBeShown || !found.HasRawViews && !found.HasAddresses && !hasSlots {
+	collects, converts := len(found.Collections()) > 0, found.HasRawViews || found.HasAddresses
+	if matters := collects && (converts || hasSlots) || converts && f.Strategy.Holds(f.Global.ValueType.Result); !matters {
 		return nil
 	}
 	a := ir.Scratch[Flow](f.Func)

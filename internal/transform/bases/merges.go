@@ -97,7 +97,7 @@ func (b *Finder) collectMerges(start ir.Value) {
 		}
 		for _, input := range b.inputs(merge) {
 			defined, base := b.define(input), b.inputBase(input)
-			if defined.offset || base != defined.value {
+			if defined.offset && !b.handsBack(input, merge) || base != defined.value {
 				unproved++
 			}
 			if !b.isOpenMerge(base) || base == merge {
@@ -113,6 +113,12 @@ func (b *Finder) collectMerges(start ir.Value) {
 		m.nodes[user].unproved = unproved
 	}
 	m.users.Finish(len(m.nodes))
+}
+
+// handsBack reports a call that returns the merge that it feeds, which LLVM takes for the merge itself.
+func (b *Finder) handsBack(input, merge ir.Value) bool {
+	kind, sources := provenance.FlowOf(b.f.Func, input)
+	return kind == provenance.Repeats && b.f.Resolve(sources[0]) == merge
 }
 
 // defineLanes gives lane 0 to the lanes that a shuffle leaves to chance, since the collector is shown them all.
