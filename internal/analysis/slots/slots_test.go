@@ -123,3 +123,18 @@ func TestFates(t *testing.T) {
 		})
 	}
 }
+
+func TestPromotionHasABudget(t *testing.T) {
+	const copied = "; call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr @kept, i64 32000, i1 false)"
+	const fetched = "; call void @llvm.memcpy.p0.p0.i64(ptr @kept, ptr %s, i64 32000, i1 false)"
+	const call = "; call void @collect()"
+	for body, want := range map[string]string{
+		copied + call + fetched:                       "promoted",
+		strings.Repeat(copied, 200) + call + fetched:  "told",
+		copied + strings.Repeat(call, 2000) + fetched: "told",
+	} {
+		if got := fate(t, "%s = alloca [4000 x PTR]"+body, false); got != want {
+			t.Errorf("a body of %d bytes: got %s, want %s", len(body), got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package aggregates_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/rs4gc/rs4gc/internal/test/irtest"
@@ -35,4 +36,13 @@ func TestEveryWebThatHidesABaseIsSplit(t *testing.T) {
 func TestOthersAreLeft(t *testing.T) {
 	f, _ := split(t, "")
 	f.ExpectCount("insertvalue", 2)
+}
+
+func TestSplittingHasABudget(t *testing.T) {
+	f := irtest.Parse(t, `define void @f([4000 x PTR] %wide, ptr %to) gc "statepoint-example" {
+  call void @collect()
+`+strings.Repeat("store [4000 x PTR] %wide, ptr %to\n", 2000)+"ret void\n}")
+	if _, err := aggregates.Split(f.Func, f.Found, nil); err == nil || !strings.Contains(err.Error(), "would make more than") {
+		t.Errorf("the error is %v", err)
+	}
 }

@@ -56,7 +56,8 @@ type Frame struct {
 	fixed      []ir.Value
 	fixedCount int
 	// shown has, by site, the operands whose bases its statepoint needs at hand.
-	shown map[int][]shownPointer
+	shown      map[int][]shownPointer
+	shownBases map[shownOperand]ir.Value
 
 	needs   needList
 	carrier carrier
@@ -94,8 +95,10 @@ func Lower(f *gc.Func, request Request) (*Frame, error) {
 	for _, a := range fr.areas {
 		a.finish(f.Func)
 	}
-	fr.describeObjects()
-	fr.capture()
+	fr.indexShown()
+	regions := fr.packObjects()
+	fr.describe(regions)
+	fr.capture(regions)
 	return fr, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/test/irtest"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
@@ -142,4 +143,54 @@ exit:
 	if got := f.Names(derived); got != "p.kept" {
 		t.Errorf("%s crosses", got)
 	}
+}
+
+func TestAPhiPassesThroughNestedCatchswitches(t *testing.T) {
+	f, _ := lower(t, `define PTR @f(PTR %a, PTR %b, PTR %c) gc "statepoint-example" personality ptr null {
+entry:
+  invoke void @collect() to label %second unwind label %inner
+second:
+  invoke void @collect() to label %third unwind label %inner
+third:
+  invoke void @collect() to label %done unwind label %outer
+done:
+  ret PTR null
+inner:
+  %x = phi PTR [ %a, %entry ], [ %b, %second ]
+  %first = catchswitch within none [label %narrow] unwind label %outer
+narrow:
+  %pad = catchpad within %first []
+  catchret from %pad to label %done
+outer:
+  %y = phi PTR [ %x, %inner ], [ %c, %third ]
+  %last = catchswitch within none [label %wide] unwind to caller
+wide:
+  %any = catchpad within %last []
+  catchret from %any to label %caught
+caught:
+  ret PTR %y
+}`)
+	f.Expect("store PTR %a, ptr %y.root", "second:", "store PTR %b.reloaded, ptr %y.root", "third:", "store PTR %c.reloaded, ptr %y.root",
+		"wide:", "%y.merged = load PTR, ptr %y.root", "ret PTR %y.merged")
+}
+
+func TestManyObjectsShareARegion(t *testing.T) {
+	const n = 40
+	var body strings.Builder
+	for i := range n {
+		fmt.Fprintf(&body, "%%s%d = alloca { i64, PTR }\ncall void @lend(ptr %%s%d)\n", i, i)
+	}
+	f := irtest.Parse(t, "define void @f() gc \"statepoint-example\" {\n"+body.String()+"ret void\n}")
+	var objects []frame.Object
+	for _, s := range slots.Find(f.Func, f.Found).WithPointers() {
+		objects = append(objects, frame.Object{Memory: s.Memory, Words: s.Cells})
+	}
+	lowered, err := frame.Lower(f.Func, frame.Request{Sites: f.Found.Sites, Bases: bases.NewFinder(f.Func, f.Found).FindOf(nil), Objects: objects})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprintf("%x", masks(f, lowered)[0]); got != "[-5555555555555556 aaaa]" {
+		t.Errorf("the masks are %s, and not every other word of 80", got)
+	}
+	f.Expect("%gc.objects = alloca [640 x i8], align 8", "%s39.packed = getelementptr inbounds i8, ptr %gc.objects, i64 624", "@lend(ptr %s39.packed)")
 }

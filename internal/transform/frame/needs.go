@@ -8,8 +8,6 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
-	"github.com/rs4gc/rs4gc/internal/transform/bases"
-	"github.com/rs4gc/rs4gc/internal/transform/deadcode"
 )
 
 // A need is a place, outside the era of its definition, at which a pointer is wanted.
@@ -49,7 +47,7 @@ func (l *needList) of(v ir.Value) []need { return l.groups.Of(v) }
 func Crossing(f *gc.Func, sites, resumptions []ir.Value) (crossing, operands []ir.Value) {
 	eras := safepoints.NewEras(f.Func, Collections(sites, resumptions))
 	found := &ir.Scratch[needList](f.Func).isNeeded
-	crossing = PadPhis(f)
+	crossing = padPhis(f)
 	found.Fill(f.NumValues(), crossing)
 	for user := range f.AllInstrs() {
 		if f.Op(user) == ir.OpDebugRecord {
@@ -170,30 +168,4 @@ func isShown(f *ir.Func, call ir.Value, operand int) bool {
 		start += bundle.Len
 	}
 	return operand < 2 && (f.Intrinsic(call) == ir.AtomicMemcpy || f.Intrinsic(call) == ir.AtomicMemmove)
-}
-
-// Prune removes the base merges, made from firstAdded on, that only arguments would have kept alive. It returns how many.
-func Prune(f *gc.Func, sites []ir.Value, pointerToBase *bases.PointerToBase, firstAdded ir.Value) (merges int) {
-	sweep := deadcode.NewSweep(f.Func)
-	var made []ir.Value
-	for v := firstAdded; int(v) < f.NumValues(); v++ {
-		if op := f.Op(v); op.IsInstruction() && !op.IsCall() && f.Attachment(v, "is_base_value") != "" {
-			sweep.Optional.Add(v)
-			made = append(made, v)
-		}
-	}
-	if len(made) == 0 {
-		return 0
-	}
-	for _, site := range sites {
-		for i, v := range f.Args(site) {
-			if pointerToBase.Of(v) != 0 && isShown(f.Func, site, i) {
-				sweep.Need(pointerToBase.Of(v))
-			}
-		}
-	}
-	sweep.Mark(f.Args)
-	merges = len(made) - len(slices.DeleteFunc(made, sweep.Optional.Has))
-	sweep.Finish()
-	return merges
 }

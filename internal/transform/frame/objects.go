@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
@@ -35,7 +36,8 @@ func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Objec
 		}
 		objects = append(objects, object)
 		if s.Passing == slots.Alloca {
-			f.SetAlign(s.Memory, max(f.Align(s.Memory), f.DefaultAlign(s.Memory), uint64(object.Words[0].Size)))
+			widest := slices.MaxFunc(object.Words, func(a, b slots.Cell) int { return cmp.Compare(a.Size, b.Size) })
+			f.SetAlign(s.Memory, max(f.Align(s.Memory), f.DefaultAlign(s.Memory), uint64(widest.Size)))
 		}
 		for _, a := range s.Accesses {
 			switch {

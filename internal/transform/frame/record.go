@@ -20,10 +20,10 @@ func appendRegion(f *ir.Func, record []ir.Value, memory ir.Value, words int, siz
 	return record
 }
 
-// describeObjects makes a region for each width of pointer in each object.
-func (fr *Frame) describeObjects() {
+// describe makes a region for each width of pointer in each object.
+func (fr *Frame) describe(objects []Object) {
 	fr.fixed, fr.fixedCount = nil, 0
-	for _, object := range fr.Objects {
+	for _, object := range objects {
 		for rest := slices.Clone(object.Words); len(rest) > 0; fr.fixedCount++ {
 			size, words := rest[0].Size, 0
 			var masks []uint64
@@ -77,62 +77,25 @@ func (fr *Frame) Listed(site int) (listed []ir.Value) {
 	return listed
 }
 
-// BaseOf implements statepoint.Roots.
-func (fr *Frame) BaseOf(site int, v ir.Value) ir.Value {
-	for _, shown := range fr.shown[site] {
-		if fr.f.Arg(fr.Sites[site], shown.operand) == v {
-			return shown.base
+type shownOperand struct {
+	site    int
+	operand ir.Value
+}
+
+// indexShown must wait until the operands have been given their loads.
+func (fr *Frame) indexShown() {
+	fr.shownBases = map[shownOperand]ir.Value{}
+	for site, all := range fr.shown {
+		for _, shown := range slices.Backward(all) {
+			fr.shownBases[shownOperand{site, fr.f.Arg(fr.Sites[site], shown.operand)}] = shown.base
 		}
 	}
+}
+
+// BaseOf implements statepoint.Roots.
+func (fr *Frame) BaseOf(site int, v ir.Value) ir.Value {
 	if fr.f.Op(v).IsConstant() {
 		return 0
 	}
-	return v
-}
-
-// capture lets each region's address escape, so that no later optimizer forwards a store across a statepoint.
-// That costs no instruction, and stands as low as it can so that a path with no safepoint needs no frame.
-func (fr *Frame) capture() {
-	f := fr.f
-	for _, object := range fr.Objects {
-		point := f.First(f.Entry())
-		if f.Op(object.Memory) == ir.OpAlloca {
-			point = f.Next(object.Memory)
-		}
-		emitCapture(f.Func, object.Memory, point)
-	}
-	for _, a := range fr.areas {
-		var common ir.Block
-		for site, call := range fr.Sites {
-			if len(a.liveMasks(site)) > 0 {
-				common = cmp.Or(fr.commonDominator(cmp.Or(common, f.BlockOf(call)), f.BlockOf(call)), f.Entry())
-			}
-		}
-		point := f.InsertionPoint(common)
-		if common == 0 || common == f.Entry() || f.Global.Personality != "" { // in a funclet it would need a bundle
-			point = f.Next(a.memory)
-		}
-		emitCapture(f.Func, a.memory, point)
-	}
-	if len(fr.areas)+len(fr.Objects) == 0 {
-		return
-	}
-	for _, call := range fr.Sites {
-		f.SetFlags(call, f.Flags(call)&^ir.Tail) // which promises that the callee leaves the frame alone
-		if f.CallHas(call, ir.ReturnsTwice) {    // the back end cannot see the callee's attributes through a statepoint
-			details := *f.Call(call)
-			details.FnAttrs = f.Module.Attrs.Union(details.FnAttrs, f.Module.Attrs.Of("returns_twice"))
-			f.SetCall(call, f.StoreCall(&details))
-		}
-	}
-}
-
-func emitCapture(f *ir.Func, memory, before ir.Value) {
-	m := f.Module
-	call := f.NewValue(ir.OpCall, ir.Void, memory, f.Const(ir.OpAsm, ir.Ptr, `asm sideeffect "", "*m"`))
-	f.SetCall(call, f.StoreCall(&ir.Call{
-		Signature: m.Types.Function(ir.Void, false, f.Type(memory)),
-		Prototype: ir.Prototype{FnAttrs: m.Attrs.Of("nounwind", `"gc-leaf-function"`), ParamAttrs: []*ir.Attrs{m.Attrs.Of("elementtype(i8)")}},
-	}))
-	f.InsertBefore(call, before)
+	return cmp.Or(fr.shownBases[shownOperand{site, v}], v)
 }
