@@ -212,12 +212,24 @@ func (a *Flow) isInstruction(node ir.Value) bool {
 // stored returns what a store writes.
 func (a *Flow) stored(store ir.Value) disguise { return a.operand(store, 0).with(untraced) }
 
+// copiesPointer reports a store that moves a base, as an integer, from one word for GC pointers to another. It is in no disguise there.
+func (a *Flow) copiesPointer(store, word ir.Value) bool {
+	f, d := a.f, a.disguises[store]
+	if !a.isInstruction(store) || a.isInstruction(word) || a.memory.holdsPointer[word] == 0 {
+		return false
+	}
+	return f.Op(store) == ir.OpStore && f.Op(d.conversion) == ir.OpLoad && f.Arg(store, 0) == d.conversion && !d.isInterior()
+}
+
 func (a *Flow) spreadInMemory(node ir.Value) {
 	d := a.disguises[node]
 	if d.forms == 0 {
 		return
 	}
 	for _, next := range a.memory.edges.Of(node) {
+		if a.copiesPointer(node, next) {
+			continue
+		}
 		if !a.isInstruction(next) {
 			a.grow(next, d)
 			continue
