@@ -44,21 +44,12 @@ type deed struct {
 	sure bool
 	// guessed says that a callee touches a pointer somewhere near, so that these bytes may as well be data.
 	guessed bool
-	// supply is what a callee writes.
-	supply supply
+	// loan is one more than the position of the argument through which a callee does it, or else 0.
+	loan int32
 	// The lane is one of value, which is what is loaded or stored.
 	value ir.Value
 	lane  int32
 }
-
-// A supply says how a pointer that a callee writes may fail to be the start of an object.
-type supply struct {
-	isInterior bool
-	// params has a bit for each argument that it may be made of; the last stands for all the rest.
-	params uint32
-}
-
-func paramBit(position int) uint32 { return 1 << min(position, 31) }
 
 type access struct {
 	deed
@@ -336,7 +327,7 @@ func (a *accesses) argument(v ir.Value, site site, i int) {
 	}
 	if attr, found := site.attr(i, "byval"); found {
 		for _, l := range a.lanesIn(attr) {
-			a.add(deed{instr: v, action: reads}, address, l)
+			a.add(deed{instr: v, action: reads, loan: int32(i + 1)}, address, l)
 		}
 		return
 	}
@@ -346,13 +337,16 @@ func (a *accesses) argument(v ir.Value, site site, i int) {
 	}
 	terms, known := a.module.loan(site, i, a.own)
 	if !known {
+		keepsResult := terms.keeps && site.says(i, "sret") && site.mayCapture(i)
 		terms = a.statedLoan(v, site, i)
+		terms.keeps = terms.keeps || keepsResult
 	}
 	if terms.keeps {
 		a.onSlots(v, address, escapes)
 	}
 	for _, e := range terms.effects {
 		d := e.deedOf(v)
+		d.loan = int32(i + 1)
 		// A callee that unwinds may not have got so far. A result then means nothing.
 		d.sure = d.sure && (f.Op(v) != ir.OpInvoke || site.says(i, "sret"))
 		a.add(d, address, e.lane)

@@ -73,6 +73,8 @@ type cell struct {
 	index    cellID
 	selector selector
 	step     step
+	// loan is that of the deed by which a callee has written it.
+	loan int32
 }
 
 type graph struct {

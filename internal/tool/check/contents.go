@@ -29,11 +29,12 @@ type state struct {
 	stale    wordSet
 	broken   wordSet // it holds what no collector may be shown
 	escaped  wordSet
+	kept     wordSet // it has escaped, be it in an earlier lifetime
 	captured wordSet
 }
 
 func (s state) union(o state) state {
-	return state{s.initial | o.initial, s.outlived | o.outlived, s.held | o.held, s.stale | o.stale, s.broken | o.broken, s.escaped | o.escaped, s.captured | o.captured}
+	return state{s.initial | o.initial, s.outlived | o.outlived, s.held | o.held, s.stale | o.stale, s.broken | o.broken, s.escaped | o.escaped, s.kept | o.kept, s.captured | o.captured}
 }
 
 func (s *state) overwrite(words wordSet) {
@@ -263,12 +264,15 @@ func (c *contents) apply(s *state, t *touch, nextPause ir.Value) {
 		}
 		s.held |= t.word.bitIf(c.mayWriteAddress(t))
 		s.broken |= t.word.bitIf(c.breaks(t))
+		c.resumed.held |= s.held & t.word.bitIf(c.calls.resumed.Has(c.words.f.BlockOf(t.instr)))
 	case forgets:
 		s.overwrite(bit)
 		s.initial |= bit
 		s.escaped &^= bit
+		s.escaped |= s.kept & t.word.bitIf(c.words.f.IsLifetimeStart(t.instr))
 	case escapes:
 		s.escaped |= bit
+		s.kept |= bit
 	case captures:
 		s.captured |= bit
 	case lists:

@@ -58,11 +58,10 @@ type effect struct {
 	action                  action
 	late, sure              bool
 	writesOnlyData, guessed bool
-	supply                  supply
 }
 
 func (e effect) deedOf(call ir.Value) deed {
-	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure, guessed: e.guessed, supply: e.supply}
+	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure, guessed: e.guessed}
 	if e.writesOnlyData {
 		d.route = constant
 	}
@@ -75,7 +74,6 @@ type wordUse struct {
 	writes           bool // an address
 	writesEarly      bool // an address, and then collects
 	maySurvive       bool // it may return without having written
-	supply           supply
 }
 
 func (u wordUse) appendEffects(effects []effect, w word) []effect {
@@ -97,18 +95,24 @@ func (u wordUse) appendEffects(effects []effect, w word) []effect {
 		effects = append(effects, effect{lane: l, action: writes, late: true, sure: overwrites, writesOnlyData: !u.writes})
 	}
 	for i := range effects[first:] {
-		effects[first+i].guessed, effects[first+i].supply = w.guessed || w.loose, u.supply
+		effects[first+i].guessed = w.guessed || w.loose
 	}
 	return effects
 }
 
-// A port is a parameter of a function, or its result.
+// A port is a parameter of a function, or its result. A parameter that points to a slot stands for the pointers there.
 type port struct {
 	function *ir.Global
 	param    int
+	// isOutput says that it has what the function writes through the parameter, and not what it finds.
+	isOutput bool
 }
 
-const resultPort = -1
+const (
+	resultPort = -1
+	// anyOutput has all that a function writes through any parameter.
+	anyOutput = -2
+)
 
 // A handover gives a port a pointer that is no base, or that came through another port.
 type handover struct {
@@ -263,10 +267,10 @@ func (m *Module) checkHandovers(results []*Result) {
 		}
 	}
 	for _, r := range results {
-		count := 0
+		isReported := map[handover]bool{}
 		for _, h := range r.handovers {
-			if h.from.function == nil && isRoot[h.to] && count < m.Limit {
-				count++
+			if h.from.function == nil && isRoot[h.to] && len(isReported) < m.Limit && !isReported[h] {
+				isReported[h] = true
 				r.Findings = append(r.Findings, interiorHandover.at(r.function, h.pos, h.describe()))
 			}
 		}
@@ -278,6 +282,9 @@ func (h handover) describe() string {
 	receiver := "passed to " + h.to.function.Ref + ", which"
 	if h.to.param == resultPort {
 		receiver = "returned to a caller that"
+	}
+	if h.to.isOutput {
+		receiver = "written to the memory of a caller that"
 	}
 	return fmt.Sprintf("%s is %s takes it for the start of an object at a safepoint; hand over its base and an offset", h.pointer, receiver)
 }

@@ -257,30 +257,8 @@ func (r *reloads) written(t *touch, c cell) cellID {
 			return stored
 		}
 	}
-	if c.class == managedClass && t.supply != (supply{}) {
-		return r.supplied(t, c)
-	}
+	c.loan = t.loan
 	return g.entering(c)
-}
-
-// supplied returns a cell for a pointer that a callee writes, which is as fresh as the call.
-func (r *reloads) supplied(t *touch, c cell) cellID {
-	g := r.g
-	r.scratch = r.scratch[:0]
-	for position, arg := range siteOf(g.f, t.instr).args {
-		for i, l := range g.shapeOf(arg).lanes {
-			if t.supply.params&paramBit(position) != 0 && l.class == managedClass {
-				r.scratch = append(r.scratch, g.lane(arg, i))
-			}
-		}
-	}
-	c.open = true
-	id := g.add(c.as(reloaded), r.scratch...)
-	if !t.supply.isInterior {
-		return id
-	}
-	c.open, c.step.move = false, byVariable
-	return g.add(c.as(stepped), id)
 }
 
 func (r *reloads) write(t *touch, c cell) {

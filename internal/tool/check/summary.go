@@ -11,17 +11,18 @@ import (
 func (c *Checker) sumUp() {
 	c.sumUpLoans()
 	c.sumUpRoots()
+	c.sumUpMemory()
 	f := c.f
 	for v := range c.timeline.instrs() {
 		switch op := f.Op(v); {
-		// It is for the runtime's own code to say where an object starts.
-		case op == ir.OpRet && len(f.Args(v)) > 0 && c.result.isManaged:
-			c.noteHandover(v, f.Arg(v, 0), port{f.Global, resultPort})
+		// It is for the runtime's own code to say where an object starts, unless it only fetches a pointer.
+		case op == ir.OpRet && len(f.Args(v)) > 0 && (c.result.isManaged || f.Op(f.Arg(v, 0)) == ir.OpLoad):
+			c.noteHandover(v, f.Arg(v, 0), port{function: f.Global, param: resultPort})
 		case op.IsCall() && (f.Intrinsic(v) == ir.NotIntrinsic || f.Intrinsic(v) == ir.GCStatepoint):
 			site := siteOf(f, v)
 			if body := site.body(); body != nil && c.result.isManaged {
 				for i, arg := range site.args {
-					c.noteHandover(v, arg, port{body, i})
+					c.noteHandover(v, arg, port{function: body, param: i})
 				}
 			}
 		}
@@ -30,7 +31,6 @@ func (c *Checker) sumUp() {
 
 func (c *Checker) sumUpLoans() {
 	own := &c.result.summary
-	c.findSupplies()
 	for _, slot := range c.slots.all {
 		if slot.param < 0 {
 			continue
@@ -44,27 +44,6 @@ func (c *Checker) sumUpLoans() {
 		}
 		own.loans[slot.param] = terms
 		own.assumesNoFrames = own.assumesNoFrames || slot.owned
-	}
-}
-
-// findSupplies notes what the function writes to its caller's words.
-func (c *Checker) findSupplies() {
-	var written []cellID
-	for _, t := range c.words.touches {
-		if t.action == writes && c.words.slotOf(t.word).param >= 0 && c.words.all[t.word].managed {
-			written = append(written, t.cell)
-			use := &c.contents.uses[t.word]
-			use.supply.isInterior = use.supply.isInterior || c.distances.of[t.cell].isInterior()
-		}
-	}
-	var params uint32
-	for _, p := range c.portsBehind(written) {
-		if p.param != resultPort {
-			params |= paramBit(p.param)
-		}
-	}
-	for id := range c.contents.uses {
-		c.contents.uses[id].supply.params = params
 	}
 }
 
@@ -82,6 +61,11 @@ func (c *Checker) sumUpRoots() {
 		}
 	}
 	c.result.roots = c.portsBehind(stack)
+	for _, slot := range c.slots.all {
+		if slot.isRegion && slot.isArgument(c.f) {
+			c.result.roots = append(c.result.roots, c.paramPort(slot.address))
+		}
+	}
 }
 
 // portsBehind returns the ports that some cells may come from. It takes over the slice.
@@ -113,13 +97,87 @@ func (c *Checker) portOf(id cellID) (port, bool) {
 		v = f.StatepointOf(f.Arg(v, 0))
 	}
 	if f.Op(v) == ir.OpParam {
-		return port{f.Global, slices.Index(f.Params, v)}, true
+		return c.paramPort(v), true
+	}
+	if f.Op(v) == ir.OpLoad {
+		return c.lenderOf(f.Arg(v, 0))
 	}
 	if !f.Op(v).IsCall() {
 		return port{}, false
 	}
+	if f.Intrinsic(v) == ir.Memcpy {
+		return c.lenderOf(f.Arg(v, 1))
+	}
 	body := siteOf(f, v).body()
-	return port{body, resultPort}, body != nil
+	if entered.loan > 0 {
+		return port{function: body, param: int(entered.loan - 1), isOutput: true}, body != nil
+	}
+	return port{function: body, param: resultPort}, body != nil
+}
+
+func (c *Checker) paramPort(param ir.Value) port {
+	return port{function: c.f.Global, param: slices.Index(c.f.Params, param)}
+}
+
+// lenderOf returns the parameter into whose memory an address may point.
+func (c *Checker) lenderOf(address ir.Value) (port, bool) {
+	for _, p := range c.slots.placesOf(address) {
+		if slot := &c.slots.all[p.slot]; slot.param >= 0 {
+			return port{function: c.f.Global, param: slot.param}, true
+		}
+	}
+	return port{}, false
+}
+
+// sumUpMemory notes the pointers that go to callees, or back to the caller, in slots.
+func (c *Checker) sumUpMemory() {
+	f, own := c.f, &c.result.summary
+	outputs := port{function: f.Global, param: anyOutput, isOutput: true}
+	var written []cellID
+	for _, t := range c.words.touches {
+		slot, isPointer := c.words.slotOf(t.word), c.words.all[t.word].managed
+		switch {
+		case t.action == writes && slot.param >= 0 && isPointer:
+			written = append(written, t.cell)
+			c.noteCell(t.instr, t.cell, port{function: f.Global, param: slot.param, isOutput: true})
+		case t.action == reads && t.loan > 0 && isPointer && siteOf(f, t.instr).body() != nil:
+			c.noteCell(t.instr, t.cell, port{function: siteOf(f, t.instr).body(), param: int(t.loan - 1)})
+		}
+	}
+	sources := c.portsBehind(written)
+	// What passes through without being looked at has no cells.
+	for _, a := range c.accesses.all {
+		if slot := &c.slots.all[a.slot]; slot.param >= 0 && a.action == reads && f.Op(a.instr).IsCall() {
+			lender := port{function: f.Global, param: slot.param}
+			if body := siteOf(f, a.instr).body(); body != nil && a.loan > 0 {
+				own.handovers = append(own.handovers, handover{to: port{function: body, param: int(a.loan - 1)}, from: lender})
+			} else if f.Intrinsic(a.instr) == ir.Memcpy {
+				sources = append(sources, lender)
+			}
+		}
+	}
+	for _, source := range sources {
+		own.handovers = append(own.handovers, handover{to: outputs, from: source})
+	}
+	for _, slot := range c.slots.all {
+		if slot.param >= 0 && len(sources) > 0 {
+			own.handovers = append(own.handovers, handover{to: port{function: f.Global, param: slot.param, isOutput: true}, from: outputs})
+		}
+	}
+}
+
+// noteCell is noteHandover for a pointer in a slot.
+func (c *Checker) noteCell(at ir.Value, id cellID, to port) {
+	own := &c.result.summary
+	distance := c.distances.of[id]
+	if distance.isInterior() {
+		pointer := "the interior pointer " + c.f.Describe(c.graph.cells[distance.cause].value)
+		own.handovers = append(own.handovers, handover{to: to, pos: c.f.Pos(at), pointer: pointer})
+		return
+	}
+	if from, found := c.portOf(c.graph.cells[id].root); found {
+		own.handovers = append(own.handovers, handover{to: to, from: from})
+	}
 }
 
 func (c *Checker) noteHandover(at, pointer ir.Value, to port) {
