@@ -44,6 +44,7 @@ func TestOptions(t *testing.T) {
 	const relocate = "call coldcc ptr addrspace(1) @llvm.experimental.gc.relocate"
 	ownCollector := strings.NewReplacer("statepoint-example", "mine", "addrspace(1)", "addrspace(7)").Replace(managed)
 	costly := strings.NewReplacer("%p) gc", "%p, i64 %n) gc", "i64 8", "i64 %n").Replace(managed)
+	library := `target triple = "x86_64-linux-gnu"` + "\n" + strings.ReplaceAll(managed, "void @collect", "i32 @getchar")
 	polled := managed + "declare void @poll()\ndefine void @gc.safepoint_poll() {\n call void @poll()\n ret void\n}"
 	for name, test := range map[string]struct {
 		source     string
@@ -56,6 +57,11 @@ func TestOptions(t *testing.T) {
 		"below threshold": {costly, rs4gc.Options{RematThreshold: 3}, "%q.remat = ", "%q.relocated"},
 		"deopt":           {managed, rs4gc.Options{RequireDeopt: true}, "call void @collect()", relocate},
 		"leaves":          {managed, rs4gc.Options{Leaves: []string{"collect"}, InferLeaves: true}, `"gc-leaf-function"`, "gc.statepoint"},
+		"builtins":        {library, rs4gc.Options{DisabledBuiltins: []string{"getchar"}}, relocate, "call i32 @getchar"},
+		"no builtins":     {library, rs4gc.Options{NoBuiltins: true}, relocate, "call i32 @getchar"},
+		"triple":          {library, rs4gc.Options{Triple: "aarch64-linux-gnu"}, `triple = "aarch64-linux-gnu"`, relocate},
+		"layout":          {`target datalayout = "E"`, rs4gc.Options{DataLayout: "e"}, `datalayout = "e"`, `"E"`},
+		"emit":            {ownCollector, rs4gc.Options{Collectors: map[string][]uint32{"mine": {7}}, EmitCollector: "coreclr"}, `gc "coreclr"`, "mine"},
 		"unique ids":      {managed, rs4gc.Options{UniqueStatepointIDs: true}, "statepoint.p0(i64 1,", "2882400000"},
 		"upgrade":         {"declare void @f() readonly", rs4gc.Options{Upgrade: true}, "memory(read)", "readonly"},
 		"verify":          {managed, rs4gc.Options{Passes: []rs4gc.Pass{rs4gc.Verify}}, "call void @collect()", relocate},

@@ -61,7 +61,11 @@ const noteSeverity = "note"
 
 func (s *Source) message(severity string, note diag.Note) message {
 	at := s.Locate(note.Pos)
-	return message{File: s.Name, Line: at.Line, Column: at.Column, Severity: severity, Message: note.Message, Source: origin(note.Origin), excerpt: at.Excerpt()}
+	m := message{File: s.Name, Line: at.Line, Column: at.Column, Severity: severity, Message: note.Message, Source: origin(note.Origin)}
+	if s.Source != "" { // which it is if the file could not be read as text
+		m.excerpt = at.Excerpt()
+	}
+	return m
 }
 
 // Remark prints a note about the whole file, unless warnings are turned off.

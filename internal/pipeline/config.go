@@ -63,6 +63,8 @@ type Config struct {
 	Only func(*ir.Global) bool
 	// NewWatcher, if set, gives each worker a watcher, which is told the module's leaf calls.
 	NewWatcher func(*gc.Leaves) Watcher
+	// ModuleWarning, if set, is shown each warning that takes several functions to see, and says whether to report it.
+	ModuleWarning func(*ir.Global, *diag.Diagnostic) bool
 	// EachTime, if set, is given the times of each function, in source order.
 	EachTime func(*ir.Global, *Times)
 }

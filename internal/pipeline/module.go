@@ -10,7 +10,6 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
 	"github.com/rs4gc/rs4gc/internal/transform/leaves"
-	"github.com/rs4gc/rs4gc/internal/transform/polls"
 )
 
 // An extract is the little that is kept of a body.
@@ -52,7 +51,7 @@ func (r *run) markLeaves(ctx context.Context) error {
 	placesPolls := slices.Contains(r.config.Passes, PlaceSafepoints)
 	for i, g := range r.functions {
 		isUnread := summaries[i].Function == nil
-		if isUnread || g.Name == polls.FunctionName || placesPolls && g.GC != "" {
+		if isUnread || placesPolls && g.GC != "" {
 			summaries[i].Function, summaries[i].MayCollect = g, true
 		}
 	}

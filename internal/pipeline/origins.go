@@ -25,8 +25,14 @@ func (o *originFinder) addTo(d *diag.Diagnostic) {
 	}
 }
 
+// functionAt returns the index of the first function that does not end before pos.
+func functionAt(functions []*ir.Global, pos diag.Pos) int {
+	i, _ := slices.BinarySearchFunc(functions, pos, func(g *ir.Global, pos diag.Pos) int { return int(g.BodyEnd - pos) })
+	return i
+}
+
 func (o *originFinder) at(pos diag.Pos) diag.Origin {
-	i, _ := slices.BinarySearchFunc(o.functions, pos, func(g *ir.Global, pos diag.Pos) int { return int(g.BodyEnd - pos) })
+	i := functionAt(o.functions, pos)
 	if i == len(o.functions) {
 		return diag.Origin{}
 	}

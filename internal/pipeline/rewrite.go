@@ -68,7 +68,9 @@ func (r *run) reportModuleHazards() {
 		return w.bodies.Read(g, f) == nil && w.verifier.Function(f) == nil
 	}
 	for _, warning := range hazards.OfModule(summaries, r.leaves, read) {
-		r.report.add(warning)
+		if wants := r.config.ModuleWarning; wants == nil || wants(r.functions[functionAt(r.functions, warning.Pos)], warning) {
+			r.report.add(warning)
+		}
 	}
 }
 

@@ -91,8 +91,10 @@ func (r *run) execute(ctx context.Context) error {
 	if slices.Contains(r.config.Passes, checkRewrite) {
 		r.checks = r.newChecks()
 	}
-	// The ids of a function depend on those above it, picked or not.
-	due := r.indices(func(g *ir.Global) bool { return r.config.picks(g) || r.ids != nil && g.GC != "" })
+	// The ids of a function depend on those above it, and some of its warnings on all others, picked or not.
+	due := r.indices(func(g *ir.Global) bool {
+		return r.config.picks(g) || r.ids != nil && g.GC != "" || r.config.ModuleWarning != nil
+	})
 	err := inOrder(ctx, r.scheduleOf(due), len(r.workers), func(slot int) func(int) *outcome {
 		w := r.worker(slot)
 		return func(i int) *outcome {

@@ -60,7 +60,7 @@ func drawFunction(f *Function, id string) *picture {
 		n := add("box", "filled", fmt.Sprintf("line %d: %s", s.Line, s.title()), s.where())
 		for _, live := range s.Live {
 			action, style := string(live.Action), "solid"
-			if live.Action != Relocated {
+			if live.Action != Relocated && live.Action != InFrame {
 				style = "dashed"
 			}
 			if live.Action == Recomputed && live.Cost != nil {

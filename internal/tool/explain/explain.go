@@ -178,25 +178,49 @@ func Explain(ctx context.Context, input *pipeline.Input, config *pipeline.Config
 	if err != nil {
 		return nil, &pipeline.Report{}, err
 	}
-	m := &Module{File: options.File, Functions: make([]*Function, len(functions))}
-	results, text := map[*ir.Global]*Function{}, newText(input.Module.Source)
-	for i, g := range functions {
-		m.Functions[i] = &Function{Name: text.nameAt(g.Pos, '@'), Line: text.line(g.Pos), Safepoints: []Safepoint{}, Leaves: []Leaf{}, Values: []*Value{}}
-		results[g] = m.Functions[i]
+	m := &Module{File: options.File, Functions: []*Function{}}
+	e := &explainer{options, config, newText(input.Module.Source), m, map[*ir.Global]*Function{}, markedLeaves(input.Module)}
+	for _, g := range functions {
+		e.addFunction(g)
 	}
 	watched := *config
-	watched.Only = func(g *ir.Global) bool { return results[g] != nil }
+	watched.Only, watched.ModuleWarning = func(g *ir.Global) bool { return e.results[g] != nil }, e.addModuleWarning
 	watched.NewWatcher = func(leaves *gc.Leaves) pipeline.Watcher {
-		return &watcher{
-			options: options, results: results, text: text, config: config,
-			rewriter: rewrite.NewRewriter(input.Module, leaves, config.Rewrite),
-		}
+		return &watcher{explainer: e, rewriter: rewrite.NewRewriter(input.Module, leaves, config.Rewrite)}
 	}
 	report, err := pipeline.Run(ctx, input, nil, &watched)
+	slices.SortStableFunc(m.Functions, func(a, b *Function) int { return a.Line - b.Line })
 	if err == nil && options.Value != "" {
 		err = m.keepPicked(options)
 	}
 	return m, report, err
+}
+
+// An explainer is what the watchers of one module share.
+type explainer struct {
+	options Options
+	config  *pipeline.Config
+	text    *text
+	module  *Module
+	results map[*ir.Global]*Function
+	// wasLeaf has the functions that the input itself marks as leaves.
+	wasLeaf map[*ir.Global]bool
+}
+
+func (e *explainer) addFunction(g *ir.Global) *Function {
+	f := &Function{Name: e.text.nameAt(g.Pos, '@'), Line: e.text.line(g.Pos), Safepoints: []Safepoint{}, Leaves: []Leaf{}, Values: []*Value{}}
+	e.module.Functions, e.results[g] = append(e.module.Functions, f), f
+	return f
+}
+
+func markedLeaves(m *ir.Module) map[*ir.Global]bool {
+	marked := map[*ir.Global]bool{}
+	for _, item := range m.Items {
+		if g := item.Global; g != nil && g.FnAttrs.Has(ir.GCLeaf) {
+			marked[g] = true
+		}
+	}
+	return marked
 }
 
 // WriteJSON writes the explanation as one JSON object.

@@ -50,7 +50,7 @@ type pageValue struct {
 	Why   string `json:"why,omitempty"`
 }
 
-// A pageCall that has no ID is a leaf, or else its Remark says that it is a warning or a repair.
+// A pageCall that has no ID is a leaf, or else its Remark says what it is instead.
 type pageCall struct {
 	ID        string     `json:"id,omitempty"`
 	Line      int        `json:"line"`
@@ -128,6 +128,9 @@ func pageOf(f *Function) *pageFunction {
 	for _, warning := range f.Warnings {
 		title := "Warning: " + warning.Message + " [-W" + warning.Name + "]"
 		p.Calls = append(p.Calls, pageCall{Line: warning.Line, Callee: warning.Name, Title: title, Remark: "warning", Live: []pageLive{}})
+	}
+	for _, object := range f.StackObjects {
+		p.Calls = append(p.Calls, pageCall{Line: object.Line, Callee: object.Name, Title: "The " + object.story(), Remark: "in place", Live: []pageLive{}})
 	}
 	for _, repair := range f.Repairs {
 		p.Calls = append(p.Calls, pageCall{Line: repair.Line, Callee: repair.Name, Title: "Repair: " + repair.story(), Remark: "repair", Live: []pageLive{}})

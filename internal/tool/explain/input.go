@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -159,9 +160,21 @@ func (w *watcher) leafReason(call ir.Value) string {
 		return ""
 	case gc.AlreadyStatepoint:
 		return reason.String() + ", with id " + strconv.FormatUint(statepointID(w.f, call), 10)
+	case gc.Marked:
+		return w.whyMarked(w.f.CalledFunction(call))
 	default:
 		return reason.String()
 	}
+}
+
+func (w *watcher) whyMarked(callee *ir.Global) string {
+	switch {
+	case callee == nil || w.wasLeaf[callee] || !callee.FnAttrs.Has(ir.GCLeaf):
+		return gc.Marked.String()
+	case slices.Contains(w.config.Leaves, callee.Name):
+		return "--leaf names it"
+	}
+	return "--infer-leaves found that it never collects"
 }
 
 func statepointID(f *ir.Func, statepoint ir.Value) uint64 {

@@ -18,11 +18,17 @@ type pane struct {
 	Ranges [][]span   `json:"ranges"`
 }
 
-// heading returns where the definition of the function starts.
-func (w *watcher) heading() int {
-	pos := w.f.Global.Pos
-	start := int(w.text.starts[w.out.Line-1])
-	return start + max(strings.LastIndex(w.text.source[start:pos], "define "), 0)
+// definition returns the lines of a function.
+func (t *text) definition(g *ir.Global) []string {
+	start := int(t.starts[t.line(g.Pos)-1])
+	start += max(strings.LastIndex(t.source[start:g.Pos], "define "), 0)
+	return strings.Split(strings.ReplaceAll(t.source[start:g.BodyEnd], "\r\n", "\n"), "\n")
+}
+
+// drawUnmanaged shows a function that the rewrite leaves as it is.
+func (f *Function) drawUnmanaged(t *text, g *ir.Global) {
+	f.before = pane{Lines: t.definition(g), First: f.Line}
+	f.after = f.before
 }
 
 // drawBefore maps the live ranges of the prepared function onto the lines of the input.
@@ -66,8 +72,7 @@ func (w *watcher) drawBefore() {
 // drawAfter prints the finished function. There a pointer is live wherever one of its family is.
 func (w *watcher) drawAfter(statepoints, heads []ir.Value) {
 	f, g, p := w.f, w.f.Global, &w.out.after
-	source := strings.ReplaceAll(w.text.source[w.heading():g.BodyEnd], "\r\n", "\n")
-	w.out.before.Lines, w.out.before.First = strings.Split(source, "\n"), w.out.Line
+	w.out.before.Lines, w.out.before.First = w.text.definition(g), w.out.Line
 
 	var text printer.Printer
 	text.Number(f)

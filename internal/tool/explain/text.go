@@ -37,7 +37,7 @@ func (m *Module) writeFunction(f *Function, say func(format string, args ...any)
 		say("%s:%d: repair: %s", m.File, repair.Line, repair.story())
 	}
 	for _, object := range f.StackObjects {
-		say("%s:%d: stack object %s: its pointers (%d) are reported in place", m.File, object.Line, object.Name, object.Pointers)
+		say("%s:%d: %s", m.File, object.Line, object.story())
 	}
 	if f.isEmpty() && len(f.Leaves) == 0 {
 		say("  it makes no calls")

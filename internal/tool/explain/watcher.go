@@ -6,7 +6,6 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
-	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -16,10 +15,7 @@ import (
 
 // A watcher explains functions as one worker rewrites them.
 type watcher struct {
-	options  Options
-	results  map[*ir.Global]*Function
-	text     *text
-	config   *pipeline.Config
+	*explainer
 	rewriter *rewrite.Rewriter // only asked about leaves
 	debug    ir.DebugInfo
 	walker   walker
@@ -95,9 +91,11 @@ func (w *watcher) Trace(point rewrite.TracePoint, a *rewrite.Analysis) {
 }
 
 // Done implements pipeline.Watcher.
-func (w *watcher) Done(_ *ir.Func, warnings []*diag.Diagnostic) {
+func (w *watcher) Done(f *ir.Func, warnings []*diag.Diagnostic) {
 	w.readOutcome()
-	w.listWarnings(warnings)
+	for _, d := range warnings {
+		w.out.Warnings = append(w.out.Warnings, w.listed(f.Global, d)...)
+	}
 	if w.options.Value == "" {
 		w.listLeaves()
 		return

@@ -39,6 +39,10 @@ func (s *Safepoint) title() string {
 	return fmt.Sprintf("%s%s, id %d", what, s.Callee, s.ID)
 }
 
+func (o StackObject) story() string {
+	return fmt.Sprintf("stack object %s: its pointers (%d) are reported in place", o.Name, o.Pointers)
+}
+
 // why says what makes the pointer live.
 func (l *Live) why() string {
 	var reasons []string

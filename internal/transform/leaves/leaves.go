@@ -13,6 +13,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/transform/polls"
 )
 
 // MarkNamed marks the functions of these names. One list serves many modules, so a name that m lacks is no error.
@@ -88,7 +89,7 @@ type Summary struct {
 	MayCollect bool
 	// callees must all be leaves for it to be one.
 	callees []*ir.Global
-	// needsStatepoint has the functions that it calls in a way that only a statepoint can express.
+	// needsStatepoint has the functions that it calls as a poll, or in a way that only a statepoint can express.
 	needsStatepoint []*ir.Global
 }
 
@@ -101,29 +102,70 @@ type Summarizer struct {
 
 // NewSummarizer takes the calls that are known for leaves already.
 func NewSummarizer(m *ir.Module, known *gc.Leaves) Summarizer {
-	return Summarizer{known, slices.ContainsFunc(m.Trailer, func(lines string) bool { return strings.Contains(lines, `!"SemanticInterposition", i32 1`) })}
+	const flag = `!"SemanticInterposition"`
+	isSet := func(lines string) bool {
+		return strings.Contains(lines, flag) && !strings.Contains(lines, flag+", i32 0")
+	}
+	return Summarizer{known, slices.ContainsFunc(m.Trailer, isSet)}
 }
 
-// Summarize looks at every call of f, reachable or not.
+// Summarize looks at every instruction of f, reachable or not.
 func (z Summarizer) Summarize(f *ir.Func) Summary {
-	s := Summary{Function: f.Global, MayCollect: z.mayBeReplaced(f.Global)}
-	for call := range f.AllInstrs() {
-		if !f.Op(call).IsCall() {
+	// What a poll calls is a safepoint by definition, though it may only wait while another thread collects.
+	isPoll := f.Global.Name == polls.FunctionName
+	s := Summary{Function: f.Global, MayCollect: isPoll || z.mayBeReplaced(f.Global) || getsMoreCode(f.Global)}
+	for v := range f.AllInstrs() {
+		s.MayCollect = s.MayCollect || mayTrapToPoll(f, v)
+		if !f.Op(v).IsCall() {
 			continue
 		}
-		callee := f.CalledFunction(call)
-		switch reason := z.known.Reason(f, call); {
-		case reason == gc.Marked && (callee == nil || callee.GC == "" || !callee.IsDefinedFunction()):
-		case (reason == gc.Intrinsic || reason == gc.Library) && !runsOtherCode(f, call):
+		callee := f.CalledFunction(v)
+		switch {
+		case z.isTrusted(f, v, callee):
 		case callee == nil:
 			s.MayCollect = true
-		case asksForStatepoint(f, call):
+		case isPoll || asksForStatepoint(f, v):
 			s.MayCollect, s.needsStatepoint = true, append(s.needsStatepoint, callee)
 		default:
 			s.callees = append(s.callees, callee)
 		}
 	}
 	return s
+}
+
+// isTrusted reports a call whose callee, which is nil if unknown, need not be looked at.
+func (z Summarizer) isTrusted(f *ir.Func, call ir.Value, callee *ir.Global) bool {
+	isDefined := callee != nil && callee.IsDefinedFunction()
+	switch z.known.Reason(f, call) {
+	case gc.Marked:
+		return !isDefined || callee.GC == ""
+	case gc.Intrinsic, gc.Library:
+		return !isDefined && !runsOtherCode(f, call) && !findsFrames(callee.Name)
+	default:
+		return false
+	}
+}
+
+// mayTrapToPoll reports what may be the read of a page that the collector protects to stop threads.
+func mayTrapToPoll(f *ir.Func, v ir.Value) bool {
+	return f.Op(v) == ir.OpLoad && f.Flags(v)&ir.Volatile != 0 && f.Op(f.Arg(v, 0)) != ir.OpAlloca
+}
+
+// findsFrames picks the intrinsics with which a collector that is linked into the module would start to walk the stack.
+func findsFrames(name string) bool {
+	return hasAnyPrefix(name, "llvm.frameaddress", "llvm.returnaddress", "llvm.addressofreturnaddress", "llvm.sponentry",
+		"llvm.stacksave", "llvm.localaddress", "llvm.read_", "llvm.eh.dwarf.cfa", "llvm.eh.sjlj.", "llvm.eh.unwind.init")
+}
+
+// getsMoreCode reports a function to which the back end adds calls, or room for them.
+func getsMoreCode(g *ir.Global) bool {
+	return slices.ContainsFunc(g.FnAttrs.List(), func(attr ir.Attr) bool {
+		return hasAnyPrefix(attr.Key(), `"split-stack`, `"instrument-function-`, `"function-instrument`, `"patchable-function`, `"fentry-call`)
+	})
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // mayBeReplaced holds of the _odr linkages too: another copy means the same, but may have kept a call or got a poll.
@@ -145,10 +187,7 @@ func asksForStatepoint(f *ir.Func, call ir.Value) bool {
 
 // runsOtherCode picks the intrinsics and library functions that get no statepoint, yet call code of the program's.
 func runsOtherCode(f *ir.Func, call ir.Value) bool {
-	name := f.CalledFunction(call).Name
-	hasPrefix := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 	isFunction := func(v ir.Value) bool { return f.GlobalOf(v) != nil && f.GlobalOf(v).Kind != ir.Variable }
-	return slices.ContainsFunc(f.CallArgs(call), isFunction) || slices.ContainsFunc([]string{
-		"qsort", "bsearch", "llvm.coro.", "llvm.objc.", "llvm.icall.", "llvm.xray.", "llvm.experimental.guard", "llvm.experimental.patchpoint",
-	}, hasPrefix)
+	return slices.ContainsFunc(f.CallArgs(call), isFunction) || hasAnyPrefix(f.CalledFunction(call).Name,
+		"qsort", "bsearch", "llvm.coro.", "llvm.objc.", "llvm.icall.", "llvm.xray.", "llvm.experimental.guard", "llvm.experimental.patchpoint")
 }
