@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,13 +44,30 @@ func TestCommandReference(t *testing.T) {
 func referenceSection(cmd *cli.Command) string {
 	synopsis := cmp.Or(cmd.UsageText, "rs4gc "+cmd.Name+" [options] "+cmd.ArgsUsage)
 	section := fmt.Sprintf("\n## rs4gc %s\n\n%s.\n\n```text\n%s\n\n%s\n```\n", cmd.Name, markdownSentence(cmd.Usage), synopsis, cmd.Description)
-	if flags := cmd.VisibleFlags(); len(flags) > 0 {
-		section += "\n| Flag | Meaning | Default |\n|---|---|---|\n"
-		for _, flag := range flags {
-			section += referenceRow(flag)
+	var rows string
+	var shared []string
+	for _, flag := range cmd.VisibleFlags() {
+		row := referenceRow(flag)
+		if cmd.Name != "opt" && slices.ContainsFunc(optCommand().Flags, func(other cli.Flag) bool { return referenceRow(other) == row }) {
+			shared = append(shared, "`"+dashed(flag.Names()[0])+"`")
+		} else {
+			rows += row
 		}
 	}
+	if rows != "" {
+		section += "\n| Flag | Meaning |\n|---|---|\n" + rows
+	}
+	if shared != nil {
+		section += "\nAs in `opt`: " + strings.Join(shared, ", ") + ".\n"
+	}
 	return section
+}
+
+func dashed(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
 }
 
 func referenceRow(flag cli.Flag) string {
@@ -63,17 +81,16 @@ func referenceRow(flag cli.Flag) string {
 	}
 	var spellings []string
 	for _, name := range flag.Names() {
-		dashes := "--"
-		if len(name) == 1 {
-			dashes = "-"
-		}
-		spellings = append(spellings, "`"+dashes+name+strings.ReplaceAll(placeholder, "|", `\|`)+"`")
+		spellings = append(spellings, "`"+dashed(name)+strings.ReplaceAll(placeholder, "|", `\|`)+"`")
 	}
 	meaning := markdownSentence(doc.GetUsage())
 	if multi, ok := flag.(cli.DocGenerationMultiValueFlag); ok && multi.IsMultiValueFlag() && !strings.Contains(meaning, "repeated") {
 		meaning += "; may be repeated"
 	}
-	return fmt.Sprintf("| %s | %s | %s |\n", strings.Join(spellings, ", "), meaning, strings.Trim(value, `"`))
+	if value != "" {
+		meaning += " (default: " + strings.Trim(value, `"`) + ")"
+	}
+	return fmt.Sprintf("| %s | %s |\n", strings.Join(spellings, ", "), meaning)
 }
 
 func markdownSentence(usage string) string {
