@@ -66,6 +66,6 @@ config.available_features.update(["asserts", "x86-registered-target", "aarch64-r
 config.environment.update(
     PATH=os.pathsep.join([str(HERE / "bin"), str(llvm), config.environment["PATH"]]),
     RS4GC=str(rs4gc),
-    LLVM_OPT=str(llvm / "opt"),
+    RS4GC_OPT=str(llvm / "opt"),
 )
 config.substitutions += [("%rs4gc", f'"{rs4gc}"'), ("%llvm-opt", f'"{llvm / "opt"}"')]
