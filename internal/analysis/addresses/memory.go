@@ -25,6 +25,8 @@ type memory struct {
 	// holdsPointer has the nodes that may get a GC pointer, with the store that writes it, or the slot.
 	holdsPointer map[ir.Value]ir.Value
 	passages     []passage
+	// mayReadPointer has the loads that are not indexed within a slot's declared data.
+	mayReadPointer dense.Set[ir.Value]
 }
 
 // A passage is a word that a copy, a callee or a return reads.
@@ -75,6 +77,7 @@ func (a *Flow) connectSlots() {
 	m.found, m.holdsPointer = slots.Find(a.f, a.found), map[ir.Value]ir.Value{}
 	// Looking at the slots may have added constants.
 	a.disguises = dense.Extend(a.disguises, a.f.NumValues())
+	m.mayReadPointer.Reset(a.f.NumValues())
 	type copySource struct {
 		nodes     []ir.Value
 		isAligned bool
@@ -133,6 +136,9 @@ func (a *Flow) connectAccesses(s *slots.Slot, nodes slotNodes) {
 					node = last.Instr
 				}
 				m.edges.Add(node, v)
+				if isNarrow(access) || !m.found.IsDeclaredData(s, access) {
+					m.mayReadPointer.Add(v)
+				}
 			}
 		case slots.Stores:
 			if !isNarrow(access) {
@@ -189,11 +195,12 @@ func (a *Flow) convertPointersInSlots() {
 		node := dense.Pop(&stack)
 		writer := m.holdsPointer[node]
 		for _, next := range m.edges.Of(node) {
-			if m.holdsPointer[next] != 0 {
+			isLoad := a.isInstruction(next) && f.Op(next) == ir.OpLoad
+			if m.holdsPointer[next] != 0 || isLoad && !m.mayReadPointer.Has(next) {
 				continue
 			}
 			m.holdsPointer[next], stack = writer, append(stack, next)
-			isWide := a.isInstruction(next) && f.Op(next) == ir.OpLoad && f.Module.Layout.StoreSize(f.Type(next)) >= wordSize
+			isWide := isLoad && f.Module.Layout.StoreSize(f.Type(next)) >= wordSize
 			if isWide && !f.HoldsGCPointer(next) {
 				d := disguise{forms: view | absolute, conversion: next}
 				if f.Op(writer) == ir.OpStore && a.traits.May(f.Arg(writer, 0), provenance.Interior) {

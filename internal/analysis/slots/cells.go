@@ -74,9 +74,6 @@ func (m *Memory) pointerShapes(s *Slot) (shapes []placedType) {
 	return shapes
 }
 
-// isTyped reports whether the slot's declared type says where its pointers are.
-func (m *Memory) isTyped(s *Slot) bool { return s.Type != nil && m.f.Strategy.Holds(s.Type) }
-
 func (m *Memory) findOwnCells(s *Slot) {
 	f := m.f
 	isCopied := func(a Access) bool { return a.Kind == CopiesIn || a.Kind == CopiesOut && f.Op(a.Instr) != ir.OpRet }
@@ -86,9 +83,15 @@ func (m *Memory) findOwnCells(s *Slot) {
 	}
 	declared := Slot{Cells: slices.Clone(s.Cells)}
 	for _, a := range m.pointerShapes(s) {
-		// An index that starts among the declared pointers is taken to stay among them.
-		if a.at.stride == 0 || len(declared.CellsIn(a.at.offset, a.at.offset+sizeOf(f.Module, a.typ, 1))) == 0 {
-			m.addCells(s, a.typ, a.at)
+		size := sizeOf(f.Module, a.typ, 1)
+		isDeclared := func(offset int64) bool { return len(declared.CellsIn(offset, offset+size)) > 0 }
+		switch at := a.at; {
+		// An index that starts among the declared pointers, or one short of them as a[i-1] does, is taken to stay among them.
+		case at.stride != 0 && (isDeclared(at.offset) || at.stride >= size && isDeclared(at.offset+at.stride)):
+		case at.stride != 0 && len(declared.Cells) > 0 && at.high >= s.size: // it could make a pointer of any declared data
+			s.mix()
+		default:
+			m.addCells(s, a.typ, at)
 		}
 	}
 	s.sortCells()

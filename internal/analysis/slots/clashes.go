@@ -30,8 +30,8 @@ func (m *Memory) storesPointerBits(a Access) bool {
 
 func (m *Memory) movesDataOverCell(s *Slot, a Access) bool {
 	f := m.f
-	if f.Intrinsic(a.Instr) == ir.Memset {
-		return true
+	if isFill := a.typ == ir.I8 && a.size > 1; isFill {
+		return !m.IsDeclaredData(s, a)
 	}
 	fields := f.FieldsOf(a.typ)
 	if fields == nil || !m.timeline.Spend(len(fields)) {

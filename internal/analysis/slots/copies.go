@@ -3,7 +3,6 @@ package slots
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
@@ -89,7 +88,7 @@ func (m *Memory) spreadCells() {
 func (m *Memory) copyCells(s *Slot, a Access) {
 	other, cells := a.Partner, slices.Clone(s.CellsIn(a.Offset, a.End))
 	switch {
-	case len(cells) == 0 || !a.hasKnownSize() && (m.startsInText(s, a.at.offset) || m.startsInText(other, a.at.offset+a.Shift)):
+	case len(cells) == 0 || (a.at.stride != 0 || !a.hasKnownSize()) && m.IsDeclaredData(s, a):
 	case !m.timeline.Spend(len(cells) + len(other.Cells)):
 		other.mix()
 	case s.isMixed || a.at.stride != 0 || a.isLooseThere || !a.hasKnownSize() && (m.isTyped(other) || cells[0].Offset != a.Offset):
@@ -107,60 +106,42 @@ func (m *Memory) copyCells(s *Slot, a Access) {
 	}
 }
 
-// startsInText reports whether a typed slot declares an array of bytes at an offset. A copy of unknown length is taken to stay within that.
-func (m *Memory) startsInText(s *Slot, offset int64) bool {
-	if !m.isTyped(s) || s.size == farOffset || offset < 0 || offset >= s.size {
-		return false
+// integerCopyOf names the load, here or in a callee, whose integer an access reads or writes.
+func (m *Memory) integerCopyOf(a Access) (id copyID, isCopied bool) {
+	switch {
+	case a.typ == nil || a.typ.Kind != ir.IntKind || a.typ.Bits < 32:
+		return id, false
+	case a.Kind == Stores:
+		return copyID{instr: a.value}, m.f.Op(a.value) == ir.OpLoad
 	}
-	layout, typ, within := m.f.Module.Layout, s.Type, uint64(offset)
-	for typ.IsAggregate() && layout.Size(typ) > 0 {
-		within %= layout.Size(typ)
-		if typ.Kind == ir.ArrayKind {
-			if typ.Elem == ir.I8 {
-				return true
-			}
-			typ = typ.Elem
-			continue
-		}
-		field := sort.Search(len(typ.Fields), func(i int) bool { return layout.FieldOffset(typ, uint64(i)) > within }) - 1
-		typ, within = typ.Fields[field], within-layout.FieldOffset(typ, uint64(field))
-	}
-	return false
+	return copyID{a.Instr, a.link}, a.Kind == Loads || a.link != 0
 }
 
 // findIntegerCopies finds the stores of integers that are pointers: loaded from cells, or made by ptrtoint.
 func (m *Memory) findIntegerCopies() {
-	f, origins := m.f, map[ir.Value]*Slot{}
+	f, origins := m.f, map[copyID]*Slot{}
 	isWord := func(s *Slot, a Access) bool {
 		cells := s.CellsIn(a.at.offset, a.at.offset+1)
-		return a.typ.Kind == ir.IntKind && len(cells) == 1 && cells[0].Offset == a.at.offset && 8*cells[0].Size == int64(a.typ.Bits)
+		return a.typ != nil && a.typ.Kind == ir.IntKind && len(cells) == 1 && cells[0].Offset == a.at.offset && 8*cells[0].Size == int64(a.typ.Bits)
 	}
 	for _, s := range m.Slots {
 		for _, a := range s.Accesses {
-			if a.Kind == Loads && len(s.Cells) > 0 && (a.at.stride == 0 || m.isTyped(s)) && isWord(s, a) {
-				origins[a.Instr] = s
+			if id, isCopied := m.integerCopyOf(a); isCopied && a.Kind < Stores && len(s.Cells) > 0 && (a.at.stride == 0 || m.isTyped(s)) && isWord(s, a) {
+				origins[id] = s
 			}
 		}
 	}
 	for _, s := range m.Slots {
 		for i, a := range s.Accesses {
-			switch {
-			case a.Kind != Stores || !isWord(s, a):
-			case f.Op(a.value) == ir.OpPtrToInt && f.IsGCPointer(f.Arg(a.value, 0)):
+			switch id, isCopied := m.integerCopyOf(a); {
+			case a.Kind < Stores || !isWord(s, a):
+			case a.Kind == Stores && f.Op(a.value) == ir.OpPtrToInt && f.IsGCPointer(f.Arg(a.value, 0)):
 				s.Accesses[i].value = f.Arg(a.value, 0)
-			default:
-				s.Accesses[i].origin = origins[a.value]
+			case isCopied:
+				s.Accesses[i].origin = origins[id]
 			}
 		}
 	}
-}
-
-// isBytes reports a type that says nothing of what lies in it.
-func isBytes(typ *ir.Type) bool {
-	for typ != nil && typ.Kind == ir.ArrayKind {
-		typ = typ.Elem
-	}
-	return typ == ir.I8
 }
 
 // findHiddenCells looks at untyped bytes that are copied from the heap and back, and so may be pointers.

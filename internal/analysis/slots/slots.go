@@ -86,7 +86,7 @@ type Access struct {
 	// IsLate says that it follows the collection that its call may make.
 	IsLate bool
 	at     address
-	// size is that of a copy, or farOffset if it is not known.
+	// size is how many bytes it moves: farOffset if that is not known, and 0 if unseen code may move any.
 	size int64
 	// typ is what it moves, if that is known, and value what it writes, if that is a value of this function.
 	typ   *ir.Type

@@ -30,6 +30,11 @@ define void @copies(ptr %to, ptr %from) {
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 8, i1 false)
   ret void
 }
+define void @copiesBits(ptr %to, ptr %from) {
+  %bits = load i64, ptr %from
+  store i64 %bits, ptr %to
+  ret void
+}
 define void @setsByCopy(ptr %out, PTR %p) {
   %own = alloca { i64, PTR }
   %field = getelementptr i8, ptr %own, i64 8
@@ -50,6 +55,7 @@ define void @keepsResult(ptr sret(PTR) %out) {
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.lifetime.start.p0(ptr)
 declare void @llvm.lifetime.end.p0(ptr)
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare ptr @memcpy(ptr, ptr, i64)
 declare ptr @memchr(ptr, i32, i64)
 declare i32 @_setjmp(ptr) returns_twice "gc-leaf-function"
@@ -114,6 +120,12 @@ func TestFates(t *testing.T) {
 		{"interior, by value", interior + "store volatile PTR %d, ptr %s; call void @byValue(ptr byval(PTR) %s)", "told", "told"},
 		{"interior, by a kept address", interior + "store ptr %s, ptr @kept; %k = load ptr, ptr @kept; store PTR %d, ptr %k; call void @collect()", "told", "told"},
 		{"a stack address", "%s = alloca PTR; %o = alloca i64; %c = addrspacecast ptr %o to PTR; store PTR %c, ptr %s" + crosses, "promoted", "promoted"},
+		{"copied as an integer by a callee", "%s = alloca PTR;" + filled + "call void @copiesBits(ptr %s, ptr %t); call void @lend(ptr %s)", "told", "[0]"},
+		{"given data by a callee", "%s = alloca PTR; %t = alloca i64; store i64 %i, ptr %t; call void @copiesBits(ptr %s, ptr %t); call void @lend(ptr %s)", "told", "told"},
+		{"with its text filled", "%s = alloca { [8 x i8], PTR }; call void @llvm.memset.p0.i64(ptr %s, i8 32, i64 %i, i1 false); call void @lend(ptr %s)", "told", "[8]"},
+		{"filled", "%s = alloca { [8 x i8], PTR }; call void @llvm.memset.p0.i64(ptr %s, i8 32, i64 16, i1 false); call void @lend(ptr %s)", "told", "told"},
+		{"indexed from one short", "%s = alloca { i64, [2 x PTR] }; %at = getelementptr PTR, ptr %s, i64 %i; store PTR %a, ptr %at; call void @lend(ptr %s)", "told", "[8 16]"},
+		{"indexed from its data", "%s = alloca { [4 x i64], PTR }; %at = getelementptr PTR, ptr %s, i64 %i; store PTR %a, ptr %at; call void @lend(ptr %s)", "told", "told"},
 		{"of any size", "%s = alloca PTR, i64 %i; call void @lend(ptr %s)", "told", "told"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

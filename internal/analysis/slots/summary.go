@@ -28,7 +28,7 @@ func (m *Memory) summarize() []*summary {
 	if len(m.Slots) == 0 {
 		return summaries
 	}
-	numbers, links, readers, hasStray := map[ir.Value]int{}, map[copyID]int32{}, m.readers(), m.strayInterior() != 0
+	numbers, links, readers, hasStray := map[ir.Value]int{}, m.integerLinks(), m.readers(), m.strayInterior() != 0
 	for i, param := range f.Params {
 		numbers[param] = i
 	}
@@ -57,8 +57,30 @@ func (m *Memory) summarize() []*summary {
 	return summaries
 }
 
+// linkNumbers tells apart the copies that one function makes between its parameters' memory.
+type linkNumbers map[copyID]int32
+
+func (l linkNumbers) number(id copyID) int32 {
+	l[id] = cmp.Or(l[id], int32(len(l)+1))
+	return l[id]
+}
+
+// integerLinks numbers the integers that are stored with no collection since they were loaded.
+func (m *Memory) integerLinks() linkNumbers {
+	f, t, links := m.f, m.timeline, linkNumbers{}
+	for _, s := range m.Slots {
+		for _, a := range s.Accesses {
+			id, isCopied := m.integerCopyOf(a)
+			if isCopied && a.Kind >= Stores && f.BlockOf(id.instr) == f.BlockOf(a.Instr) && t.Collections[id.instr] == t.Collections[a.Instr] {
+				links.number(id)
+			}
+		}
+	}
+	return links
+}
+
 // effectsOn returns the accesses as a caller sees them, each once. Links numbers the copies between parameters.
-func (m *Memory) effectsOn(s *Slot, returns []ir.Block, links map[copyID]int32) (effects []Access) {
+func (m *Memory) effectsOn(s *Slot, returns []ir.Block, links linkNumbers) (effects []Access) {
 	f, isAdded := m.f, map[Access]bool{}
 	add := func(a Access) {
 		if !isAdded[a] {
@@ -68,14 +90,14 @@ func (m *Memory) effectsOn(s *Slot, returns []ir.Block, links map[copyID]int32) 
 	anyWrite := func(a Access) bool { return a.Kind >= Stores && a.Kind != Clears }
 	readsLate := m.walkBack(everywhere, s.Accesses, anyWrite, Reads, true)
 	for _, a := range s.Accesses {
-		effect := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, typ: a.typ}
+		effect := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, size: a.size, typ: a.typ}
 		if a.Kind >= Stores {
 			effect.Kind, effect.IsLate = writes, !m.collectionFollows(a)
 		}
 		if a.Partner != nil && a.Partner.Passing == lent {
-			id := copyID{a.Instr, a.link}
-			links[id] = cmp.Or(links[id], int32(len(links)+1))
-			add(Access{Kind: a.Kind, Offset: a.Offset, End: a.End, at: a.at, size: a.size, IsLate: effect.IsLate, link: links[id]})
+			add(Access{Kind: a.Kind, Offset: a.Offset, End: a.End, at: a.at, size: a.size, IsLate: effect.IsLate, link: links.number(copyID{a.Instr, a.link})})
+		} else if id, isCopied := m.integerCopyOf(a); isCopied && links[id] != 0 {
+			effect.link = links[id]
 		}
 		// An early write may yet come after a late read, so it cannot be said to hide what the caller left.
 		if a.Kind >= Stores && a.IsExact && (effect.IsLate || !readsLate) && m.timeline.Spend(len(returns)) {
