@@ -265,9 +265,10 @@ func (a *accesses) call(v ir.Value) {
 			a.addWhole(deed{instr: v, action: forgets, sure: true}, slot)
 		}
 	case ir.Memset, ir.AtomicMemset:
-		a.add(deed{instr: v, action: writes, route: constant, sure: true}, args[0], lengthOf(f, args[2]))
+		bytes, isKnown := a.lengthAt(args[2], args[:1])
+		a.add(deed{instr: v, action: writes, route: constant, sure: isKnown}, args[0], bytes)
 	case ir.Memcpy, ir.AtomicMemcpy, ir.AtomicMemmove:
-		a.copy(v, args[0], args[1], lengthOf(f, args[2]))
+		a.copy(v, args)
 	default:
 		site := siteOf(f, v)
 		for i := range site.args {
@@ -277,18 +278,13 @@ func (a *accesses) call(v ir.Value) {
 	}
 }
 
-func lengthOf(f *ir.Func, length ir.Value) lane {
-	if bytes, constant := f.IntValue(length); constant && bytes >= 0 {
-		return lane{span: span{0, clamped(bytes)}}
-	}
-	return lane{span: span{0, far}}
-}
-
-func (a *accesses) copy(v, to, from ir.Value, bytes lane) {
+func (a *accesses) copy(v ir.Value, args []ir.Value) {
+	to, from := args[0], args[1]
+	bytes, isKnown := a.lengthAt(args[2], args[:2])
 	firstRead := len(a.all)
-	a.add(deed{instr: v, action: reads, sure: true}, from, bytes)
+	a.add(deed{instr: v, action: reads, sure: isKnown}, from, bytes)
 	firstWrite := len(a.all)
-	a.add(deed{instr: v, action: writes, sure: true}, to, bytes)
+	a.add(deed{instr: v, action: writes, sure: isKnown}, to, bytes)
 	for read := firstRead; read < firstWrite; read++ {
 		for write := firstWrite; write < len(a.all); write++ {
 			a.transfers = append(a.transfers, transfer{read, write})
