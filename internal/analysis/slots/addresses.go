@@ -71,12 +71,14 @@ func offsetOf(f *ir.Func, gep ir.Value) address {
 		default:
 			return anywhere
 		}
-		size := sizeOf(f.Module, typ, 1)
+		size, bound := sizeOf(f.Module, typ, 1), boundOf(f, index)
 		switch {
 		case size == farOffset || isConstant && (n >= nearLimit || n <= -nearLimit):
 			return anywhere
 		case isConstant:
 			sum = sum.shifted(n * size)
+		case bound > 0 && (length <= 1 || bound < length):
+			sum = sum.plus(address{stride: size, high: min((bound-1)*size, farOffset)})
 		case length > 1: // front ends give a trailing array of any length as 0 or 1
 			sum = sum.plus(address{stride: size, high: min((length-1)*size, farOffset)})
 		default:
@@ -84,6 +86,22 @@ func offsetOf(f *ir.Func, gep ir.Value) address {
 		}
 	}
 	return sum
+}
+
+// boundOf returns a small number that an index is below because it is a remainder or is masked, or else 0.
+func boundOf(f *ir.Func, index ir.Value) int64 {
+	op := f.Op(index)
+	if op != ir.OpURem && op != ir.OpAnd {
+		return 0
+	}
+	n, isConstant := f.IntValue(f.Arg(index, 1))
+	switch {
+	case !isConstant || n < 0 || n >= nearLimit:
+		return 0
+	case op == ir.OpAnd:
+		return n + 1
+	}
+	return n
 }
 
 // A tracer follows the address of each slot in turn.

@@ -3,6 +3,7 @@ package slots
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
@@ -109,6 +110,9 @@ func (t *tracer) addArgument(s *Slot, call ir.Value, argument int, at address) {
 		}
 	case reason == gc.Intrinsic:
 		t.addLanes(s, call, at)
+		if f.Type(call) == ir.Void && strings.HasPrefix(callee.Name, "llvm.masked.") {
+			l.may &^= mayRead
+		}
 		fallthrough
 	default:
 		s.lend(call, l.may, at)

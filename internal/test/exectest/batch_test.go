@@ -23,6 +23,7 @@ const (
 	right    outcome = iota // no message, check accepts it, and it runs right
 	told                    // a located error; or a located warning, and check rejects it too
 	disputed                // it runs right, and of the rewrite and check only one objects
+	spoilt                  // opt has miscompiled it before the rewrite, so it shows nothing
 	failed                  // anything else
 )
 
@@ -97,7 +98,30 @@ func (b *batch) write(name, text string) string { return write(b.t, b.path(name)
 // judge gives each program its verdict.
 func (b *batch) judge() map[uint64]verdict {
 	b.judgeTogether(slices.Sorted(maps.Keys(b.input.programs)))
+	for seed, v := range b.verdicts {
+		if v.outcome == failed && b.before != "" && !b.survivesOptimizer(seed) {
+			b.verdicts[seed] = verdict{spoilt, "it goes wrong with no rewrite at all"}
+		}
+	}
 	return b.verdicts
+}
+
+// survivesOptimizer reports whether a program's reference prints the same after opt. LLVM's loop passes can
+// break one whose landing pads are tokens.
+func (b *batch) survivesOptimizer(seed uint64) bool {
+	want := b.reference([]uint64{seed})
+	got, err := b.runOptimized(b.before)
+	return err == nil && got.stdout == want[0]
+}
+
+// runOptimized runs the last reference after opt, with nothing moving.
+func (b *batch) runOptimized(passes string) (output, error) {
+	optimized := b.path("optimized.ll")
+	_, err := command(nil, testtools.LLVM(b.t, "opt"), "-S", passes, b.path("reference.ll"), "-o", optimized)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return b.run(optimized, still)
 }
 
 var namedProgram = regexp.MustCompile(`in function @p(\d+)\.`)

@@ -13,7 +13,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rs4gc/rs4gc/internal/test/progen"
-	"github.com/rs4gc/rs4gc/internal/test/testtools"
 )
 
 var (
@@ -62,10 +61,13 @@ func (y *tally) report(t *testing.T, toldPercent int) {
 	}
 	n := y.outcomes
 	total := n[right] + n[told] + n[disputed] + n[failed]
-	t.Logf("%d programs: %d right, %d told, %d disputed, %d failed", total, n[right], n[told], n[disputed], n[failed])
+	t.Logf("%d programs: %d right, %d told, %d disputed, %d failed; and %d that opt spoilt", total, n[right], n[told], n[disputed], n[failed], n[spoilt])
 	total = max(total, 100) // a share of fewer is mostly chance
 	if 100*(n[told]+n[disputed]) > toldPercent*total {
 		t.Errorf("more than %d%% of the programs end in a message", toldPercent)
+	}
+	if 100*n[spoilt] > total {
+		t.Errorf("opt spoils %d more, which suggests that the generator writes undefined programs", n[spoilt])
 	}
 	// Two independent analyses cannot be cautious in quite the same places.
 	const disputedPercent = 2
@@ -90,7 +92,7 @@ func TestGeneratedPrograms(t *testing.T) {
 					b := newBatch(t, tools, c.recipe(number), seeds)
 					for seed, v := range b.judge() {
 						counts.add(seed, v)
-						if v.outcome == disputed {
+						if v.outcome == disputed || v.outcome == spoilt {
 							t.Logf("-first-seed=%d with %s; see %s\n%s", seed, b.recipe, b.save(seed), v.detail)
 						}
 						if v.outcome == failed {
@@ -113,11 +115,7 @@ func TestProgramsAreWellDefined(t *testing.T) {
 	}
 	b := newBatch(t, newToolchain(t), recipe{Options: options}, seeds)
 	want := b.reference(seeds)
-	_, err := command(nil, testtools.LLVM(t, "opt"), "-S", "-O2", b.path("reference.ll"), "-o", b.path("optimized.ll"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	got, err := b.run(b.path("optimized.ll"), still)
+	got, err := b.runOptimized("-O2")
 	if err != nil {
 		t.Fatal(err)
 	}
