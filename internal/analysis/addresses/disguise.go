@@ -22,7 +22,7 @@ type disguise struct {
 type form uint16
 
 const (
-	// absolute: the address plus or minus something that does not move, perhaps shifted or masked.
+	// absolute: the address plus or minus something that does not move, perhaps shifted or masked, with its top bit.
 	// A view that lacks it points to side data.
 	absolute form = 1 << iota
 	// relative: less an unknown, as when it is compressed against the start of the heap.
@@ -117,12 +117,22 @@ func (d disguise) plus(n int64) disguise {
 	return d
 }
 
+// keeping drops the bits outside a mask. Without its top bit, no later step makes the address whole.
+func (d disguise) keeping(mask uint64) disguise {
+	if bits.Len64(d.bits&mask) < min(bits.Len64(d.bits), addressBits) {
+		d.forms &^= absolute
+	}
+	d.bits &= mask
+	return d
+}
+
 // shifted moves the address left by n bits, or right if n is negative.
 func (d disguise) shifted(n int) disguise {
 	if n < 0 {
 		d.bits, d.offset = d.bits>>-n, d.offset/(1<<min(-n, 30))
 		return d
 	}
+	d = d.keeping(^uint64(0) >> n)
 	d.bits <<= n
 	if !d.isTagged() || bits.Len64(d.bits) <= addressBits { // a tag that is shifted past the address stays a tag
 		offset := int64(d.offset)

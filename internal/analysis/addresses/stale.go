@@ -87,7 +87,7 @@ func (a *Flow) reliance(use ir.Use, d disguise, origins map[ir.Value]ir.Value) R
 		return MadePointer
 	case !a.isWhole(d) && a.picksBit(use):
 		return PicksBit
-	case op == ir.OpICmp || op == ir.OpSub || op == ir.OpAdd:
+	case op == ir.OpICmp || op == ir.OpSub || op == ir.OpAdd || op == ir.OpXor:
 		if a.mixesAges(use, d, origins) {
 			return Compared
 		}
@@ -138,8 +138,10 @@ func (a *Flow) mixesAges(use ir.Use, d disguise, origins map[ir.Value]ir.Value) 
 	own, other := f.Arg(user, int(use.Index)), f.Arg(user, int(1-use.Index))
 	theirs := a.operand(user, int(1-use.Index))
 	isAddress := func(d disguise) bool { return a.isWhole(d) || d.has(negated) && a.isUnshifted(d) }
-	switch {
-	case !isAddress(d) || f.Op(user) == ir.OpAdd && d.has(negated) == theirs.has(negated):
+	switch op := f.Op(user); {
+	case !isAddress(d): // parts too, as in a test for the same region
+		return (op == ir.OpICmp || op == ir.OpSub) && d.bits != 0 && theirs.bits != 0 && !isAddress(theirs) && theirs.safepoint == 0
+	case op == ir.OpAdd && d.has(negated) == theirs.has(negated):
 		return false
 	case !isAddress(theirs): // an integer may be a saved copy, kept as a hash
 		return d.has(view) && f.Op(other).IsLocal()

@@ -91,7 +91,7 @@ func (a *Flow) isUnshifted(d disguise) bool { return bits.Len64(d.bits) == bits.
 // fitted drops the bits that the type of v has no room for.
 func (a *Flow) fitted(v ir.Value, d disguise) disguise {
 	if typ := a.f.Type(v).Scalar(); typ.Kind == ir.IntKind && typ.Bits < 64 {
-		d.bits &= 1<<typ.Bits - 1
+		return d.keeping(1<<typ.Bits - 1)
 	}
 	return d
 }
@@ -316,16 +316,17 @@ func (a *Flow) masked(d disguise, mask int64) disguise {
 	case uint32(cleared) != 0:
 		d.forms |= displaced
 	}
-	d.bits = kept
-	return d
+	return d.keeping(kept)
 }
 
 // withAddress combines two operands that both hold bits of addresses.
 func (a *Flow) withAddress(op ir.Op, left, right disguise) disguise {
 	both := left.join(right)
 	switch {
-	case op == ir.OpOr || op == ir.OpAnd:
+	case (op == ir.OpOr || op == ir.OpAnd) && (a.isWhole(left) || a.isWhole(right)):
 		return both
+	case op == ir.OpOr || op == ir.OpAnd: // as in a rotation
+		return both.without(absolute)
 	case op == ir.OpAdd && left.has(negated) != right.has(negated),
 		op == ir.OpSub && left.has(negated) == right.has(negated) && (a.isWhole(right) || !a.isWhole(left)):
 		return disguise{} // a difference
@@ -393,7 +394,7 @@ func (d disguise) rotated(left int) disguise {
 	if left > 32 {
 		return d.shifted(left - 64)
 	}
-	return d.holding(bits.RotateLeft64(d.bits, left))
+	return d.keeping(^uint64(0) >> left).holding(bits.RotateLeft64(d.bits, left))
 }
 
 func (d disguise) holding(bits uint64) disguise {

@@ -38,10 +38,12 @@ const (
 	negates
 	shiftsLeft
 	shiftsRight
+	overflows    // shifts left so far that it leaves a part, unless it undoes a shift
 	narrows      // leaves a part
 	keepsLowBits // leaves nothing, unless the address was shifted
 	scales       // leaves a part as it is, and makes a hash of a whole address
-	erases       // leaves a hash or a tag
+	scrambles    // leaves a hash
+	erases       // leaves a tag
 )
 
 type step struct {
@@ -181,7 +183,7 @@ func (g *graph) stepByVariable(v ir.Value, position int) step {
 	case position == 0 && (op == ir.OpShl || op == ir.OpLShr || op == ir.OpAShr):
 		return shiftBy(op)
 	}
-	return step{recode: erases}
+	return step{recode: scrambles}
 }
 
 // isHandedIn reports an integer that other code may have made of an address.
@@ -230,9 +232,13 @@ func stepByConstant(op ir.Op, n int64, width uint32) step {
 	case ir.OpAnd:
 		return stepByMask(n, width)
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
+		if op == ir.OpShl && 64-addressBits < n && n < addressBits && width <= 64 {
+			return step{move: encodes, recode: overflows}
+		}
 		if n < addressBits || width > 64 {
 			return shiftBy(op)
 		}
+		return step{recode: erases}
 	case ir.OpURem, ir.OpSRem:
 		if bits.OnesCount64(uint64(n)) == 1 {
 			return stepByMask(n-1, width)
@@ -248,7 +254,18 @@ func stepByConstant(op ir.Op, n int64, width uint32) step {
 			return step{move: encodes, recode: scales}
 		}
 	}
-	return step{recode: erases}
+	return step{recode: scrambles}
+}
+
+// rotationBy takes a long way to the left for a shift to the right. One that cuts the address in two is a hash.
+func rotationBy(left int64) step {
+	switch left &= 63; {
+	case left <= 64-addressBits:
+		return shiftBy(ir.OpShl)
+	case left > 32:
+		return shiftBy(ir.OpLShr)
+	}
+	return step{move: encodes, recode: narrows}
 }
 
 func stepByAddend(n int64) step {

@@ -27,6 +27,7 @@ const (
 	shiftedLeft
 	shiftedRight
 	disguisedAddress // it has been an integer
+	hashedBits       // which make a hash of the address that they are added to
 
 	anyAddress = wholeAddress | negatedAddress | partialAddress
 )
@@ -39,9 +40,11 @@ func (o origin) after(r recode) origin {
 	}
 	history := o & (shiftedLeft | shiftedRight | disguisedAddress)
 	switch {
-	case r == erases, r == scales && !o.has(partialAddress), r == keepsLowBits && !o.has(shiftedRight):
+	case r == scrambles, r == scales && !o.has(partialAddress):
+		return foreignBits | hashedBits
+	case r == erases, r == keepsLowBits && !o.has(shiftedRight):
 		return foreignBits
-	case r == shiftsLeft && o.has(shiftedRight):
+	case (r == shiftsLeft || r == overflows) && o.has(shiftedRight):
 		return wholeAddress | history | shiftedLeft
 	case r == shiftsLeft:
 		return o | shiftedLeft
@@ -130,6 +133,8 @@ func (o *origins) combination(id cellID) origin {
 	fromLeft, fromRight := left.after(o.g.stepByVariable(v, 0).recode), right.after(o.g.stepByVariable(v, 1).recode)
 	const entire = wholeAddress | negatedAddress
 	switch op := o.g.f.Op(v); {
+	case (left | right).has(hashedBits) && left.has(anyAddress) != right.has(anyAddress):
+		return (fromLeft | fromRight).after(narrows)
 	case !left.has(anyAddress) || !right.has(anyAddress), op == ir.OpOr, op == ir.OpAnd:
 		return fromLeft | fromRight
 	case op == ir.OpXor, left.has(entire) == right.has(entire): // a hash or a difference

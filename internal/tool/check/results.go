@@ -83,10 +83,17 @@ func (g *graph) intrinsicCell(c cell, i int) cellID {
 		return g.lane(args[0], i)
 	case keepsType && last == 1 && isIntrinsic(f, v, "umin", "umax", "smin", "smax"):
 		return g.blend(c, g.lane(args[0], i), g.lane(args[1], i))
-	case keepsType && isIntrinsic(f, v, "fshl", "bswap"):
-		return g.stepFrom(c, g.lane(args[0], i), shiftBy(ir.OpShl))
-	case keepsType && isIntrinsic(f, v, "fshr"):
-		return g.stepFrom(c, g.lane(args[0], i), shiftBy(ir.OpLShr))
+	case keepsType && isIntrinsic(f, v, "bswap"):
+		return g.stepFrom(c, g.lane(args[0], i), step{move: encodes, recode: narrows})
+	case keepsType && last == 2 && isIntrinsic(f, v, "fshl", "fshr"):
+		left, isConstant := constantLane(f, args[2], i)
+		if !isConstant {
+			return g.stepFrom(c, g.lane(args[0], i), step{move: encodes, recode: narrows})
+		}
+		if isIntrinsic(f, v, "fshr") {
+			left = -left
+		}
+		return g.stepFrom(c, g.lane(args[0], i), rotationBy(left))
 	case isIntrinsic(f, v, "vector.", "vp.select", "vp.merge", "vp.reverse", "vp.splice", "vp.splat", "ct.select", "matrix.transpose"):
 		return g.shuffledCell(c, i)
 	}

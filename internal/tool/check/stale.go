@@ -128,6 +128,9 @@ func (s *staleness) blame(id cellID, now horizon) blame {
 // mayCompare allows a stale cell to be compared with, or subtracted from, what is no address, or a cell that may have gone stale with it.
 func (s *staleness) mayCompare(stale, other cellID, now horizon) bool {
 	own, others := &s.ages[stale], &s.ages[other]
+	if !s.origins.of[stale].has(wholeAddress) { // a part, as in a test for the same region
+		return s.origins.of[other]&anyAddress != partialAddress || s.blame(other, now).isStale()
+	}
 	if !s.origins.of[other].has(wholeAddress) || others.spoiled.isStale() {
 		return true
 	}
@@ -145,13 +148,14 @@ type staleOperand struct {
 // eachUse calls found for each operand of v that holds a stale address which v depends on.
 func (s *staleness) eachUse(v ir.Value, now horizon, found func(staleOperand)) {
 	g, f := s.g, s.g.f
-	relates := f.Op(v) == ir.OpICmp || f.Op(v) == ir.OpSub
+	relates := f.Op(v) == ir.OpICmp || f.Op(v) == ir.OpSub || f.Op(v) == ir.OpXor
 	if g.forwards[v] && !relates || f.Op(v) == ir.OpDebugRecord {
 		return
 	}
 	for position, operand := range f.Args(v) {
 		for i, id := range g.of(operand) {
-			if !s.origins.of[id].has(wholeAddress) {
+			isWhole := s.origins.of[id].has(wholeAddress)
+			if !isWhole && (!relates || f.Op(v) == ir.OpXor || !s.origins.of[id].has(partialAddress)) {
 				continue
 			}
 			blame := s.blame(id, now)
