@@ -52,7 +52,7 @@ func ownInputs(t *testing.T) map[string]string {
 		inputs["CRLF "+name] = strings.ReplaceAll(string(text), "\n", "\r\n")
 	}
 	// Neither reader checks what a pointer points to, so any pointee will do.
-	typed := strings.NewReplacer("ptr addrspace(1)", "i8 addrspace(1)*", "personality ptr", "personality i8*")
+	typed := strings.NewReplacer("ptr addrspace(1)", "i8 addrspace(1)*", "ptr %", "i8* %", "personality ptr", "personality i8*")
 	for _, name := range workload.SyntheticNames() {
 		text, err := workload.Synthetic(name, 0.005, 1)
 		if err != nil {
