@@ -31,20 +31,34 @@ func (r Reporter) Source(path, text string) *Source {
 // ReadSource reads the module at path, or on stdin if path is "-".
 func (r Reporter) ReadSource(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
 	module, err := files.Read(ctx, path, stdin)
+	return r.sourceOf(path, module, err)
+}
+
+// MapSource is ReadSource on the terms of files.Map.
+func (r Reporter) MapSource(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
+	module, err := files.Map(ctx, path, stdin)
+	return r.sourceOf(path, module, err)
+}
+
+func (r Reporter) sourceOf(path string, module files.Module, err error) (*Source, error) {
 	src := r.Source(path, module.Text)
-	src.WrittenBy, src.ReadBy = module.WrittenBy, module.ReadBy
+	src.WrittenBy, src.ReadBy, src.Evict = module.WrittenBy, module.ReadBy, module.Evict
 	return src, src.Reported(err)
 }
 
 // Load reads the module's top level.
 func (s *Source) Load(config *pipeline.Config) (*pipeline.Input, error) {
 	input, err := pipeline.Load(s.Source, config)
-	if err == nil && s.WrittenBy != 0 && s.ReadBy > s.WrittenBy && !config.Upgrade {
+	if err != nil {
+		return nil, s.Reported(err)
+	}
+	input.Evict = s.Evict
+	if s.WrittenBy != 0 && s.ReadBy > s.WrittenBy && !config.Upgrade {
 		warning := diag.Warningf(0, "LLVM %d wrote this bitcode, but the result is LLVM %d's, which the older one may not read; put llvm-dis and llvm-as of your version, 15 or later, on PATH", s.WrittenBy, s.ReadBy)
 		warning.Name = diag.BitcodeVersion
 		input.Warnings = append(input.Warnings, warning)
 	}
-	return input, s.Reported(err)
+	return input, nil
 }
 
 // Report prints a diagnostic and its notes, each with its line and a caret.

@@ -128,10 +128,6 @@ func (f *Func) Reset(m *Module, g *Global) {
 
 // Reserve makes room for n more values, to spare a large function repeated growth.
 func (f *Func) Reserve(n int) {
-	const mostSlack = 1 << 21
-	if len(f.values)+n > cap(f.values) {
-		n += min(n+len(f.values), mostSlack) // pages that are never touched cost nothing, and a later copy does
-	}
 	f.values = dense.Reserve(f.values, n)
 	f.args = dense.Reserve(f.args, 3*n)
 }

@@ -13,6 +13,7 @@ import (
 type originFinder struct {
 	input     *Input
 	functions []*ir.Global
+	bodies    BodyReader
 	debug     ir.DebugInfo
 	f         ir.Func
 	byPos     map[diag.Pos]ir.Value // in f
@@ -54,7 +55,10 @@ func (o *originFinder) read(g *ir.Global) {
 	if !strings.Contains(m.Source[g.Body:g.BodyEnd], "!dbg") {
 		return
 	}
-	if err := o.input.NewBodyReader().Read(g, &o.f); err != nil {
+	if o.bodies == nil {
+		o.bodies = o.input.NewBodyReader()
+	}
+	if err := o.bodies.Read(g, &o.f); err != nil {
 		return // that is the diagnostic
 	}
 	for v := range o.f.AllInstrs() {

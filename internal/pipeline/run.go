@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -36,6 +37,8 @@ type run struct {
 	mu     sync.Mutex
 	spare  []*outcome
 	report Report
+	// resident counts the bytes of source that were read since it was last evicted.
+	resident atomic.Int64
 }
 
 // Run applies the passes to a module and prints it to out, unless that is nil.
@@ -56,6 +59,7 @@ func Run(ctx context.Context, input *Input, out io.Writer, config *Config) (*Rep
 	if out != nil {
 		r.writer = printer.NewWriter(out, input.Module, printer.Options{DefaultAlign: config.Upgrade, Prototype: r.printedPrototype})
 	}
+	r.noteRead(len(input.Module.Source))
 	err := r.execute(ctx)
 	return &r.report, r.report.absorb(err)
 }
@@ -217,6 +221,16 @@ func (r *run) deliver(out *outcome) error {
 	clock := startStopwatch(r.config.Timed)
 	defer clock.charge(&r.report.Times.Write)
 	return r.writer.WriteBody(&out.chunk)
+}
+
+// noteRead keeps little of the source in memory.
+func (r *run) noteRead(length int) {
+	const mostResident = 4 << 20
+	resident := r.resident.Add(int64(length))
+	if resident > mostResident && r.input.Evict != nil {
+		r.resident.Store(0)
+		r.input.Evict()
+	}
 }
 
 func (r *run) newOutcome() *outcome {

@@ -18,8 +18,9 @@ func inTurn(n int) schedule {
 	return s
 }
 
-// timely keeps tasks in turn, since a result that is early must wait in memory,
-// but starts a large one soon enough that the other workers are not left idle at the end.
+// timely keeps tasks in turn, since a result that is early must wait in memory. But it starts a large one soon
+// enough that the other workers are not left idle at the end. And each worker begins with one of the
+// very largest, so that its working memory need not grow again.
 func timely(sizes []int, jobs int) schedule {
 	const margin = 2 // for how roughly size tells cost
 	total := 0
@@ -32,7 +33,8 @@ func timely(sizes []int, jobs int) schedule {
 		done += size
 	}
 	s := inTurn(len(sizes))
-	slices.SortStableFunc(s, func(a, b int) int { return cmp.Compare(starts[a], starts[b]) })
+	slices.SortFunc(s, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+	slices.SortFunc(s[min(jobs, len(s)):], func(a, b int) int { return cmp.Or(cmp.Compare(starts[a], starts[b]), cmp.Compare(a, b)) })
 	return s
 }
 

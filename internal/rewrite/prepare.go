@@ -22,6 +22,8 @@ import (
 type prepared struct {
 	*safepoints.Survey
 	finder *bases.Finder
+	// slotsArePlain says that no stack slot holds a GC pointer.
+	slotsArePlain bool
 	// end is the first value that is made after preparation.
 	end ir.Value
 	// objects and resumptions are found only for frame roots.
@@ -42,7 +44,8 @@ func (j *job) prepare(f *gc.Func) (*prepared, error) {
 	}
 	j.note(hazards.OfCalls(f, p.Survey, j.target))
 	normalize.FoldSingleEntryPhis(f.Func)
-	promotable := j.callees.Find(f, p.Survey).ToPromote()
+	memory := j.callees.Find(f, p.Survey)
+	promotable := memory.ToPromote()
 	promote.Slots(f, p.Survey, promotable)
 	j.Stats.PromotedSlots = len(promotable)
 	j.finish(SlotsPromoted)
@@ -50,6 +53,7 @@ func (j *job) prepare(f *gc.Func) (*prepared, error) {
 		return nil, err
 	}
 	j.finish(AggregatesSplit)
+	p.slotsArePlain = j.Stats.SplitAggregates == 0 && !slices.ContainsFunc(memory.Slots, func(s *slots.Slot) bool { return len(s.Cells) > 0 })
 	if err := j.inspect(f, p); err != nil {
 		return nil, err
 	}
@@ -70,7 +74,7 @@ func (j *job) split(f *gc.Func, p *prepared, stored []ir.Value) error {
 // inspect reports what no root can mend. With frame roots, it makes objects of the slots that need it.
 func (j *job) inspect(f *gc.Func, p *prepared) error {
 	var verdict slots.Verdict
-	if len(p.Collections())+len(p.BaseQueries) > 0 && !p.HasFrameRecords {
+	if len(p.Collections())+len(p.BaseQueries) > 0 && !p.HasFrameRecords && !p.slotsArePlain {
 		verdict = j.callees.Find(f, p.Survey).Judge()
 	}
 	ofAddresses, interiors := j.followAddresses(f, p)

@@ -1,8 +1,6 @@
 package provenance
 
 import (
-	"slices"
-
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
@@ -50,49 +48,61 @@ func (t *Traits) May(v ir.Value, traits Trait) bool {
 func (t *Traits) HoldsMovable(v ir.Value) bool { return t.f.HoldsGCPointer(v) && t.May(v, Movable) }
 
 type spreader struct {
-	uses  ir.Uses
+	heirs dense.Groups[ir.Value, heir]
 	stack []ir.Value
+}
+
+// An heir is an instruction that takes on the traits of an operand, with some added or dropped.
+type heir struct {
+	value       ir.Value
+	adds, drops Trait
 }
 
 // Spread carries traits forward from origins, and returns them by value. No replacement may be pending.
 func Spread(f *gc.Func) []Trait {
 	p, traits := ir.Scratch[spreader](f.Func), make([]Trait, f.NumValues())
-	holdsPointer := func(v ir.Value) bool { return len(f.Type(v).PointerSpaces()) > 0 }
-	p.uses.Compute(f.Func, holdsPointer)
+	p.heirs.Reset()
 	for v := range ir.Value(f.NumValues()) {
-		if f.Op(v).IsLocal() && f.HoldsGCPointer(v) {
+		if !f.Op(v).IsLocal() || len(f.Type(v).PointerSpaces()) == 0 {
+			continue
+		}
+		isManaged := f.HoldsGCPointer(v)
+		if isManaged {
 			traits[v] = ownTraits(f, v)
-			if traits[v] != 0 {
-				p.stack = append(p.stack, v)
-			}
+		}
+		if traits[v] != 0 {
+			p.stack = append(p.stack, v)
+		}
+		// What is not a GC pointer gets traits only as a raw view of one.
+		if f.BlockOf(v) != 0 && (isManaged || f.Op(v) != ir.OpExtractValue) {
+			p.addHeir(f.Func, v)
 		}
 	}
+	p.heirs.Finish(f.NumValues())
 	for len(p.stack) > 0 {
 		v := dense.Pop(&p.stack)
-		for _, use := range p.uses.Of(v) {
-			user := use.User
-			// What is not a GC pointer gets traits only as a raw view of one.
-			if !holdsPointer(user) || !f.HoldsGCPointer(user) && f.Op(user) == ir.OpExtractValue {
-				continue
-			}
-			kind, sources := FlowOf(f.Func, user)
-			if f.Op(user) != ir.OpPhi && !slices.Contains(sources, v) {
-				continue
-			}
-			gained := traits[v]
-			if kind == Offsets && !KeepsAddress(f.Func, user) {
-				gained |= Interior
-			}
-			if f.Intrinsic(user) == ir.GCPointerBase {
-				gained &^= Interior
-			}
-			if gained&^traits[user] != 0 {
-				traits[user] |= gained
-				p.stack = append(p.stack, user)
+		for _, h := range p.heirs.Of(v) {
+			if gained := (traits[v] | h.adds) &^ h.drops; gained&^traits[h.value] != 0 {
+				traits[h.value] |= gained
+				p.stack = append(p.stack, h.value)
 			}
 		}
 	}
 	return traits
+}
+
+func (p *spreader) addHeir(f *ir.Func, v ir.Value) {
+	kind, sources := FlowOf(f, v)
+	h := heir{value: v}
+	if kind == Offsets && !KeepsAddress(f, v) {
+		h.adds = Interior
+	}
+	if kind == Offsets && f.Intrinsic(v) == ir.GCPointerBase {
+		h.drops = Interior
+	}
+	for _, source := range sources {
+		p.heirs.Add(source, h)
+	}
 }
 
 func ownTraits(f *gc.Func, v ir.Value) Trait {

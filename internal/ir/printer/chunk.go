@@ -22,7 +22,7 @@ func (c *Chunk) Len() int { return len(c.pages)*pageSize + len(c.tail) }
 
 // A page is full when it has less than pageSlack bytes free. A longer line makes it grow.
 const (
-	pageSize  = 128 << 10
+	pageSize  = 32 << 10
 	pageSlack = 2 << 10
 )
 

@@ -8,11 +8,18 @@ type ID interface{ ~int32 }
 // Zeroed returns n zero elements, in the memory of s if it is large enough.
 func Zeroed[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]T, n, max(n, 2*cap(s)))
+		return make([]T, n, roomFor(n))
 	}
 	s = s[:n]
 	clear(s)
 	return s
+}
+
+// roomFor returns the capacity for a slice that has outgrown its last. It is generous, since
+// pages that are never touched cost nothing, while a slice that is left behind stays in memory.
+func roomFor(n int) int {
+	const mostSlack = 1 << 16
+	return n + max(n, min(3*n, mostSlack), 16)
 }
 
 // Extend lengthens s with zero elements until it has at least n.
@@ -26,8 +33,7 @@ func Extend[T any](s []T, n int) []T {
 	return s
 }
 
-// Reserve makes room for extra more elements. It doubles where append would
-// grow a large slice by a quarter, and so copy it five times as often.
+// Reserve makes room for extra more elements. Append would grow a large slice by only a quarter.
 func Reserve[T any](s []T, extra int) []T {
 	if len(s)+extra <= cap(s) {
 		return s
@@ -36,7 +42,7 @@ func Reserve[T any](s []T, extra int) []T {
 }
 
 func grow[T any](s []T, extra int) []T {
-	grown := make([]T, len(s), max(len(s)+extra, 2*cap(s), 16))
+	grown := make([]T, len(s), roomFor(len(s)+extra))
 	copy(grown, s)
 	return grown
 }
@@ -176,7 +182,7 @@ func (a *Arena[T]) Reset() { a.chunk = a.chunk[:0] }
 // Make returns a slice of n elements, which the caller must all set.
 func (a *Arena[T]) Make(n int) []T {
 	if len(a.chunk)+n > cap(a.chunk) {
-		a.chunk = make([]T, 0, max(n, 2*cap(a.chunk), 64))
+		a.chunk = make([]T, 0, roomFor(max(n, cap(a.chunk))))
 	}
 	start := len(a.chunk)
 	a.chunk = a.chunk[:start+n]

@@ -99,22 +99,34 @@ type Location struct {
 // it was last asked for, so a run of nearby positions is cheap.
 type Locator struct {
 	Source string
-	at     int
-	lines  int
+	// Evict, if not nil, frees the memory of the source until it is next read.
+	Evict func()
+	at    int
+	lines int
 }
 
 // Locate returns the location of pos.
 func (l *Locator) Locate(pos Pos) Location {
 	offset := min(max(int(pos), 0), len(l.Source))
 	if offset >= l.at {
-		l.lines += strings.Count(l.Source[l.at:offset], "\n")
+		l.lines += l.countLines(l.Source[l.at:offset])
 	} else {
-		l.lines -= strings.Count(l.Source[offset:l.at], "\n")
+		l.lines -= l.countLines(l.Source[offset:l.at])
 	}
 	l.at = offset
 	start := strings.LastIndexByte(l.Source[:offset], '\n') + 1
 	text, _, _ := strings.Cut(l.Source[start:], "\n")
 	return Location{l.lines + 1, offset - start + 1, strings.TrimSuffix(text, "\r")}
+}
+
+// countLines keeps little of a long text in memory.
+func (l *Locator) countLines(text string) (lines int) {
+	const stride = 2 << 20
+	for ; l.Evict != nil && len(text) > stride; text = text[stride:] {
+		lines += strings.Count(text[:stride], "\n")
+		l.Evict()
+	}
+	return lines + strings.Count(text, "\n")
 }
 
 // Excerpt returns the line, cut to a readable width, and a caret under the column.

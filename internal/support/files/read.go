@@ -34,6 +34,8 @@ type Module struct {
 	Text string
 	// WrittenBy and ReadBy are, for bitcode, the versions of LLVM that wrote it and that made the text, or 0.
 	WrittenBy, ReadBy int
+	// Evict, if not nil, frees the memory of the text until it is next read.
+	Evict func()
 }
 
 // Read returns the module at path, or on stdin if path is "-".
@@ -51,6 +53,17 @@ func Read(ctx context.Context, path string, stdin io.Reader) (m Module, err erro
 	}
 	m.Text, err = Decode(text)
 	return m, err
+}
+
+// Map is Read for a program that reads one module. It may map the file, for as long as the program runs.
+func Map(ctx context.Context, path string, stdin io.Reader) (Module, error) {
+	data, evict := mapLarge(path)
+	text := unsafe.String(unsafe.SliceData(data), len(data))
+	if data == nil || isBitcode(text) {
+		return Read(ctx, path, stdin)
+	}
+	text, err := Decode(text)
+	return Module{Text: text, Evict: evict}, err
 }
 
 // ReadRaw is Read, but returns the bytes as they are.
