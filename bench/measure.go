@@ -42,6 +42,8 @@ type harness struct {
 	noOpt    bool
 	markdown bool
 	scratch  string
+	// buildFlags are for go build, unless rs4gc is given.
+	buildFlags []string
 }
 
 func (h *harness) declareFlags(flags *flag.FlagSet) {
@@ -67,7 +69,8 @@ func (h *harness) withScratch(ctx context.Context, body func() error) (err error
 	defer os.RemoveAll(h.scratch)
 	if h.rs4gc == "" {
 		h.rs4gc = filepath.Join(h.scratch, "rs4gc.exe") // Windows needs the suffix; others ignore it.
-		if err := runTool(ctx, "go", "build", "-o", h.rs4gc, "github.com/rs4gc/rs4gc/cmd/rs4gc"); err != nil {
+		build := slices.Concat([]string{"build", "-o", h.rs4gc}, h.buildFlags, []string{"github.com/rs4gc/rs4gc/cmd/rs4gc"})
+		if err := runTool(ctx, "go", build...); err != nil {
 			return fmt.Errorf("building rs4gc (run from the repository, or pass -rs4gc): %w", err)
 		}
 	}
