@@ -124,7 +124,7 @@ func (w *Frontier) link(from, to Block, isChild bool) {
 	if w.hasLinks.Add(from) {
 		w.firstLink[from] = -1
 	}
-	w.links = append(w.links, frontierLink{to, w.firstLink[from], isChild})
+	w.links = append(dense.Reserve(w.links, 1), frontierLink{to, w.firstLink[from], isChild})
 	w.firstLink[from] = int32(len(w.links) - 1)
 }
 

@@ -225,7 +225,7 @@ func (r *run) deliver(out *outcome) error {
 
 // noteRead keeps little of the source in memory.
 func (r *run) noteRead(length int) {
-	const mostResident = 4 << 20
+	const mostResident = 2 << 20
 	resident := r.resident.Add(int64(length))
 	if resident > mostResident && r.input.Evict != nil {
 		r.resident.Store(0)

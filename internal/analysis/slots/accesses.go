@@ -20,7 +20,7 @@ func (t *tracer) findAccesses(s *Slot) {
 		for _, use := range t.uses.Of(v) {
 			isPassedOn := f.Op(use.User).IsCall() && f.Intrinsic(use.User) == ir.NotIntrinsic
 			if t.holderOf(use) == nil && (isPassedOn || !t.isAlias(use)) {
-				t.addUse(s, use, t.addresses.Get(v))
+				t.addUse(s, use, t.addresses[v])
 			}
 		}
 	}

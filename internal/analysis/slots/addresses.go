@@ -109,7 +109,7 @@ type tracer struct {
 	*Memory
 	uses      ir.Uses
 	reached   dense.Set[ir.Value]
-	addresses dense.Table[ir.Value, address]
+	addresses map[ir.Value]address
 	holders   map[ir.Value]*holder
 }
 
@@ -121,7 +121,7 @@ type holder struct {
 
 func newTracer(m *Memory) *tracer {
 	f, t := m.f, ir.Scratch[tracer](m.f.Func)
-	t.Memory, t.holders = m, map[ir.Value]*holder{}
+	t.Memory, t.addresses, t.holders = m, map[ir.Value]address{}, map[ir.Value]*holder{}
 	t.uses.Compute(f.Func, func(v ir.Value) bool { return f.Type(v).HasPointerLanes() })
 	return t
 }
@@ -130,22 +130,22 @@ func newTracer(m *Memory) *tracer {
 func (t *tracer) findAddresses(s *Slot) bool {
 	f, stack := t.f, []ir.Value{s.Memory}
 	t.reached.Fill(f.NumValues(), stack)
-	t.addresses.Set(s.Memory, address{isSure: true})
+	t.addresses[s.Memory] = address{isSure: true}
 	follow := func(v ir.Value, at address) {
 		if t.reached.Add(v) {
 			s.Addresses = append(s.Addresses, v)
-		} else if known := t.addresses.Get(v); known.join(at) == known {
+		} else if known := t.addresses[v]; known.join(at) == known {
 			return
 		} else {
 			at = known.join(at)
 		}
 		s.IsPinned = s.IsPinned || !at.isSure
-		t.addresses.Set(v, at)
+		t.addresses[v] = at
 		stack = append(stack, v)
 	}
 	for len(stack) > 0 {
 		v := dense.Pop(&stack)
-		at, work := t.addresses.Get(v), len(t.uses.Of(v))
+		at, work := t.addresses[v], len(t.uses.Of(v))
 		for _, use := range t.uses.Of(v) {
 			if h := t.holderOf(use); h != nil {
 				held := at

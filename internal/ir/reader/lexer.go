@@ -165,6 +165,9 @@ func (l *lexer) next() {
 // skipGap passes over white space and comments.
 func (l *lexer) skipGap(i int) int {
 	l.afterGap = true
+	for indent := "        "; strings.HasPrefix(l.src[i:], indent); { // as between a label and its comment
+		i += len(indent)
+	}
 	for src := l.src; i < len(src); i++ {
 		switch src[i] {
 		case ' ', '\t', 0:

@@ -152,6 +152,10 @@ func (p *parser) templated(op ir.Op, typ *ir.Type) ir.Value {
 
 // attachment reads "!kind node".
 func (p *parser) attachment() ir.Attachment {
+	skimmed, isPlain := p.skimAttachment()
+	if isPlain {
+		return skimmed
+	}
 	kind := p.take(tokMetaName, "a metadata attachment, such as !dbg")
 	from := p.mark()
 	p.node()

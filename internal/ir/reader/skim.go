@@ -1,5 +1,7 @@
 package reader
 
+import "github.com/rs4gc/rs4gc/internal/ir"
+
 // Debug information is most of a module built with -g, and nearly all of it is
 // flat nodes laid out as LLVM prints them. skimFields reads those without making
 // tokens, in a third of the time. Whatever it does not recognize, errors
@@ -28,6 +30,20 @@ func (p *parser) skimFields(i int) int {
 		}
 		i += 2
 	}
+}
+
+// skimAttachment consumes an attachment that is spelled like "!dbg !7".
+func (p *parser) skimAttachment() (_ ir.Attachment, ok bool) {
+	if p.tok != tokMetaName || p.at(p.end) != ' ' || p.at(p.end+1) != '!' {
+		return ir.Attachment{}, false
+	}
+	end := p.skimValue(p.end + 1)
+	if end == 0 {
+		return ir.Attachment{}, false
+	}
+	attachment := ir.Attachment{Kind: p.text()[1:], Node: p.src[p.end+1 : end]}
+	p.seek(end)
+	return attachment, true
 }
 
 // skimValue returns the end of the number, word, string or node number at i, or 0.

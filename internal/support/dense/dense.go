@@ -57,8 +57,8 @@ func Pop[T any](stack *[]T) T {
 
 // A Set holds ids below a bound, and empties in constant time.
 type Set[K ID] struct {
-	stamps []uint32
-	epoch  uint32
+	stamps []uint16
+	epoch  uint16
 }
 
 // Reset empties the set and admits ids below n.

@@ -95,38 +95,35 @@ type Location struct {
 	Text string
 }
 
-// A Locator turns positions into locations. It counts lines from the position
-// it was last asked for, so a run of nearby positions is cheap.
+// A Locator turns positions into locations. It goes over the source once, as far as it is asked to.
 type Locator struct {
 	Source string
 	// Evict, if not nil, frees the memory of the source until it is next read.
 	Evict func()
-	at    int
-	lines int
+	// lineEnds counts those before each stretch of the source.
+	lineEnds []int
 }
 
 // Locate returns the location of pos.
 func (l *Locator) Locate(pos Pos) Location {
 	offset := min(max(int(pos), 0), len(l.Source))
-	if offset >= l.at {
-		l.lines += l.countLines(l.Source[l.at:offset])
-	} else {
-		l.lines -= l.countLines(l.Source[offset:l.at])
-	}
-	l.at = offset
 	start := strings.LastIndexByte(l.Source[:offset], '\n') + 1
 	text, _, _ := strings.Cut(l.Source[start:], "\n")
-	return Location{l.lines + 1, offset - start + 1, strings.TrimSuffix(text, "\r")}
+	return Location{l.linesBefore(offset) + 1, offset - start + 1, strings.TrimSuffix(text, "\r")}
 }
 
-// countLines keeps little of a long text in memory.
-func (l *Locator) countLines(text string) (lines int) {
-	const stride = 2 << 20
-	for ; l.Evict != nil && len(text) > stride; text = text[stride:] {
-		lines += strings.Count(text[:stride], "\n")
-		l.Evict()
+func (l *Locator) linesBefore(offset int) int {
+	const stretch, mostResident = 4 << 10, 4 << 20
+	if l.lineEnds == nil {
+		l.lineEnds = []int{0}
 	}
-	return lines + strings.Count(text, "\n")
+	for i := len(l.lineEnds); i <= offset/stretch; i++ {
+		l.lineEnds = append(l.lineEnds, l.lineEnds[i-1]+strings.Count(l.Source[(i-1)*stretch:i*stretch], "\n"))
+		if l.Evict != nil && i*stretch%mostResident == 0 {
+			l.Evict()
+		}
+	}
+	return l.lineEnds[offset/stretch] + strings.Count(l.Source[offset-offset%stretch:offset], "\n")
 }
 
 // Excerpt returns the line, cut to a readable width, and a caret under the column.
