@@ -15,7 +15,7 @@ func (fr *Frame) capture(objects []Object) {
 		if f.Op(object.Memory) == ir.OpAlloca {
 			point = f.Next(object.Memory)
 		}
-		emitCapture(f.Func, object.Memory, point)
+		fr.emitCapture(object.Memory, point)
 	}
 	for _, a := range fr.areas {
 		var common ir.Block
@@ -28,7 +28,7 @@ func (fr *Frame) capture(objects []Object) {
 		if common == 0 || common == f.Entry() || f.Global.Personality != "" { // in a funclet it would need a bundle
 			point = f.Next(a.memory)
 		}
-		emitCapture(f.Func, a.memory, point)
+		fr.emitCapture(a.memory, point)
 	}
 	if len(fr.areas)+len(fr.Objects) == 0 {
 		return
@@ -43,12 +43,19 @@ func (fr *Frame) capture(objects []Object) {
 	}
 }
 
-func emitCapture(f *ir.Func, memory, before ir.Value) {
-	m := f.Module
+// A captureCall has the details of the call that captures one type of address.
+type captureCall struct {
+	ir.Call
+	module *ir.Module
+}
+
+func (fr *Frame) emitCapture(memory, before ir.Value) {
+	f, m, details := fr.f, fr.f.Module, ir.Scratch[captureCall](fr.f.Func)
+	if details.module != m || details.Signature.Params[0] != f.Type(memory) {
+		details.module, details.Signature = m, m.Types.Function(ir.Void, false, f.Type(memory))
+		details.FnAttrs, details.ParamAttrs = m.Attrs.Of("nounwind", `"gc-leaf-function"`), []*ir.Attrs{m.Attrs.Of("elementtype(i8)")}
+	}
 	call := f.NewValue(ir.OpCall, ir.Void, memory, f.Const(ir.OpAsm, ir.Ptr, `asm sideeffect "", "*m"`))
-	f.SetCall(call, f.StoreCall(&ir.Call{
-		Signature: m.Types.Function(ir.Void, false, f.Type(memory)),
-		Prototype: ir.Prototype{FnAttrs: m.Attrs.Of("nounwind", `"gc-leaf-function"`), ParamAttrs: []*ir.Attrs{m.Attrs.Of("elementtype(i8)")}},
-	}))
+	f.SetCall(call, f.StoreCall(&details.Call))
 	f.InsertBefore(call, before)
 }

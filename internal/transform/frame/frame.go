@@ -50,6 +50,7 @@ type Frame struct {
 	dom         *ir.Dominators
 	frequencies remat.Frequencies
 	areas       []*area
+	firstArea   area // keeps its memory for the next function
 	// start is the first instruction that the function had, which all new allocas precede.
 	start ir.Value
 	// fixed has the regions of the objects, which are the same at each site.
@@ -73,7 +74,7 @@ type shownPointer struct {
 // Lower stores and loads the pointers. The sites are still plain calls. The result lasts until the next one of f.
 func Lower(f *gc.Func, request Request) (*Frame, error) {
 	fr := ir.Scratch[Frame](f.Func)
-	fr.f, fr.Request, fr.areas, fr.shown, fr.Waiting = f, request, nil, map[int][]shownPointer{}, nil
+	fr.f, fr.Request, fr.areas, fr.shown, fr.Waiting = f, request, fr.areas[:0], map[int][]shownPointer{}, nil
 	fr.Copies, fr.Stores, fr.Loads, fr.start = fr.Copies[:0], fr.Stores[:0], fr.Loads[:0], f.First(f.Entry())
 	if request.Records {
 		fr.Waiting = make([][]ir.Value, len(request.Sites))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
 // Slots are shared by colouring. A pointer has its slot in every era that it is live into,
@@ -80,7 +81,11 @@ func (fr *Frame) areaFor(lane *ir.Type) *area {
 	if i := slices.IndexFunc(fr.areas, func(a *area) bool { return a.size == size }); i >= 0 {
 		return fr.areas[i]
 	}
-	a := &area{memory: fr.newAlloca(lane), lane: lane, size: size, newest: make([]int32, fr.eras.Len())}
+	a := &fr.firstArea
+	if len(fr.areas) > 0 {
+		a = &area{}
+	}
+	*a = area{memory: fr.newAlloca(lane), lane: lane, size: size, newest: dense.Zeroed(a.newest, fr.eras.Len()), tenants: a.tenants[:0]}
 	fr.f.SetName(a.memory, "gc.frame")
 	fr.areas = append(fr.areas, a)
 	return a
