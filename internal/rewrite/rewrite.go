@@ -52,7 +52,8 @@ type job struct {
 // Rewrite turns every safepoint of f into a statepoint. The error holds
 // diagnostics for diag.All; it means that there is no sound rewrite, and leaves f unusable.
 func (r *Rewriter) Rewrite(f *ir.Func, strategy *gc.Strategy) (Result, error) {
-	j := &job{Rewriter: r, state: Analysis{Func: f, inserted: &statepoint.Inserted{}}}
+	j := ir.Scratch[job](f)
+	*j = job{Rewriter: r, state: Analysis{Func: f, inserted: &statepoint.Inserted{}}}
 	err := j.rewrite(gc.Manage(f, strategy))
 	err = j.refused(err)
 	if err == nil && r.options.ForbidDerived {
