@@ -11,7 +11,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/llir/llvm/ir"
 
@@ -34,7 +33,7 @@ type Result struct {
 // On failure the result is nil. The error is an [*Error] if the module is at fault,
 // that of ctx if it ended first, and some other error if the options are invalid.
 func Rewrite(ctx context.Context, source []byte, options Options) (result *Result, err error) {
-	defer catch(&err)
+	defer diag.Catch(&err)
 	config, err := options.config()
 	if err != nil {
 		return nil, err
@@ -59,7 +58,7 @@ func Rewrite(ctx context.Context, source []byte, options Options) (result *Resul
 // gives, and so is all that is derived from it, whatever type llir has cached.
 // Types that the caller states, such as those of loads and aggregates, stand as given.
 func RewriteModule(ctx context.Context, module *ir.Module, options Options) (result *Result, err error) {
-	defer catch(&err)
+	defer diag.Catch(&err)
 	config, err := options.config()
 	if err != nil {
 		return nil, err
@@ -76,12 +75,6 @@ func RewriteModule(ctx context.Context, module *ir.Module, options Options) (res
 		input, err := pipeline.LoadModule(module, text, config)
 		return loaded{input, text, err}
 	})
-}
-
-func catch(err *error) {
-	if problem := recover(); problem != nil {
-		*err = fmt.Errorf("internal error: %v. This is a bug in rs4gc: please report it with this module", problem)
-	}
 }
 
 // A job is one call of the API.
@@ -107,7 +100,7 @@ func (j *job) run(ctx context.Context, load func() loaded) (*Result, error) {
 	go func() {
 		var module loaded
 		defer func() { done <- module }()
-		defer catch(&module.err)
+		defer diag.Catch(&module.err)
 		module = load()
 	}()
 	select {

@@ -5,7 +5,6 @@ package passes
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/handle"
@@ -13,6 +12,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/liveness"
 	"github.com/rs4gc/rs4gc/ssa"
 )
@@ -43,12 +43,8 @@ func Analyze(fn *ssa.Func, options Options) (_ *Analysis, err error) {
 		return nil, errors.New("the function is nil")
 	}
 	original := (*handle.Func)(fn)
-	defer func() {
-		if problem := recover(); problem != nil {
-			err = fmt.Errorf("internal error: %v. This is a bug in rs4gc: please report it with this function", problem)
-		}
-		err = original.Module().Locate(err)
-	}()
+	defer func() { err = original.Module().Locate(err) }()
+	defer diag.Catch(&err)
 	chosen := pipeline.DefaultOptions()
 	chosen.Collectors, chosen.Rewrite.RequireDeopt = options.Collectors, options.RequireDeopt
 	config, err := chosen.Build()

@@ -4,12 +4,12 @@ package capi
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"strings"
 	"time"
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // An Outcome is what "rs4gc opt" would have printed, and its exit code.
@@ -33,11 +33,7 @@ func Rewrite(module []byte, flags []string) Outcome {
 }
 
 func run(ctx context.Context, module []byte, flags []string, text, messages io.Writer) (err error) {
-	defer func() {
-		if problem := recover(); problem != nil {
-			err = fmt.Errorf("internal error: %v. This is a bug in rs4gc: please report it with this module", problem)
-		}
-	}()
+	defer diag.Catch(&err)
 	opt, err := cmdline.ParseOpt(ctx, flags)
 	if err != nil {
 		return err

@@ -32,10 +32,10 @@ type Module struct {
 }
 
 // Parse reads text.
-func Parse(filename, source string) (*Module, error) {
+func Parse(filename, source string) (_ *Module, err error) {
+	defer diag.Catch(&err)
 	m, config := &Module{filename: filename}, pipeline.DefaultConfig()
 	config.Reader = pipeline.NativeReader
-	var err error
 	m.text, err = files.Decode(source)
 	if err != nil {
 		return nil, m.Locate(err)
@@ -48,7 +48,8 @@ func Parse(filename, source string) (*Module, error) {
 }
 
 // FromLLIR reads a private copy of a module, and remembers the caller's values.
-func FromLLIR(theirs *llir.Module) (*Module, error) {
+func FromLLIR(theirs *llir.Module) (_ *Module, err error) {
+	defer diag.Catch(&err)
 	private, err := llirconv.NewCopy(context.Background(), theirs)
 	if err != nil {
 		return nil, err

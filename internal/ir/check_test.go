@@ -70,12 +70,9 @@ func TestEditsKeepTheOrder(t *testing.T) {
 			case action == 0:
 				f.Prepend(v, 1)
 				want = slices.Insert(want, 0, v)
-			case action == 1 || at == len(want)-1:
+			case action < 3 || at == len(want)-1:
 				f.InsertBefore(v, want[at])
 				want = slices.Insert(want, at, v)
-			case action == 2:
-				f.InsertAfter(v, want[at])
-				want = slices.Insert(want, at+1, v)
 			default:
 				f.Remove(want[at])
 				want = slices.Delete(want, at, at+1)

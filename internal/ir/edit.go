@@ -87,9 +87,6 @@ func (f *Func) Prepend(v Value, b Block) { f.insert(v, b, 0, f.blocks[b].first) 
 // InsertBefore puts v just before another instruction.
 func (f *Func) InsertBefore(v, before Value) { f.insert(v, f.BlockOf(before), f.Prev(before), before) }
 
-// InsertAfter puts v just after another instruction.
-func (f *Func) InsertAfter(v, after Value) { f.insert(v, f.BlockOf(after), after, f.Next(after)) }
-
 // Emit makes an instruction just before another, whose location it takes.
 func (f *Func) Emit(before Value, op Op, typ *Type, args ...Value) Value {
 	v := f.NewValue(op, typ, args...)

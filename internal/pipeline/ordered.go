@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // maxWaitingBytes bounds the results that wait for a slower, earlier one.
@@ -34,7 +36,8 @@ func inOrder[R sized](ctx context.Context, order schedule, jobs int, newWorker f
 	o := &ordered[R]{untaken: order, isTaken: make([]bool, len(order)), waiting: map[int]R{}}
 	o.progress.L = &o.mu
 	var group errgroup.Group
-	loop := func(slot int) error {
+	loop := func(slot int) (err error) {
+		defer diag.Catch(&err)
 		defer o.stopWaiting()
 		work := newWorker(slot)
 		// An index that is taken is always worked on, since a later one may wait for it.
@@ -97,11 +100,15 @@ func (o *ordered[R]) finish(i int, result R, deliver func(R) error) error {
 		o.next++
 		o.waitingBytes -= result.size()
 		o.progress.Broadcast()
-		o.mu.Unlock()
-		err := deliver(result)
-		o.mu.Lock()
+		err := o.unlocked(deliver, result)
 		if err != nil {
 			return err // delivering stays set, so nothing more is delivered
 		}
 	}
+}
+
+func (o *ordered[R]) unlocked(deliver func(R) error, result R) error {
+	o.mu.Unlock()
+	defer o.mu.Lock()
+	return deliver(result)
 }
