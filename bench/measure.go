@@ -63,7 +63,8 @@ func (h *harness) withScratch(ctx context.Context, body func() error) (err error
 	if _, err := exec.LookPath(h.tools.Opt); err != nil && !h.noOpt {
 		return fmt.Errorf("%w: install LLVM 22, or pass -opt or -no-opt", err)
 	}
-	if h.scratch, err = os.MkdirTemp("", "rs4gc-bench"); err != nil {
+	h.scratch, err = os.MkdirTemp("", "rs4gc-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(h.scratch)

@@ -145,7 +145,8 @@ func (l *linker) findCollectors(summaries []*Summary) {
 		}
 	}
 	for len(stack) > 0 {
-		if g := dense.Pop(&stack); !l.collects[g] {
+		g := dense.Pop(&stack)
+		if !l.collects[g] {
 			l.collects[g], stack = true, append(stack, callers[g]...)
 		}
 	}

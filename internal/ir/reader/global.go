@@ -80,7 +80,8 @@ func (p *parser) variable() {
 			p.expect(')')
 		}
 	}
-	switch keyword := p.take(tokWord, ""); keyword {
+	keyword := p.take(tokWord, "")
+	switch keyword {
 	case "alias", "ifunc":
 		p.aliasTarget(g, keyword == "alias")
 	default:
@@ -143,7 +144,8 @@ func (p *parser) globalProperty(g *ir.Global) {
 		return
 	}
 	start := p.start
-	switch word := p.take(tokWord, "a property such as 'align' or 'section'"); {
+	word := p.take(tokWord, "a property such as 'align' or 'section'")
+	switch {
 	case word == "align":
 		inParens := p.accept('(')
 		p.alignmentValue()

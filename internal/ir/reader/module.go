@@ -245,7 +245,8 @@ func (p *parser) checkDefinitions() {
 		p.seek(undefinedType)
 		p.fail("use of undefined type '%s'", p.text())
 	}
-	if typ := p.m.Types.Seal(); typ != nil {
+	typ := p.m.Types.Seal()
+	if typ != nil {
 		p.checkTypesFit(p.definitionNear(typ))
 		p.failAt(p.definitionNear(typ), "this type contains itself, or is nested more than %d levels deep, which is the limit", ir.MaxNesting)
 	}

@@ -261,7 +261,8 @@ func (m *Module) checkHandovers(results []*Result) {
 		}
 	}
 	for len(stack) > 0 {
-		if p := dense.Pop(&stack); !isRoot[p] {
+		p := dense.Pop(&stack)
+		if !isRoot[p] {
 			isRoot[p] = true
 			stack = append(stack, sources[p]...)
 		}

@@ -102,7 +102,8 @@ func (r *repairer) findNeeded(stack []ir.Value) {
 	var isNeeded dense.Set[ir.Value]
 	isNeeded.Reset(f.NumValues())
 	for len(stack) > 0 {
-		if v := dense.Pop(&stack); isNeeded.Add(v) {
+		v := dense.Pop(&stack)
+		if isNeeded.Add(v) {
 			stack = append(stack, r.movingOperands(v)...)
 		}
 	}
