@@ -54,7 +54,10 @@ func isSameFile(first, second string) bool {
 
 // readList reads a text file that stands for arguments.
 func readList(ctx context.Context, path string) (string, error) {
-	content, err := files.ReadRaw(ctx, path, strings.NewReader(""))
+	if path == "-" {
+		return "", UsageErrorf("a list cannot come from standard input; name a file")
+	}
+	content, err := files.ReadRaw(ctx, path, nil)
 	if err != nil {
 		return "", err
 	}

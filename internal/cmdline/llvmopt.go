@@ -2,7 +2,6 @@ package cmdline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -50,13 +49,19 @@ func (l *llvmOpt) find(cmd *cli.Command, pass string) error {
 func (l *llvmOpt) run(ctx context.Context, passes string, src *Source, out io.Writer) error {
 	var said strings.Builder
 	opt := exec.CommandContext(ctx, l.program, append([]string{"-passes=" + passes, "-S"}, l.args...)...)
-	opt.Stdin, opt.Stdout, opt.Stderr = strings.NewReader(src.Source), out, &said
+	var module strings.Builder
+	opt.Stdin, opt.Stdout, opt.Stderr = strings.NewReader(src.Source), &module, &said
 	opt.Env = append(os.Environ(), calledVariable+"=1")
 	opt.WaitDelay = time.Second // a child of a wrapper script may hold the pipes open
 	err := opt.Run()
 	src.reporter.relay(strings.ReplaceAll(said.String(), "<stdin>:", src.Name+":"))
-	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+	switch {
+	case err != nil:
 		return fmt.Errorf("%s failed on %s with the passes %s: %w", l.program, src.Name, passes, err)
+	case module.Len() == 0: // which would pass for an empty module
+		return fmt.Errorf("%s printed no module; RS4GC_OPT or --llvm-opt must name LLVM's opt", l.program)
+	case out != nil:
+		_, err = io.WriteString(out, module.String())
 	}
 	return err
 }

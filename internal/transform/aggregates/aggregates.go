@@ -11,6 +11,7 @@
 package aggregates
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -43,11 +44,15 @@ func Split(f *gc.Func, found *safepoints.Survey, stored []ir.Value) (int, error)
 		return 0, nil
 	}
 	s.growWebs(seeds)
+	var refusals []error
+	for _, v := range s.web {
+		refusals = append(refusals, s.checkSplittable(v))
+	}
+	if err := errors.Join(refusals...); err != nil {
+		return 0, err
+	}
 	budget := f.GrowthBudget()
 	for _, v := range s.web {
-		if err := s.checkSplittable(v); err != nil {
-			return 0, err
-		}
 		budget -= s.cost(v)
 		if budget < 0 {
 			return 0, f.Errorf(v, "%s holds GC pointers across a safepoint, and splitting it and others like it would make more than %d instructions; keep it in the heap", f.Describe(v), f.GrowthBudget())

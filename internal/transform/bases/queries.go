@@ -1,6 +1,7 @@
 package bases
 
 import (
+	"errors"
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
@@ -13,11 +14,13 @@ func (b *Finder) LowerQueries(queries []ir.Value) error {
 	f := b.f
 	b.forgetDefinitions()
 	b.traits = provenance.Spread(f) // while no replacement is pending
+	var refusals []error
 	for _, query := range queries {
 		derived := f.Resolve(f.Arg(query, 0))
 		result, err := b.answer(query, derived)
 		if err != nil {
-			return err
+			refusals = append(refusals, err)
+			continue
 		}
 		if f.Intrinsic(query) == ir.GCPointerOffset {
 			result = f.OffsetFrom(result, derived, f.Type(query), query, ".int")
@@ -28,7 +31,7 @@ func (b *Finder) LowerQueries(queries []ir.Value) error {
 		f.Replace(query, result)
 	}
 	f.ApplyReplacements()
-	return nil
+	return errors.Join(refusals...)
 }
 
 // answer returns the base of a GC pointer, and for a native one the start of its chain of offsets.

@@ -1,6 +1,8 @@
 package relocate
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -39,37 +41,37 @@ func WeightedCost(f *ir.Func, inserted *statepoint.Inserted, clones *recompute.C
 	return total
 }
 
-// ForbidDerived refuses the first relocate of a derived pointer, be it inserted or from an earlier run.
+// ForbidDerived refuses the first relocate of each derived pointer, be it inserted or from an earlier run.
 func ForbidDerived(f *ir.Func, inserted *statepoint.Inserted) error {
+	var isNew, isRefused dense.Set[ir.Value]
+	isNew.Fill(f.NumValues(), inserted.Statepoints)
+	isRefused.Reset(f.NumValues())
+	variables := make([]ir.Value, f.NumValues())
+	for _, d := range inserted.Relocates {
+		if f.Op(d.Variable) != ir.OpInvalid {
+			variables[d.Value] = d.Variable
+		}
+	}
+	var refusals []error
 	for v := range f.AllInstrs() {
 		if f.Intrinsic(v) != ir.GCRelocate {
 			continue
 		}
 		base, derived := f.Relocated(v)
-		if f.Same(base, derived) {
+		pointer := cmp.Or(variables[v], derived)
+		if f.Same(base, derived) || isRefused.Has(pointer) {
 			continue
 		}
+		isRefused.Add(pointer)
 		token := f.StatepointOf(f.Arg(v, 0))
 		advice := "use --remat=offsets, or derive it again after the call"
 		if deopt, _ := f.Bundle(token, "deopt"); slices.Contains(deopt, derived) {
 			advice = "put its base and an offset in the deopt bundle"
 		}
-		if !slices.Contains(inserted.Statepoints, token) {
+		if !isNew.Has(token) {
 			advice = "this statepoint was in the input, so relocate only the base there"
-		} else {
-			derived = variableOf(f, inserted, v, derived)
 		}
-		return f.Errorf(v, "the derived pointer %s is relocated at %s, which --forbid-derived forbids; %s", f.Describe(derived), f.DescribeCall(token), advice)
+		refusals = append(refusals, f.Errorf(v, "the derived pointer %s is relocated at %s, which --forbid-derived forbids; %s", f.Describe(pointer), f.DescribeCall(token), advice))
 	}
-	return nil
-}
-
-// variableOf returns the pointer of the input that a new relocate stands for, or else the fallback.
-func variableOf(f *ir.Func, inserted *statepoint.Inserted, relocate, fallback ir.Value) ir.Value {
-	for _, d := range inserted.Relocates {
-		if d.Value == relocate && f.Op(d.Variable) != ir.OpInvalid {
-			return d.Variable
-		}
-	}
-	return fallback
+	return errors.Join(refusals...)
 }
