@@ -93,11 +93,20 @@ func (t *tracer) isListedAsRoot(s *Slot, call ir.Value) bool {
 	return slices.Contains(live, s.Memory)
 }
 
-func (t *tracer) addBlockOperation(s *Slot, call ir.Value, argument int, at address) {
-	f, a := t.f, Access{Instr: call, Kind: CopiesOut, IsExact: true}
-	size, isConstant := f.IntValue(f.Arg(call, 2))
+// constantSize returns farOffset for a length that is not known.
+func constantSize(f *ir.Func, length ir.Value) int64 {
+	size, isConstant := f.IntValue(length)
 	if !isConstant || size < 0 || size >= nearLimit {
-		size = farOffset
+		return farOffset
+	}
+	return size
+}
+
+func (t *tracer) addBlockOperation(s *Slot, call ir.Value, argument int, at address) {
+	f, length := t.f, t.f.Arg(call, 2)
+	a, size := Access{Instr: call, Kind: CopiesOut, IsExact: true}, constantSize(f.Func, length)
+	if f.Op(length) == ir.OpSelect {
+		a.IsExact, size = false, max(constantSize(f.Func, f.Arg(length, 1)), constantSize(f.Func, f.Arg(length, 2)))
 	}
 	switch isFill := f.Intrinsic(call) == ir.Memset; {
 	case isFill && f.IsZero(f.Arg(call, 1)):
