@@ -24,7 +24,7 @@ func TestParseSteps(t *testing.T) {
 		steps, err := ParseSteps(text)
 		var got []string
 		for _, step := range steps {
-			got = append(got, strings.TrimSuffix(step.Foreign+fmt.Sprint(step.Passes), "[]"))
+			got = append(got, strings.TrimSuffix(step.Foreign+fmt.Sprintf("%v", step.Passes), "[]"))
 		}
 		cause, isError := strings.CutPrefix(want, "error: ")
 		if isError != (err != nil) || isError && !strings.Contains(err.Error(), cause) || !isError && strings.Join(got, " ") != want {
