@@ -16,10 +16,10 @@ func OfStaleAddresses(f *gc.Func, stale []addresses.StaleUse) []*diag.Diagnostic
 			continue
 		}
 		reported[use.Conversion] = true
-		warning := r.warnAt(diag.StaleAddress, use.Safepoint, "%s holds an object's address, %s, and %s may move the object before that is %s; keep the GC pointer across the call and convert it afterwards",
+		r.warnAt(diag.StaleAddress, use.Safepoint, "%s holds an object's address, %s, and %s may move the object before that is %s; keep the GC pointer across the call and convert it afterwards",
 			f.Describe(use.Conversion), route(f, use.Conversion), f.DescribeCall(use.Safepoint), use.Reliance)
-		warning.Notef(f.Pos(use.Conversion), "the address is taken here")
-		warning.Notef(f.Pos(use.User), "the stale address is %s here", use.Reliance)
+		r.noteAt(f.Pos(use.Conversion), "the address is taken here")
+		r.noteAt(f.Pos(use.User), "the stale address is %s here", use.Reliance)
 	}
 	return r.messages
 }
@@ -28,10 +28,10 @@ func OfStaleAddresses(f *gc.Func, stale []addresses.StaleUse) []*diag.Diagnostic
 func OfLostBases(f *gc.Func, found *safepoints.Survey, interiors []addresses.LostBase) []*diag.Diagnostic {
 	r := &inspector{f: f}
 	for _, lost := range addresses.LostBases(f, found.Sites, interiors) {
-		warning := r.warnAt(diag.InteriorFromInteger, lost.Pointer, "%s may point into an object by way of an address %s, so %s takes it for the start of an object; derive it from the GC pointer with getelementptr",
+		r.warnAt(diag.InteriorFromInteger, lost.Pointer, "%s may point into an object by way of an address %s, so %s takes it for the start of an object; derive it from the GC pointer with getelementptr",
 			f.Describe(lost.Pointer), route(f, lost.Conversion), f.DescribeCall(lost.Safepoint))
-		warning.Notef(f.Pos(lost.Conversion), "the address is taken here")
-		warning.Notef(f.Pos(lost.Safepoint), "the collector is shown the pointer here")
+		r.noteAt(f.Pos(lost.Conversion), "the address is taken here")
+		r.noteAt(f.Pos(lost.Safepoint), "the collector is shown the pointer here")
 	}
 	return r.messages
 }

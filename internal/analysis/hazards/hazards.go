@@ -23,10 +23,14 @@ type inspector struct {
 	messages []*diag.Diagnostic
 }
 
-func (r *inspector) warnAt(name diag.Name, v ir.Value, format string, args ...any) *diag.Diagnostic {
-	warning := r.f.Warningf(name, v, format, args...)
-	r.messages = append(r.messages, warning)
-	return warning
+func (r *inspector) warnAt(name diag.Name, v ir.Value, format string, args ...any) {
+	r.messages = append(r.messages, r.f.Warningf(name, v, format, args...))
+}
+
+// noteAt adds a note to the last message.
+func (r *inspector) noteAt(pos diag.Pos, format string, args ...any) {
+	last := len(r.messages) - 1
+	r.messages[last] = r.messages[last].Notef(pos, format, args...)
 }
 
 // OfValues returns the messages about addresses that may go stale.

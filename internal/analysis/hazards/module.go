@@ -218,7 +218,8 @@ func (l *linker) inspect(f *gc.Func, s *Summary) []*diag.Diagnostic {
 	default:
 		callee, _ := calleeOf(f.Func, call, l.leaves)
 		r.warnAt(diag.FalseLeaf, call, `%s is needed after %s, which is taken for a leaf, but %s makes a call that may collect; drop "gc-leaf-function", or mark what it calls too`,
-			f.Describe(held), f.DescribeCall(call), callee.Ref).Notef(callee.Pos, "%s is defined here", callee.Ref)
+			f.Describe(held), f.DescribeCall(call), callee.Ref)
+		r.noteAt(callee.Pos, "%s is defined here", callee.Ref)
 	}
 	return r.messages
 }
