@@ -34,17 +34,19 @@ func TestClients(t *testing.T) {
 	lib := t.TempDir()
 	goCommand(t, "build", "-buildmode=c-shared", "-o", filepath.Join(lib, "librs4gc.so"))
 	goCommand(t, "build", "-buildmode=c-archive", "-o", filepath.Join(lib, "librs4gc.a"))
-	setUp := func(e *testscript.Env) error {
-		e.Vars = append(e.Vars, "ROOT="+root, "LIB="+lib, "LD_LIBRARY_PATH="+lib, "CPATH="+filepath.Join(root, "capi"))
-		return nil
-	}
 	for script, programs := range map[string][]string{"contract": nil, "cxx": {"c++"}, "jit": {"c++", "sh", "llvm-config-22"}} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
 			for _, program := range programs {
 				testtools.Program(t, program)
 			}
-			testscript.Run(t, testscript.Params{Files: []string{"testdata/" + script + ".txtar"}, Setup: setUp})
+			testscript.Run(t, testscript.Params{
+				Files: []string{"testdata/" + script + ".txtar"},
+				Setup: func(e *testscript.Env) error {
+					e.Vars = append(e.Vars, "ROOT="+root, "LIB="+lib, "LD_LIBRARY_PATH="+lib, "CPATH="+filepath.Join(root, "capi"))
+					return nil
+				},
+			})
 		})
 	}
 }
