@@ -228,7 +228,7 @@ func (b *batch) reference(seeds []uint64) []string {
 	options := b.Options
 	options.Reference = true
 	path := b.write("reference.ll", progen.Module(seeds, options))
-	executable, err := b.link(path, b.llcOfVersion(), still.optimization, "-filetype=obj")
+	executable, err := b.link(path, b.llc, still.optimization, "-filetype=obj")
 	var got output
 	if err == nil {
 		got, err = execute(executable, still)
