@@ -36,7 +36,8 @@ func (j *job) prepare(f *gc.Func) (*prepared, error) {
 	j.Summary = hazards.Summarize(f.Func, f.Strategy, j.Policy.Leaves)
 	j.finish(DeadCodeRemoved)
 	if len(p.Sites)+len(p.BaseQueries) == 0 {
-		return p, j.inspect(f, p)
+		j.inspect(f, p)
+		return p, nil
 	}
 	j.Changed = true
 	if p.HasFrameRecords && len(p.Sites) > 0 {
@@ -49,14 +50,14 @@ func (j *job) prepare(f *gc.Func) (*prepared, error) {
 	promote.Slots(f, p.Survey, promotable)
 	j.Stats.PromotedSlots = len(promotable)
 	j.finish(SlotsPromoted)
-	if err := j.split(f, p, nil); err != nil {
+	split, err := aggregates.Split(f, p.Survey)
+	if err != nil {
 		return nil, err
 	}
+	j.Stats.SplitAggregates = split
 	j.finish(AggregatesSplit)
 	p.slotsArePlain = j.Stats.SplitAggregates == 0 && !slices.ContainsFunc(memory.Slots, func(s *slots.Slot) bool { return len(s.Cells) > 0 })
-	if err := j.inspect(f, p); err != nil {
-		return nil, err
-	}
+	j.inspect(f, p)
 	if err := j.normalize(f, p); err != nil {
 		return nil, err
 	}
@@ -65,14 +66,8 @@ func (j *job) prepare(f *gc.Func) (*prepared, error) {
 	return p, nil
 }
 
-func (j *job) split(f *gc.Func, p *prepared, stored []ir.Value) error {
-	split, err := aggregates.Split(f, p.Survey, stored)
-	j.Stats.SplitAggregates += split
-	return err
-}
-
 // inspect reports what no root can mend. With frame roots, it makes objects of the slots that need it.
-func (j *job) inspect(f *gc.Func, p *prepared) error {
+func (j *job) inspect(f *gc.Func, p *prepared) {
 	var verdict slots.Verdict
 	if len(p.Collections())+len(p.BaseQueries) > 0 && !p.HasFrameRecords && !p.slotsArePlain {
 		verdict = j.callees.Find(f, p.Survey).Judge()
@@ -84,15 +79,11 @@ func (j *job) inspect(f *gc.Func, p *prepared) error {
 	}
 	if j.options.Roots != FrameRoots || len(p.Sites) == 0 {
 		j.note(append(messages, hazards.OfReturnsTwice(f, p.Survey)...))
-		return nil
+		return
 	}
 	j.note(messages)
-	objects, stored := frame.Adopt(f, verdict, p.Sites)
-	p.objects = objects
-	if len(stored) == 0 {
-		return nil
-	}
-	return j.split(f, p, stored)
+	p.objects = frame.Adopt(f, verdict, p.Sites)
+	frame.DefinePointers(f)
 }
 
 func (j *job) normalize(f *gc.Func, p *prepared) error {

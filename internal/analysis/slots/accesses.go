@@ -9,6 +9,7 @@ import (
 
 func (t *tracer) findAccesses(s *Slot) {
 	f := t.f
+	t.isFound = nil
 	if isComplete := t.findAddresses(s); !isComplete {
 		s.keepers, s.isMixed = append(s.keepers, s.Memory), true
 	}

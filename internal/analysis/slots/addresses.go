@@ -111,6 +111,10 @@ type tracer struct {
 	reached   dense.Set[ir.Value]
 	addresses map[ir.Value]address
 	holders   map[ir.Value]*holder
+	// effectBudget bounds the accesses that are taken over from callees.
+	effectBudget int
+	// isFound has what callees have said of the slot at hand, so that each call does not add it again.
+	isFound map[finding]bool
 }
 
 // A holder is an alloca that is only stored to and loaded from, so that an address put there can be followed.
@@ -122,6 +126,7 @@ type holder struct {
 func newTracer(m *Memory) *tracer {
 	f, t := m.f, ir.Scratch[tracer](m.f.Func)
 	t.Memory, t.addresses, t.holders = m, map[ir.Value]address{}, map[ir.Value]*holder{}
+	t.effectBudget, t.isFound = f.GrowthBudget(), nil
 	t.uses.Compute(f.Func, func(v ir.Value) bool { return f.Type(v).HasPointerLanes() })
 	return t
 }
@@ -158,6 +163,9 @@ func (t *tracer) findAddresses(s *Slot) bool {
 			} else if t.isAlias(use) {
 				follow(use.User, t.after(use.User, at))
 			}
+		}
+		if !at.isSure {
+			work *= accessCost
 		}
 		if s.IsPinned && !t.timeline.Spend(work+1) { // such an address may be shared by many slots
 			return false

@@ -24,7 +24,7 @@ type Callees struct {
 }
 
 // mostDepth bounds how far a slot is followed from callee to callee, and so ends any recursion.
-const mostDepth = 3
+const mostDepth = 8
 
 type summaryKey struct {
 	callee   *ir.Global

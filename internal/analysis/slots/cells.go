@@ -29,6 +29,7 @@ func (m *Memory) WithPointers() []*Slot {
 		}
 	}
 	m.findIntegerCopies()
+	m.findStrayCells()
 	var holding []*Slot
 	for _, s := range m.Slots {
 		m.findHiddenCells(s)

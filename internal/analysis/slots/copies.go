@@ -35,7 +35,6 @@ func (m *Memory) linkCopies() {
 	each(CopiesOut, func(from end) { sources[idOf(from)] = append(sources[idOf(from)], from) })
 	var extra []end
 	each(CopiesIn, func(to end) {
-		const accessCost = 16 // for the memory that one takes
 		if count := len(sources[idOf(to)]); count > 1 && !m.timeline.Spend(accessCost*count) {
 			to.slot.mix()
 			return

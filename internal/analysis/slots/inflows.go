@@ -91,32 +91,6 @@ func (m *Memory) findWriters(all []*Slot, matters func(ir.Value) bool) map[*Slot
 	return writers
 }
 
-// strayInterior returns an instruction that may store an interior pointer in any slot that has escaped, or 0.
-func (m *Memory) strayInterior() ir.Value {
-	f := m.f
-	isTraced := sync.OnceValue(func() map[ir.Value]bool {
-		stores := map[ir.Value]bool{}
-		for _, s := range m.Slots {
-			for _, a := range s.Accesses {
-				stores[a.Instr] = stores[a.Instr] || a.Kind == Stores
-			}
-		}
-		return stores
-	})
-	for v := range f.AllInstrs() {
-		if f.Op(v) != ir.OpStore || f.IsGCPointer(f.Arg(v, 1)) || !m.isInterior(f.Arg(v, 0)) {
-			continue
-		}
-		// No parameter or global is a slot of this function, and a store through a traced address is an access.
-		const reach = 64
-		_, root := f.AppendChain(nil, f.Arg(v, 1), reach)
-		if op := f.Op(root); op.IsInstruction() && op != ir.OpAlloca && !isTraced()[v] {
-			return v
-		}
-	}
-	return m.strayCall
-}
-
 // readers returns the slots from which each instruction may take the pointers that it gives.
 func (m *Memory) readers() map[ir.Value][]*Slot {
 	slotsOf := map[ir.Value][]*Slot{}

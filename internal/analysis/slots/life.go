@@ -187,6 +187,15 @@ func (m *Memory) precedes(first, second ir.Value) bool {
 	return m.f.Dominators().Dominates(a, b) && (a != b || m.timeline.Position[first] < m.timeline.Position[second])
 }
 
+// changesBetweenReturns reports whether the slot may be written after a returns_twice call, which SSA values would not show.
+func (m *Memory) changesBetweenReturns(s *Slot) bool {
+	f, position := m.f, m.timeline.Position
+	first := position[m.timeline.Resumptions[0]]
+	return slices.ContainsFunc(s.Accesses, func(a Access) bool {
+		return a.Kind >= Stores && f.Intrinsic(a.Instr) != ir.Lifetime && (f.BlockOf(a.Instr) != f.Entry() || position[a.Instr] > first)
+	})
+}
+
 // isReadOnResumption reports whether a second return, as from setjmp, may find a stale pointer in the slot.
 func (m *Memory) isReadOnResumption(s *Slot) bool {
 	resumptions := m.timeline.Resumptions

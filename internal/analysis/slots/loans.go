@@ -68,7 +68,9 @@ type loan struct {
 func (t *tracer) addArgument(s *Slot, call ir.Value, argument int, at address) {
 	f, reason := t.f, t.callees.reason(t.f, call)
 	l := loan{call: call, at: at, args: f.CallArgs(call)}
-	t.lentAt[l.args[argument]] = append(t.lentAt[l.args[argument]], s)
+	if known := t.lentAt[l.args[argument]]; len(known) == 0 || known[len(known)-1] != s {
+		t.lentAt[l.args[argument]] = append(known, s)
+	}
 	if intrinsic := f.Intrinsic(call); intrinsic == ir.Memcpy || intrinsic == ir.Memset {
 		t.addBlockOperation(s, call, argument, at)
 		s.IsPinned = s.IsPinned || !f.IsZero(f.Arg(call, 3))
@@ -101,7 +103,7 @@ func (t *tracer) addArgument(s *Slot, call ir.Value, argument int, at address) {
 	case isResult:
 		t.addResult(s, l, typeIn(f.Module, sret))
 	case l.seen != nil:
-		s.addEffects(l)
+		t.addEffects(s, l)
 	case reason == gc.Library && isLibraryCopy(callee) && argument < 2 && len(l.args) > 2:
 		t.addBlockOperation(s, call, argument, at)
 		s.IsPinned = true
@@ -128,7 +130,7 @@ func (t *tracer) addByValue(s *Slot, l loan, typ *ir.Type) {
 	size := sizeOf(t.f.Module, typ, 1)
 	s.add(Access{Instr: l.call, Kind: CopiesOut, IsExact: true, typ: typ}, l.at, size)
 	if l.seen != nil && (typ == nil || !t.f.Strategy.Holds(typ)) {
-		s.addShapes(l)
+		t.addShapes(s, l)
 	}
 	s.isPassedToCollector = s.isPassedToCollector || t.timeline.Collects(l.call) && (l.seen == nil || l.seen.collects)
 }
@@ -145,7 +147,7 @@ func (t *tracer) addResult(s *Slot, l loan, typ *ir.Type) {
 	}
 	s.Accesses = append(s.Accesses, Access{Instr: l.call, Kind: Reads, IsLate: true, Offset: -farOffset, End: farOffset})
 	if l.seen != nil {
-		s.addEffects(l)
+		t.addEffects(s, l)
 	} else {
 		s.add(Access{Instr: l.call, Kind: writes, typ: typ}, l.at, size)
 	}

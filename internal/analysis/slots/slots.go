@@ -99,6 +99,9 @@ type Access struct {
 	isLooseThere bool
 }
 
+// accessCost is what one that may be repeated for many slots takes from the budget, for its memory.
+const accessCost = 16
+
 // farOffset lies beyond any slot, and leaves room for sums.
 const farOffset = 1 << 60
 

@@ -126,6 +126,11 @@ func TestFates(t *testing.T) {
 		{"filled", "%s = alloca { [8 x i8], PTR }; call void @llvm.memset.p0.i64(ptr %s, i8 32, i64 16, i1 false); call void @lend(ptr %s)", "told", "told"},
 		{"indexed from one short", "%s = alloca { i64, [2 x PTR] }; %at = getelementptr PTR, ptr %s, i64 %i; store PTR %a, ptr %at; call void @lend(ptr %s)", "told", "[8 16]"},
 		{"indexed from its data", "%s = alloca { [4 x i64], PTR }; %at = getelementptr PTR, ptr %s, i64 %i; store PTR %a, ptr %at; call void @lend(ptr %s)", "told", "told"},
+		{"bytes behind an integer", "%s = alloca [16 x i8]; %n = ptrtoint ptr %s to i64; %at = inttoptr i64 %n to ptr; store PTR %a, ptr %at; call void @collect()", "told", "told"},
+		{"new in each round", "br label %loop; loop:; %s = alloca PTR; call void @setsThenCollects(ptr %s, PTR %a)" + read + "; br i1 poison, label %loop, label %end; end:", "told", "[0]"},
+		{"kept from each round", "br label %loop; loop:; %s = alloca PTR; call void @lend(ptr %s); br i1 poison, label %loop, label %end; end:", "told", "told"},
+		{"set before a setjmp", interior + "store PTR %d, ptr %s; call i32 @_setjmp(ptr @kept)" + read + "; call void @collect()", "told", "promoted"},
+		{"set after a setjmp", "%s = alloca PTR; call i32 @_setjmp(ptr @kept)" + read + "; store PTR %a, ptr %s; call void @collect()", "told", "[0]"},
 		{"of any size", "%s = alloca PTR, i64 %i; call void @lend(ptr %s)", "told", "told"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -16,7 +16,7 @@ func (m *Memory) ToPromote() []*Slot {
 	isChosen := map[*Slot]bool{}
 	var chosen []*Slot
 	choose := func(s *Slot) {
-		if s.IsPinned || isChosen[s] || len(s.Cells) == 0 || m.isReadOnResumption(s) {
+		if s.IsPinned || isChosen[s] || len(s.Cells) == 0 || m.isReadOnResumption(s) && (!m.callees.InPlace || m.changesBetweenReturns(s)) {
 			return
 		}
 		if cost := m.promotionCost(s); cost <= budget && len(s.Cells) <= gc.MaxFields {
@@ -177,7 +177,7 @@ func (m *Memory) obstacle(s *Slot, interior ir.Value) string {
 	switch {
 	case len(m.found.Statepoints)+len(m.found.Patchpoints) > 0:
 		return "list the slot in the gc-live bundle of each explicit statepoint, or write plain calls"
-	case s.size == farOffset || s.Passing == Alloca && m.isInLoop(s.Memory):
+	case s.size == farOffset || s.Passing == Alloca && m.isInLoop(s.Memory) && m.mayOutliveItsRound(s):
 		return "a stack map cannot list a slot whose size or number varies, so allocate it once with a constant size"
 	case s.isMixed || !m.fitsRecord(s):
 		return "its layout is not known, so give it a type in which each aligned word is always a GC pointer or never one"
@@ -187,6 +187,11 @@ func (m *Memory) obstacle(s *Slot, interior ir.Value) string {
 		return "keep the data in the heap"
 	}
 	return ""
+}
+
+// mayOutliveItsRound reports whether the address of an alloca in a loop may be used once the next has been made.
+func (m *Memory) mayOutliveItsRound(s *Slot) bool {
+	return len(s.keepers) > 0 || slices.ContainsFunc(s.Addresses, func(v ir.Value) bool { return m.f.Op(v) == ir.OpPhi || m.f.Op(v) == ir.OpLoad })
 }
 
 func (m *Memory) isInLoop(alloca ir.Value) bool {

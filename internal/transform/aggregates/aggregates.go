@@ -33,13 +33,13 @@ type splitter struct {
 	firstNew ir.Value
 }
 
-// Split returns how many aggregates it has split. It also splits those in stored, which the collector will see in memory, so that no pointer in them is undefined.
-func Split(f *gc.Func, found *safepoints.Survey, stored []ir.Value) (int, error) {
+// Split returns how many aggregates it has split.
+func Split(f *gc.Func, found *safepoints.Survey) (int, error) {
 	if !found.HasAggregates {
 		return 0, nil
 	}
 	s := &splitter{f: f, traits: provenance.Of(f), parts: map[ir.Value][]ir.Value{}}
-	seeds := append(s.findSeeds(found), stored...)
+	seeds := s.findSeeds(found)
 	if len(seeds) == 0 {
 		return 0, nil
 	}

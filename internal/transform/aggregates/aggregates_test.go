@@ -18,7 +18,7 @@ func split(t *testing.T, middle string) (*irtest.Func, int) {
 `+middle+`
   ret PTR %r
 }`)
-	count, err := aggregates.Split(f.Func, f.Found, nil)
+	count, err := aggregates.Split(f.Func, f.Found)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +42,7 @@ func TestSplittingHasABudget(t *testing.T) {
 	f := irtest.Parse(t, `define void @f([4000 x PTR] %wide, ptr %to) gc "statepoint-example" {
   call void @collect()
 `+strings.Repeat("store [4000 x PTR] %wide, ptr %to\n", 2000)+"ret void\n}")
-	if _, err := aggregates.Split(f.Func, f.Found, nil); err == nil || !strings.Contains(err.Error(), "would make more than") {
+	if _, err := aggregates.Split(f.Func, f.Found); err == nil || !strings.Contains(err.Error(), "would make more than") {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -194,3 +194,17 @@ func TestManyObjectsShareARegion(t *testing.T) {
 	}
 	f.Expect("%gc.objects = alloca [640 x i8], align 8", "%s39.packed = getelementptr inbounds i8, ptr %gc.objects, i64 624", "@lend(ptr %s39.packed)")
 }
+
+func TestNoUndefinedPointerReachesMemory(t *testing.T) {
+	f := irtest.Parse(t, `define { PTR, PTR } @f(PTR %a, ptr %to, i1 %c) gc "statepoint-example" {
+  %chosen = select i1 %c, PTR %a, PTR undef
+  store PTR %chosen, ptr %to
+  %lanes = insertelement <2 x PTR> poison, PTR %a, i32 0
+  store <2 x PTR> %lanes, ptr %to
+  store { PTR, i64 } { PTR undef, i64 3 }, ptr %to
+  %pair = insertvalue { PTR, PTR } undef, PTR %a, 0
+  ret { PTR, PTR } %pair
+}`)
+	frame.DefinePointers(f.Func)
+	f.Expect("PTR %a, PTR null", "<2 x PTR> zeroinitializer", "{ PTR null, i64 3 }", "{ PTR, PTR } zeroinitializer")
+}

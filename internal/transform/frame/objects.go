@@ -17,8 +17,7 @@ type Object struct {
 }
 
 // Adopt readies the slots that a verdict names, and returns its objects.
-// It also returns the aggregates that are stored in them, in which a pointer may be undefined.
-func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Object, stored []ir.Value) {
+func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Object) {
 	for _, s := range verdict.Copied {
 		words := s.Words(f.Module.Layout)
 		setNull(f.Func, s.Memory, words, f.Next(s.Memory))
@@ -40,18 +39,13 @@ func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Objec
 			f.SetAlign(s.Memory, max(f.Align(s.Memory), f.DefaultAlign(s.Memory), uint64(widest.Size)))
 		}
 		for _, a := range s.Accesses {
-			switch {
-			case f.Intrinsic(a.Instr) == ir.Lifetime: // the back end would let another slot share the memory
-				if a.IsExact && !f.IsLifetimeStart(a.Instr) {
-					setNull(f.Func, s.Memory, object.Words, a.Instr)
-				}
-				f.Remove(a.Instr)
-			case a.Kind != slots.Stores || f.Op(a.Instr) != ir.OpStore || !f.HoldsGCPointer(f.Arg(a.Instr, 0)):
-			case f.Op(f.Arg(a.Instr, 0)).IsUndefined():
-				f.SetArg(a.Instr, 0, f.Zero(f.Type(f.Arg(a.Instr, 0))))
-			case f.IsGCAggregate(f.Arg(a.Instr, 0)):
-				stored = append(stored, f.Arg(a.Instr, 0))
+			if f.Intrinsic(a.Instr) != ir.Lifetime {
+				continue
 			}
+			if a.IsExact && !f.IsLifetimeStart(a.Instr) {
+				setNull(f.Func, s.Memory, object.Words, a.Instr)
+			}
+			f.Remove(a.Instr) // the back end would let another slot share the memory
 		}
 		if s.Passing == slots.Alloca {
 			top := f.First(f.Entry())
@@ -62,7 +56,7 @@ func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Objec
 			setNull(f.Func, s.Memory, object.Words, f.Next(s.Memory))
 		}
 	}
-	return objects, stored
+	return objects
 }
 
 // setNull clears words whose slot holds nothing yet, or no longer.
