@@ -88,7 +88,7 @@ func (f *File) relocateELF(file *elf.File, maps map[uint32]stackmap.Section, sym
 	for _, section := range file.Sections {
 		var targets []stackmap.Section
 		switch target, isMap := maps[section.Info]; {
-		case section.Type != elf.SHT_RELA:
+		case section.Type != elf.SHT_RELA: //nolint:misspell // ELF spells it so
 			continue
 		case f.IsLinked && section.Flags&elf.SHF_ALLOC != 0:
 			targets = f.sections[stackmap.LLVM]
