@@ -85,6 +85,7 @@ func (w *words) find(a *accesses, records *frameRecords) {
 	}
 	w.followCopies(a)
 	w.addHidden(a)
+	w.addStrays(a)
 	w.index()
 	w.addPlain(a)
 	w.index()
