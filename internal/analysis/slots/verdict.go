@@ -132,7 +132,7 @@ func (m *Memory) Judge() (verdict Verdict) {
 // withEscape points at the place where the slot escapes, if it does.
 func (m *Memory) withEscape(s *Slot, d *diag.Diagnostic) *diag.Diagnostic {
 	if escape := cmp.Or(m.keeperAcrossCollection(s), s.borrower); escape != 0 && escape != s.Memory {
-		d.Notef(m.f.Pos(escape), "it escapes here")
+		return d.Notef(m.f.Pos(escape), "it escapes here")
 	}
 	return d
 }

@@ -33,8 +33,10 @@ func copyParameter(f *ir.Func, s *slots.Slot) ir.Value {
 	memory := f.Emit(top, ir.OpAlloca, pointer)
 	f.SetElemType(memory, s.Type)
 	f.NameAfter(memory, s.Memory, ".copy", "")
-	stated, _ := f.Global.Param(slices.Index(f.Params, s.Memory)).Find("align")
-	align, _ := strconv.ParseUint(stated.Value(), 10, 64) // 0 if none is stated
+	var align uint64
+	if stated, isStated := f.Global.Param(slices.Index(f.Params, s.Memory)).Find("align"); isStated {
+		align, _ = strconv.ParseUint(stated.Value(), 10, 64) // the reader has checked it
+	}
 	f.SetAlign(memory, max(align, f.DefaultAlign(memory), m.Layout.StoreSize(s.Cells[0].Type.Scalar())))
 	for v := range f.AllInstrs() {
 		for i, arg := range f.Args(v) {

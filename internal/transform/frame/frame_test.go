@@ -208,3 +208,14 @@ func TestNoUndefinedPointerReachesMemory(t *testing.T) {
 	frame.DefinePointers(f.Func)
 	f.Expect("PTR %a, PTR null", "<2 x PTR> zeroinitializer", "{ PTR null, i64 3 }", "{ PTR, PTR } zeroinitializer")
 }
+
+func TestAByvalParameterNeedsNoStatedAlignment(t *testing.T) {
+	f := irtest.Parse(t, `define void @f(ptr byval(PTR) %s) gc "statepoint-example" {
+  call void @lend(ptr %s)
+  call void @lend(ptr byval(PTR) %s)
+  ret void
+}`)
+	finder := &slots.Callees{InPlace: true}
+	frame.Adopt(f.Func, finder.Find(f.Func, f.Found).Judge(), f.Found.Sites)
+	f.Expect("%s.copy = alloca PTR, align 8", "@lend(ptr %s.copy)")
+}
