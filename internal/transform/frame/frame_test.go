@@ -209,13 +209,24 @@ func TestNoUndefinedPointerReachesMemory(t *testing.T) {
 	f.Expect("PTR %a, PTR null", "<2 x PTR> zeroinitializer", "{ PTR null, i64 3 }", "{ PTR, PTR } zeroinitializer")
 }
 
-func TestAByvalParameterNeedsNoStatedAlignment(t *testing.T) {
-	f := irtest.Parse(t, `define void @f(ptr byval(PTR) %s) gc "statepoint-example" {
-  call void @lend(ptr %s)
-  call void @lend(ptr byval(PTR) %s)
+func TestAByvalParameterIsCopiedWhereAStackMapCannotPlaceIt(t *testing.T) {
+	for _, c := range []struct {
+		triple, passing string
+		copies          int
+	}{
+		{"x86_64-unknown-linux-gnu", "", 0},
+		{"x86_64-unknown-linux-gnu", "byval(PTR)", 1},
+		{"x86_64-pc-windows-msvc", "", 1},
+		{"riscv64-unknown-linux-gnu", "", 1},
+	} {
+		f := irtest.Parse(t, fmt.Sprintf(`target triple = %q
+define void @f(ptr byval(PTR) %%s) gc "statepoint-example" {
+  call void @lend(ptr %%s)
+  call void @lend(ptr %s %%s)
   ret void
-}`)
-	finder := &slots.Callees{InPlace: true}
-	frame.Adopt(f.Func, finder.Find(f.Func, f.Found).Judge(), f.Found.Sites)
-	f.Expect("%s.copy = alloca PTR, align 8", "@lend(ptr %s.copy)")
+}`, c.triple, c.passing))
+		finder := &slots.Callees{InPlace: true}
+		frame.Adopt(f.Func, finder.Find(f.Func, f.Found).Judge(), f.Found.Sites)
+		f.ExpectCount("%s.copy = alloca", c.copies)
+	}
 }

@@ -3,6 +3,7 @@ package frame
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -27,10 +28,10 @@ func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Objec
 			}
 		}
 	}
-	mayPush := len(verdict.Objects) > 0 && slices.ContainsFunc(sites, func(site ir.Value) bool { return mayPassOnStack(f.Func, site) })
+	mustCopy := sync.OnceValue(func() bool { return mustCopyParameters(f.Func, sites) })
 	for _, s := range verdict.Objects {
 		object := Object{s.Memory, s.Words(f.Module.Layout)}
-		if s.Passing == slots.ByVal && mayPush {
+		if s.Passing == slots.ByVal && mustCopy() {
 			object.Memory = copyParameter(f.Func, s)
 		}
 		objects = append(objects, object)
