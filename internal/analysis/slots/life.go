@@ -150,14 +150,18 @@ func (m *Memory) keeperAcrossCollection(s *Slot) ir.Value {
 	outlasts := func(keeper ir.Value) bool {
 		return f.Op(keeper).IsInstruction() && !f.Op(keeper).IsCall() && (len(starts) != 1 || !m.precedes(starts[0], keeper))
 	}
+	origins := s.keepers
 	if slices.ContainsFunc(s.keepers, outlasts) {
-		ends = nil
+		origins = slices.Concat(s.keepers, starts)
 	}
 	seen := &m.walked[0]
 	seen.Reset(f.NumBlocks())
-	for _, keeper := range s.keepers {
-		start := keeper
-		if !f.Op(keeper).IsInstruction() {
+	for _, start := range origins {
+		keeper := start
+		if f.IsLifetimeStart(start) {
+			keeper = s.keepers[0]
+		}
+		if !f.Op(start).IsInstruction() {
 			start = f.First(f.Entry())
 		}
 		for stack := []ir.Value{start}; len(stack) > 0; {
