@@ -9,7 +9,7 @@ func (a *accesses) lengthAt(length ir.Value, addresses []ir.Value) (_ lane, isKn
 	if bytes, constant := a.f.IntValue(length); constant && bytes >= 0 {
 		return lane{span: span{0, clamped(bytes)}}, true
 	}
-	most := int64(far)
+	most := far
 	for _, address := range addresses {
 		places := a.slots.placesOf(address)
 		if len(places) == 1 && places[0].lo == places[0].hi && places[0].lo >= 0 && a.slots.sure[address] {
