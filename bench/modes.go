@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,11 +32,11 @@ func knownModes() string { return strings.Join(slices.Sorted(maps.Keys(modes))[1
 
 // splitMode returns an empty mode for a name that has none.
 func splitMode(name string) (workloadName, modeName string) {
-	if isFile(name) {
+	colon := strings.LastIndexByte(name, ':')
+	if _, isMode := modes[name[colon+1:]]; colon < 0 || !isMode {
 		return name, ""
 	}
-	workloadName, modeName, _ = strings.Cut(name, ":")
-	return workloadName, modeName
+	return name[:colon], name[colon+1:]
 }
 
 // growthCases is every shape in both forms of roots, and the other modes on shapes that give them work.
@@ -49,7 +50,7 @@ func growthCases() []string {
 
 // assemble returns the path of a module's assembly.
 func (h *harness) assemble(ctx context.Context, module string) (string, error) {
-	rewritten, assembly := module+".frame", module+".s"
+	rewritten, assembly := filepath.Join(h.scratch, "rewritten.ll"), filepath.Join(h.scratch, "rewritten.s")
 	if err := runTool(ctx, h.rs4gc, "opt", "--roots=frame", module, "-o", rewritten); err != nil {
 		return "", err
 	}

@@ -26,16 +26,13 @@ func selectWorkloads(names []string, allowFiles bool) ([]string, error) {
 	}
 	var selected []string
 	for _, name := range names {
-		workloadName, modeName := splitMode(name)
-		_, isMode := modes[modeName]
+		workloadName, _ := splitMode(name)
 		switch {
-		case !isMode:
-			return nil, usagef("unknown mode %q: choose from %s", modeName, knownModes())
 		case name == "real":
 			selected = append(selected, workload.RealNames()...)
 		case name == "synthetic":
 			selected = append(selected, workload.SyntheticNames()...)
-		case slices.Contains(allWorkloads(), workloadName) || allowFiles && isFile(name):
+		case slices.Contains(allWorkloads(), workloadName) || allowFiles && isFile(workloadName):
 			selected = append(selected, name)
 		default:
 			return nil, usagef("unknown workload %q: choose from %s", name, knownWorkloads())

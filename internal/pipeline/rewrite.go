@@ -63,9 +63,13 @@ func (w *worker) rewriteStage() stage {
 // reportModuleHazards adds the warnings that take more than one function to see.
 func (r *run) reportModuleHazards() {
 	summaries := slices.DeleteFunc(r.summaries, func(s *hazards.Summary) bool { return s == nil })
-	read := func(g *ir.Global, f *ir.Func) bool {
+	read := func(g *ir.Global) *ir.Func {
 		w := r.worker(0)
-		return w.bodies.Read(g, f) == nil && w.verifier.Function(f) == nil
+		err := w.bodies.Read(g, &w.f)
+		if err != nil || w.verifier.Function(&w.f) != nil {
+			return nil
+		}
+		return &w.f
 	}
 	for _, warning := range hazards.OfModule(summaries, r.leaves, read) {
 		if wants := r.config.ModuleWarning; wants == nil || wants(r.functions[functionAt(r.functions, warning.Pos)], warning) {

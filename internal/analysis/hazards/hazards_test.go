@@ -49,13 +49,16 @@ define void @pong() {
   ret void
 }`)
 		var summaries []*hazards.Summary
-		for name, strategy := range map[string]*gc.Strategy{"@f": gc.Default, "@ping": nil, "@pong": nil} {
+		read := func(g *ir.Global) *ir.Func {
 			var body ir.Func
-			f.ReadBody(f.Module.Global(name), &body)
-			summaries = append(summaries, hazards.Summarize(&body, strategy, f.Policy.Leaves))
+			f.ReadBody(g, &body)
+			return &body
+		}
+		for name, strategy := range map[string]*gc.Strategy{"@f": gc.Default, "@ping": nil, "@pong": nil} {
+			summaries = append(summaries, hazards.Summarize(read(f.Module.Global(name)), strategy, f.Policy.Leaves))
 		}
 		got := diag.NoName
-		for _, warning := range hazards.OfModule(summaries, f.Policy.Leaves, f.ReadBody) {
+		for _, warning := range hazards.OfModule(summaries, f.Policy.Leaves, read) {
 			got = warning.Name
 		}
 		if got != want {

@@ -98,12 +98,12 @@ type linker struct {
 	strategies map[*ir.Global]*gc.Strategy
 }
 
-// OfModule returns the warnings that take more than one function to see. Read gives a verified body, or fails.
-func OfModule(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir.Func) bool) []*diag.Diagnostic {
+// OfModule returns the warnings that take more than one function to see. Read gives a verified body, or nil.
+func OfModule(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global) *ir.Func) []*diag.Diagnostic {
 	return append(ofUnseenCollections(summaries, leaves, read), ofHandovers(summaries)...)
 }
 
-func ofUnseenCollections(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global, *ir.Func) bool) (warnings []*diag.Diagnostic) {
+func ofUnseenCollections(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global) *ir.Func) (warnings []*diag.Diagnostic) {
 	isUnmanaged := func(g *ir.Global) bool { return g.GC == "" }
 	isManaged := func(g *ir.Global) bool { return g.GC != "" }
 	mayHaveOne := func(s *Summary) bool {
@@ -121,10 +121,13 @@ func ofUnseenCollections(summaries []*Summary, leaves *gc.Leaves, read func(*ir.
 	}
 	l.findCollectors(summaries)
 	l.findStrategies(summaries)
-	var body ir.Func
 	for _, s := range summaries {
-		if l.isSuspect(s) && read(s.function, &body) {
-			warnings = append(warnings, l.inspect(gc.Manage(&body, l.strategies[s.function]), s)...)
+		if !l.isSuspect(s) {
+			continue
+		}
+		body := read(s.function)
+		if body != nil {
+			warnings = append(warnings, l.inspect(gc.Manage(body, l.strategies[s.function]), s)...)
 		}
 	}
 	return warnings

@@ -59,7 +59,9 @@ func Read(source string, options Options) (file *File, err error) {
 	defer catch(&err)
 	p.f.Reset(m, nil)
 	p.imposeTarget()
-	p.file.findBlockAddresses()
+	var search sync.WaitGroup // nothing else can use a second core yet
+	search.Go(p.file.findBlockAddresses)
+	defer search.Wait()
 	for p.next(); p.tok != tokEOF; {
 		p.patches = p.patches[:0]
 		if p.startsLine {
@@ -72,6 +74,7 @@ func Read(source string, options Options) (file *File, err error) {
 		p.item()
 	}
 	p.top.itemStart = -1
+	search.Wait()
 	p.checkDefinitions()
 	p.resolveGroups()
 	return p.file, nil

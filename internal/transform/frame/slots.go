@@ -111,7 +111,10 @@ func (a *area) evict(era safepoints.Era, picks func(tenant) bool) {
 // findFree returns the first of so many free slots in a row, adding slots if it must.
 func (a *area) findFree(era safepoints.Era, lanes int) (first int) {
 	row := a.row(era)
-	for word := 0; word < first+lanes && word < a.words; word++ {
+	for first < 64*len(row) && row[first/64] == math.MaxUint64 {
+		first += 64
+	}
+	for word := first; word < first+lanes && word < a.words; word++ {
 		if row[word/64] == math.MaxUint64 {
 			word |= 63
 		}

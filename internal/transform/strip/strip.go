@@ -53,6 +53,9 @@ func Body(f *ir.Func) (deleted bool) {
 		r.module, r.mutableTags = f.Module, map[string]string{}
 	}
 	for v := range f.AllInstrs() {
+		if len(f.Attachments(v)) == 0 && !f.Op(v).IsCall() {
+			continue
+		}
 		switch op := f.Op(v); {
 		case op == ir.OpLoad || op == ir.OpStore:
 			f.KeepAttachments(v, survivesCollection)
