@@ -177,6 +177,7 @@ func (w *words) followCopies(a *accesses) {
 			here, there := &a.all[t.read], &a.all[t.write]
 			switch {
 			case !here.mayTouch(pointer.span):
+			case w.isSettled[there.slot] && (pointer.guessed || !here.isPlaced()): // what is known comes before what is guessed
 			case isAligned(here, there) && !pointer.loose && here.covers(pointer.span):
 				copied := word{slot: there.slot, span: pointer.shifted(there.start - here.start), managed: true, guessed: pointer.guessed}
 				if w.slots.all[there.slot].extent(w.shapes.layout).covers(copied.span) {
