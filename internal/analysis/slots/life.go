@@ -151,7 +151,7 @@ func (m *Memory) keeperAcrossCollection(s *Slot) ir.Value {
 		return f.Op(keeper).IsInstruction() && !f.Op(keeper).IsCall() && (len(starts) != 1 || !m.precedes(starts[0], keeper))
 	}
 	origins := s.keepers
-	if slices.ContainsFunc(s.keepers, outlasts) {
+	if slices.ContainsFunc(s.keepers, outlasts) || len(s.keepers) > 0 && slices.ContainsFunc(starts, m.isInLoop) {
 		origins = slices.Concat(s.keepers, starts)
 	}
 	seen := &m.walked[0]
