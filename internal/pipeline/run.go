@@ -59,7 +59,6 @@ func Run(ctx context.Context, input *Input, out io.Writer, config *Config) (*Rep
 	if out != nil {
 		r.writer = printer.NewWriter(out, input.Module, printer.Options{DefaultAlign: config.Upgrade, Prototype: r.printedPrototype})
 	}
-	r.noteRead(len(input.Module.Source))
 	err := r.execute(ctx)
 	return &r.report, r.report.absorb(err)
 }
@@ -73,6 +72,7 @@ func (r *run) execute(ctx context.Context) error {
 			return err
 		}
 	}
+	r.noteRead(len(r.input.Module.Source))
 	for _, warning := range r.input.Warnings {
 		r.report.add(warning)
 	}
@@ -225,7 +225,7 @@ func (r *run) deliver(out *outcome) error {
 
 // noteRead keeps little of the source in memory.
 func (r *run) noteRead(length int) {
-	const mostResident = 2 << 20
+	const mostResident = 1 << 20
 	resident := r.resident.Add(int64(length))
 	if resident > mostResident && r.input.Evict != nil {
 		r.resident.Store(0)
