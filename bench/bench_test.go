@@ -3,11 +3,13 @@ package main
 import (
 	"encoding/xml"
 	"os"
+	"path"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/pprof/profile"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -77,5 +79,26 @@ func TestChartPlacesEachMeasurement(t *testing.T) {
 	}
 	if m := svg.Markers; len(m) != 3 || m[0].Y != 50 || m[0].Fill != "#ffffff" || m[1].Y != 150 || m[2].Y != 100 {
 		t.Errorf("markers: %+v", m)
+	}
+}
+
+func TestCommittedProfileHoldsNoPaths(t *testing.T) {
+	data, err := os.ReadFile("../cmd/rs4gc/default.pgo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	committed, err := profile.ParseData(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, mapping := range committed.Mapping {
+		if mapping.File != "" {
+			t.Errorf("it names the program %s", mapping.File)
+		}
+	}
+	for _, function := range committed.Function {
+		if path.IsAbs(function.Filename) {
+			t.Fatalf("it names the file %s", function.Filename)
+		}
 	}
 }
