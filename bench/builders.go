@@ -86,7 +86,8 @@ func (t *truth) buildWithPerry(ctx context.Context, program, variant string) (st
 	cmd := exec.CommandContext(ctx, t.perry, "run", "-o", folder, program,
 		"--rewrite", `"$BENCH_RS4GC" opt --no-warn `+variant, "--convert", `"$BENCH_CONVERT"`)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
-	cmd.Env = append(os.Environ(), "BENCH_RS4GC="+rs4gc, "BENCH_CONVERT="+converter, "BENCH_KEEP="+folder)
+	cmd.Env = append(os.Environ(), "BENCH_RS4GC="+rs4gc, "BENCH_CONVERT="+converter, "BENCH_KEEP="+folder,
+		"PERRY_TARGET_CPU=x86-64-v3") // it would use the host's AVX-512, which valgrind lacks
 	if err := cmd.Run(); err != nil {
 		return "", nil, fmt.Errorf("building with Perry: %w", err)
 	}
