@@ -102,6 +102,9 @@ func readMaps(ctx context.Context, path string) (mapsInput, error) {
 		}
 		return input, nil
 	}
+	if files.IsBitcode(content) {
+		return input, diag.Errorf(0, "this is LLVM bitcode, which has no stack map yet; compile it with llc first")
+	}
 	text, err := files.Decode(content)
 	if err != nil {
 		return input, err

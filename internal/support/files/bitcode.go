@@ -17,8 +17,8 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
-// isBitcode recognises plain bitcode, and the wrapper that Apple's targets put around it.
-func isBitcode(content string) bool {
+// IsBitcode recognises plain bitcode, and the wrapper that Apple's targets put around it.
+func IsBitcode(content string) bool {
 	return strings.HasPrefix(content, "BC\xc0\xde") || strings.HasPrefix(content, "\xde\xc0\x17\x0b")
 }
 

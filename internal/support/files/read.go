@@ -45,7 +45,7 @@ func Read(ctx context.Context, path string, stdin io.Reader) (m Module, err erro
 	if err != nil {
 		return m, err
 	}
-	if isBitcode(text) {
+	if IsBitcode(text) {
 		text, err = m.disassemble(ctx, text)
 	}
 	if err != nil {
@@ -59,7 +59,7 @@ func Read(ctx context.Context, path string, stdin io.Reader) (m Module, err erro
 func Map(ctx context.Context, path string, stdin io.Reader) (Module, error) {
 	data, evict := mapLarge(path)
 	text := unsafe.String(unsafe.SliceData(data), len(data))
-	if data == nil || isBitcode(text) {
+	if data == nil || IsBitcode(text) {
 		return Read(ctx, path, stdin)
 	}
 	text, err := Decode(text)
@@ -155,7 +155,7 @@ func tooLong(limit int) error {
 // a byte-order mark and converts UTF-16. The error is a *diag.Diagnostic.
 func Decode(text string) (string, error) {
 	switch {
-	case isBitcode(text):
+	case IsBitcode(text):
 		return "", diag.Errorf(0, "this is LLVM bitcode, not text; convert it with llvm-dis")
 	case strings.HasPrefix(text, "\xff\xfe\x00\x00"), strings.HasPrefix(text, "\x00\x00\xfe\xff"):
 		return "", diag.Errorf(0, "this text is in UTF-32; save it as UTF-8")

@@ -137,9 +137,22 @@ func TestObjectsHoldTheSame(t *testing.T) {
 }
 
 func TestCarriageReturnsAloneAreRefused(t *testing.T) {
-	_, err := assembly.Parse(strings.ReplaceAll(dialects[0].assemblyOf(samples.Example(1).written), "\n", "\r"))
-	if err == nil || !strings.Contains(err.Error(), "carriage returns") {
-		t.Errorf("got %v", err)
+	llvm := dialects[0].assemblyOf(samples.Example(1).written)
+	for _, c := range []struct{ kept, spoiled string }{{"", llvm}, {"\t.text\n", llvm}, {"", string(sampleFile(t, "packed-v1.s"))}} {
+		_, err := assembly.Parse(c.kept + strings.ReplaceAll(c.spoiled, "\n", "\r"))
+		if err == nil || !strings.Contains(err.Error(), "carriage returns") {
+			t.Errorf("%.40q: got %v", c.kept+c.spoiled, err)
+		}
+	}
+}
+
+func TestAShortObjectIsCalledSo(t *testing.T) {
+	whole := sampleFile(t, "packed-v1.o")
+	for size := 8; size < len(whole); size += 7 {
+		_, err := object.Read(whole[:size])
+		if err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("%d bytes: got %v", size, err)
+		}
 	}
 }
 
@@ -165,10 +178,10 @@ func TestEqualSetsAreStoredOnce(t *testing.T) {
 	}
 }
 
-func sampleFile(f *testing.F, name string) []byte {
+func sampleFile(tb testing.TB, name string) []byte {
 	data, err := os.ReadFile("testdata/" + name)
 	if err != nil {
-		f.Fatal(err)
+		tb.Fatal(err)
 	}
 	return data
 }

@@ -1,6 +1,7 @@
 package assembly
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -59,13 +60,25 @@ func checkIsAssembly(text string) error {
 	if i := strings.IndexByte(text, 0); i >= 0 {
 		return diag.Errorf(diag.Pos(i), "this is not assembly, since it has a zero byte; use llc -filetype=asm")
 	}
-	first := lineAt(text, 0)
-	switch first.word {
-	case "source_filename", "target", "define", "declare":
-		return diag.Errorf(diag.Pos(first.start), "this is LLVM IR, not assembly; compile it with llc first")
+	firstLine, _, _ := strings.Cut(text, "\n")
+	if i := strings.IndexByte(strings.TrimRight(firstLine, "\r"), '\r'); i >= 0 {
+		return diag.Errorf(diag.Pos(i), loneReturns)
 	}
-	return nil
+	if strings.TrimSpace(text) == "" {
+		return diag.Errorf(0, "this file is empty; llc may have failed")
+	}
+	for l := lineAt(text, 0); l.word != ""; l = lineAt(text, l.next) {
+		switch {
+		case l.isDirective():
+			return nil
+		case slices.Contains([]string{"source_filename", "target", "define", "declare"}, l.word):
+			return diag.Errorf(diag.Pos(l.start), "this is LLVM IR, not assembly; compile it with llc first")
+		}
+	}
+	return diag.Errorf(0, "this is not llc's assembly, since it has no directive such as .text or .section")
 }
+
+const loneReturns = "the lines of this file end in carriage returns alone; save it with line feeds"
 
 // checkHasNoMap refuses a map that would otherwise pass through unread, between two offsets.
 func checkHasNoMap(text string, from, to int) error {
@@ -78,7 +91,7 @@ func checkHasNoMap(text string, from, to int) error {
 		at := from + i
 		switch {
 		case strings.HasSuffix(text[:at], "\r"):
-			return diag.Errorf(diag.Pos(at), "the lines of this file end in carriage returns alone; save it with line feeds")
+			return diag.Errorf(diag.Pos(at), loneReturns)
 		case strings.HasSuffix(text[:at], "\n"):
 			return diag.Errorf(diag.Pos(at), "this stack map is not in the section that llc put it in; convert it before you rename the section")
 		}

@@ -85,6 +85,8 @@ func splitOperands(text string) (operands []string) {
 
 func (l line) isLabel() bool { return l.operand == "" && strings.HasSuffix(l.word, ":") }
 
+func (l line) isDirective() bool { return strings.HasPrefix(l.word, ".") && !l.isLabel() }
+
 // lineStart returns where the line that contains offset starts.
 func lineStart(text string, offset int) int { return strings.LastIndexByte(text[:offset], '\n') + 1 }
 

@@ -27,6 +27,9 @@ type edit struct {
 
 // WritePacked writes the file with each of LLVM's maps packed. Out must keep its first error, as a bufio.Writer does.
 func (f *File) WritePacked(out io.Writer) error {
+	if _, err := f.Maps(); err != nil { // what is packed already passes through, unless it is damaged
+		return err
+	}
 	labels := f.labelsOfMaps()
 	var edits []edit
 	for i, located := range f.maps {

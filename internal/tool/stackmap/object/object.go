@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -94,7 +95,11 @@ func ReadFile(data []byte) (_ *File, err error) {
 		}
 	}()
 	f := &File{}
-	if err := read(f, data); err != nil {
+	err = read(f, data)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, fmt.Errorf("it is cut short or damaged: its headers point past its end, at byte %d", len(data))
+	}
+	if err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(f.Symbols, func(a, b Symbol) int { return cmp.Compare(a.Address, b.Address) })
