@@ -51,7 +51,7 @@ type Options struct {
 	// DisabledBuiltins names functions of the C library that may collect. With NoBuiltins, all of them may.
 	DisabledBuiltins []string
 	NoBuiltins       bool
-	// Triple and DataLayout, if set, replace those of the module.
+	// Triple and DataLayout, if set, replace those of the module. A short triple is completed, as by opt.
 	Triple, DataLayout string
 	// Jobs is the number of functions worked on at once. The default is one for each core.
 	Jobs int

@@ -59,7 +59,7 @@ func TestOptions(t *testing.T) {
 		"leaves":          {managed, rs4gc.Options{Leaves: []string{"collect"}, InferLeaves: true}, `"gc-leaf-function"`, "gc.statepoint"},
 		"builtins":        {library, rs4gc.Options{DisabledBuiltins: []string{"getchar"}}, relocate, "call i32 @getchar"},
 		"no builtins":     {library, rs4gc.Options{NoBuiltins: true}, relocate, "call i32 @getchar"},
-		"triple":          {library, rs4gc.Options{Triple: "aarch64-linux-gnu"}, `triple = "aarch64-linux-gnu"`, relocate},
+		"triple":          {library, rs4gc.Options{Triple: "aarch64-linux-gnu"}, `triple = "aarch64-unknown-linux-gnu"`, relocate},
 		"layout":          {`target datalayout = "E"`, rs4gc.Options{DataLayout: "e"}, `datalayout = "e"`, `"E"`},
 		"emit":            {ownCollector, rs4gc.Options{Collectors: map[string][]uint32{"mine": {7}}, EmitCollector: "coreclr"}, `gc "coreclr"`, "mine"},
 		"unique ids":      {managed, rs4gc.Options{UniqueStatepointIDs: true}, "statepoint.p0(i64 1,", "2882400000"},

@@ -73,6 +73,7 @@ func (o *Options) Build() (Config, error) {
 	check("Roots", "roots", err)
 	c.Rewrite.Heuristic, err = o.heuristic()
 	check("Heuristic", "remat", err)
+	c.Triple = facts.CompleteTriple(c.Triple)
 	_, err = ir.ParseDataLayout(c.Layout)
 	check("DataLayout", "data-layout", err)
 	check("Costs", "cost-*", c.Rewrite.Costs.Validate())

@@ -14,6 +14,40 @@ import (
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 )
 
+// The complete triples are those that LLVM 22's opt prints.
+func TestCompleteTriple(t *testing.T) {
+	for short, want := range map[string]string{
+		"":                         "",
+		"x86_64-windows-msvc":      "x86_64-unknown-windows-msvc",
+		"x86_64-linux-gnu":         "x86_64-unknown-linux-gnu",
+		"aarch64-linux-android21":  "aarch64-unknown-linux-android21",
+		"x86_64":                   "x86_64",
+		"x86_64-linux":             "x86_64-unknown-linux",
+		"x86_64-windows":           "x86_64-unknown-windows-msvc",
+		"x86_64-pc-win32":          "x86_64-pc-windows-msvc",
+		"x86_64-w64-mingw32":       "x86_64-w64-windows-gnu",
+		"x86_64-mingw32":           "x86_64-unknown-windows-gnu",
+		"x86_64-pc-cygwin":         "x86_64-pc-windows-cygnus",
+		"arm64-macos":              "arm64-unknown-macos",
+		"arm64-apple-macosx14.0.0": "arm64-apple-macosx14.0.0",
+		"arm64-ios15-simulator":    "arm64-unknown-ios15-simulator",
+		"wasm32-wasi":              "wasm32-unknown-wasi",
+		"riscv64-elf":              "riscv64-unknown-unknown-elf",
+		"arm-none-eabi":            "arm-unknown-none-eabi",
+		"x86_64--linux-gnu":        "x86_64-unknown-linux-gnu",
+		"x86_64--":                 "x86_64-unknown-unknown",
+		"x86_64-apple":             "x86_64-apple",
+		"x86_64-windows-gnu":       "x86_64-unknown-windows-gnu",
+		"x86_64-pc-windows-elf":    "x86_64-pc-windows-elf",
+		"aarch64-none-linux-gnu":   "aarch64-none-linux-gnu",
+		"x86_64-foo-linux":         "x86_64-foo-linux",
+	} {
+		if got := CompleteTriple(short); got != want {
+			t.Errorf("%q became %q, want %q", short, got, want)
+		}
+	}
+}
+
 func TestParseTarget(t *testing.T) {
 	for _, c := range []struct {
 		triple  string

@@ -6,6 +6,8 @@ package facts
 //go:generate go run ./gen
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -93,6 +95,36 @@ func ParseTarget(triple string) Target {
 		library: answer(firstLibraryDecision),
 	}
 }
+
+// CompleteTriple fills in what people leave out of a triple on a command line, as opt and llc do with
+// -mtriple. Within a module "x86_64-windows-msvc" would be taken for an ELF target.
+func CompleteTriple(triple string) string {
+	parts := strings.Split(triple, "-")
+	isSystem := func(at component) bool {
+		return int(at) < len(parts) && (findSpelling(spellings[system], parts[at]).name != "" || windowsEnvironments[parts[at]] != "")
+	}
+	switch {
+	case len(parts) == 1:
+		return triple
+	case isSystem(vendor), parts[vendor] == "none" && len(parts) == 3 && !isSystem(system):
+		parts = slices.Insert(parts, int(vendor), "")
+	case len(parts) == 2 && findSpelling(spellings[objectFormat], parts[vendor]).name != "":
+		parts = slices.Insert(parts, int(vendor), "", "")
+	}
+	if isSystem(system) && windowsEnvironments[parts[system]] != "" {
+		if len(parts) == int(environment) {
+			parts = append(parts, windowsEnvironments[parts[system]])
+		}
+		parts[system] = "windows"
+	}
+	for i, part := range parts {
+		parts[i] = cmp.Or(part, "unknown")
+	}
+	return strings.Join(parts, "-")
+}
+
+// windowsEnvironments has the environment that each name for Windows implies.
+var windowsEnvironments = map[string]string{"windows": "msvc", "win32": "msvc", "mingw32": "gnu", "cygwin": "cygnus"}
 
 // findSpelling returns the longest name that fits, and of that the latest version.
 func findSpelling(sorted []spelling, part string) (found spelling) {
