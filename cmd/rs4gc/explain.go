@@ -16,12 +16,11 @@ import (
 type explainOptions struct {
 	*cmdline.Opt
 	function, value, format string
-	responseFiles           []string
 	profiles                profiles
 }
 
-func explainCommand(responseFiles ...string) *cli.Command {
-	o := &explainOptions{Opt: cmdline.NewOpt(os.Stderr), responseFiles: responseFiles}
+func explainCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
+	o := &explainOptions{Opt: cmdline.NewOpt(os.Stderr, responseFiles)}
 	return &cli.Command{
 		Name:      "explain",
 		Usage:     "say why each pointer is live at each safepoint, and what its base is",
@@ -41,8 +40,11 @@ func explainCommand(responseFiles ...string) *cli.Command {
 }
 
 func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
+	if err := o.Settle(ctx, cmd); err != nil {
+		return err
+	}
 	paths := cmdline.Arguments(cmd)
-	if len(paths) != 1 {
+	if len(paths) == 0 {
 		return cmdline.UsageErrorf("explain takes one input, as in: rs4gc explain in.ll")
 	}
 	write := map[string]func(*explain.Module, io.Writer) error{
@@ -52,13 +54,10 @@ func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if write == nil {
 		return cmdline.UsageErrorf("unknown format %q; the formats are text, json, dot and html", cmdline.RestoreDash(o.format))
 	}
-	if err := o.Settle(ctx, cmd); err != nil {
-		return err
-	}
 	if err := explain.CheckPasses(o.OurPasses()); err != nil {
 		return cmdline.UsageErrorf("%w", err)
 	}
-	inputs := slices.Concat(paths, cmdline.LeafLists(cmd), o.responseFiles)
+	inputs := slices.Concat(paths, cmdline.LeafLists(cmd), o.ResponseFiles.Paths)
 	if err := cmdline.ProtectInputs(inputs, o.Output); err != nil {
 		return err
 	}

@@ -24,15 +24,15 @@ func run(args []string) int {
 	return cmdline.ExitCode(dispatch(context.Background(), args), os.Stderr)
 }
 
-var takesResponseFiles = map[string]func(responseFiles ...string) *cli.Command{"opt": optCommand, "explain": explainCommand}
+var takesResponseFiles = map[string]func(cmdline.ResponseFiles) *cli.Command{"opt": optCommand, "explain": explainCommand}
 
 func dispatch(ctx context.Context, args []string) (err error) {
 	var root *cli.Command
 	if len(args) > 1 && takesResponseFiles[args[1]] != nil {
 		command := takesResponseFiles[args[1]]
-		var responseFiles []string
+		var responseFiles cmdline.ResponseFiles
 		args, responseFiles, err = cmdline.ExpandResponseFiles(ctx, args)
-		root = rootWith(command(responseFiles...)) // setting up the flags of the others would be a tenth of a small run
+		root = rootWith(command(responseFiles)) // setting up the flags of the others would be a tenth of a small run
 	} else {
 		root = rootCommand()
 	}
@@ -55,7 +55,8 @@ func (w *helpWriter) Write(text []byte) (int, error) {
 }
 
 func rootCommand() *cli.Command {
-	return rootWith(optCommand(), checkCommand(), explainCommand(), diffCommand(), benchCommand(), stackmapCommand(), offloadCommand(), completionCommand())
+	var none cmdline.ResponseFiles
+	return rootWith(optCommand(none), checkCommand(), explainCommand(none), diffCommand(), benchCommand(), stackmapCommand(), offloadCommand(), completionCommand())
 }
 
 func rootWith(commands ...*cli.Command) *cli.Command {

@@ -15,13 +15,12 @@ import (
 
 type optOptions struct {
 	*cmdline.Opt
-	responseFiles []string
-	version       bool
-	profiles      profiles
+	version  bool
+	profiles profiles
 }
 
-func optCommand(responseFiles ...string) *cli.Command {
-	o := &optOptions{Opt: cmdline.NewOpt(os.Stderr), responseFiles: responseFiles}
+func optCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
+	o := &optOptions{Opt: cmdline.NewOpt(os.Stderr, responseFiles)}
 	version := &cli.BoolFlag{Name: "version", Usage: "print the version", Destination: &o.version}
 	return &cli.Command{
 		Name:      "opt",
@@ -44,7 +43,7 @@ func (o *optOptions) run(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	// The result may replace the module, but no other input.
-	lists := append(cmdline.LeafLists(cmd), o.responseFiles...)
+	lists := append(cmdline.LeafLists(cmd), o.ResponseFiles.Paths...)
 	if err := cmdline.ProtectInputs(lists, o.Output); err != nil {
 		return err
 	}

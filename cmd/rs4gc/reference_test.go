@@ -48,7 +48,7 @@ func referenceSection(cmd *cli.Command) string {
 	var shared []string
 	for _, flag := range cmd.VisibleFlags() {
 		row := referenceRow(flag)
-		if cmd.Name != "opt" && slices.ContainsFunc(optCommand().Flags, func(other cli.Flag) bool { return referenceRow(other) == row }) {
+		if cmd.Name != "opt" && slices.ContainsFunc(rootCommand().Command("opt").Flags, func(other cli.Flag) bool { return referenceRow(other) == row }) {
 			shared = append(shared, "`"+dashed(flag.Names()[0])+"`")
 		} else {
 			rows += row

@@ -34,14 +34,13 @@ func Rewrite(module []byte, flags []string) Outcome {
 
 func run(ctx context.Context, module []byte, flags []string, text, messages io.Writer) (err error) {
 	defer diag.Catch(&err)
-	opt, err := cmdline.ParseOpt(ctx, flags)
+	opt, err := cmdline.ParseOpt(ctx, flags, messages)
 	if err != nil {
 		return err
 	}
 	if opt.Input != "-" || opt.Output != "-" {
 		return cmdline.UsageErrorf("rs4gc_rewrite takes and returns the module in memory; name no input file and no -o")
 	}
-	opt.Reporter.Out = messages
 	start := time.Now()
 	src, err := opt.Reporter.ReadSource(ctx, opt.Input, bytes.NewReader(module))
 	if err == nil {

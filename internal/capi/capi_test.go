@@ -57,6 +57,7 @@ func TestCallsAtOnce(t *testing.T) {
 	for _, c := range []call{
 		{module, "-passes=rewrite-statepoints-for-gc -S - -o -", 0, relocated, ""},
 		{"\uFEFF" + strings.ReplaceAll(module, "\n", "\r\n"), "", 0, relocated, ""},
+		{"\xff\xfe" + strings.Join(strings.Split(module, ""), "\x00") + "\x00", "", 0, relocated, ""}, // UTF-16
 		{module, "@flags", 0, "alloca", ""},
 		{module, "--leaf=poll", 0, "  call void @poll()", ""},
 		{module, "--disable-output", 0, "", ""},
@@ -70,6 +71,10 @@ func TestCallsAtOnce(t *testing.T) {
 		{"non\x00sense", "", 1, "", "<stdin>:1:"},
 		{"BC\xc0\xde", "", 1, "", "bitcode"},
 		{module, "--leaf=@missing", 1, "", "cannot read missing"},
+		{module, "--leaf=@missing --diagnostics=json", 1, "", `{"severity":"error","message":"cannot read missing`},
+		{module, "@. --diagnostics=json", 1, "", `{"severity":"error","message":"cannot read .:`},
+		{module, "- @missing", 2, "", "the response file missing does not exist"},
+		{module, "-mtriple=x86_64-windows-msvc", 0, `"x86_64-unknown-windows-msvc"`, ""},
 		{module, "--remat=best", 2, "", "--remat"},
 		{module, "-passes=sccp", 2, "", "--llvm-opt"},
 		{module, "--help", 2, "", "help"},

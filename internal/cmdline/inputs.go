@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,9 +78,16 @@ const maxResponseFiles = 1000
 // flagsWithSigils may be followed by a value that starts with @.
 var flagsWithSigils = []string{leafFlag, "func", "value"}
 
+// ResponseFiles are those that stood for arguments.
+type ResponseFiles struct {
+	Paths []string
+	// Failure is that of the first that could not be read. It waits for the flags that say how to print it.
+	Failure error
+}
+
 // ExpandResponseFiles puts the words of FILE in place of each argument @FILE. As in
 // LLVM's tools, they may name further files, and an argument that names none stays.
-func ExpandResponseFiles(ctx context.Context, args []string) (expanded, read []string, err error) {
+func ExpandResponseFiles(ctx context.Context, args []string) (expanded []string, read ResponseFiles, err error) {
 	pending := slices.Clone(args)
 	slices.Reverse(pending)
 	for len(pending) > 0 {
@@ -90,14 +98,12 @@ func ExpandResponseFiles(ctx context.Context, args []string) (expanded, read []s
 			expanded = append(expanded, arg)
 			continue
 		}
-		read = append(read, path)
-		if len(read) > maxResponseFiles {
-			return nil, nil, UsageErrorf("%s includes itself, or there are more than %d response files", diag.Printable(arg), maxResponseFiles)
+		read.Paths = append(read.Paths, path)
+		if len(read.Paths) > maxResponseFiles {
+			return nil, read, UsageErrorf("%s includes itself, or there are more than %d response files", diag.Printable(arg), maxResponseFiles)
 		}
 		text, err := readList(ctx, path)
-		if err != nil {
-			return nil, nil, err
-		}
+		read.Failure = cmp.Or(read.Failure, err)
 		words := splitWords(text)
 		slices.Reverse(words)
 		pending = append(pending, words...)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // Opt is what the flags of "rs4gc opt" say.
@@ -20,6 +21,7 @@ type Opt struct {
 	// Input and Output name files, or are "-".
 	Input, Output      string
 	TextOnly, NoOutput bool
+	ResponseFiles      ResponseFiles
 
 	options                 pipeline.Options
 	passes                  string
@@ -29,22 +31,23 @@ type Opt struct {
 }
 
 // NewOpt returns a run whose flags are still to be read.
-func NewOpt(messages io.Writer) *Opt {
-	return &Opt{Reporter: Reporter{Out: messages}, options: pipeline.DefaultOptions()}
+func NewOpt(messages io.Writer, responseFiles ResponseFiles) *Opt {
+	return &Opt{Reporter: Reporter{Out: messages}, ResponseFiles: responseFiles, options: pipeline.DefaultOptions()}
 }
 
 // ParseOpt reads the arguments of "rs4gc opt". It is safe for concurrent use.
-func ParseOpt(ctx context.Context, args []string) (*Opt, error) {
-	args, _, err := ExpandResponseFiles(ctx, args)
+func ParseOpt(ctx context.Context, args []string, messages io.Writer) (*Opt, error) {
+	args, responseFiles, err := ExpandResponseFiles(ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	o := NewOpt(io.Discard)
+	o := NewOpt(messages, responseFiles)
 	cmd := &cli.Command{
 		Name: "opt", Flags: o.Flags(), HideHelp: true, Writer: io.Discard, ErrWriter: io.Discard,
 		Action: o.Settle,
 	}
-	return o, Run(ctx, cmd, append([]string{cmd.Name}, args...))
+	err = Run(ctx, cmd, append([]string{cmd.Name}, args...))
+	return o, o.Reporter.Reported(err)
 }
 
 // Flags returns the flags that fill o. Settle must follow them.
@@ -101,8 +104,14 @@ func printAfterFlag(config *pipeline.Config) cli.Flag {
 // Settle works out what depends on several flags, once cmd has read them all.
 func (o *Opt) Settle(ctx context.Context, cmd *cli.Command) (err error) {
 	paths := append(Arguments(cmd), "-")
-	if len(paths) > 2 {
-		return UsageErrorf("opt takes one input, but %d were given; name the output with -o", len(paths)-1)
+	unexpanded := slices.IndexFunc(paths, func(path string) bool { return strings.HasPrefix(path, "@") && isMissing(path) })
+	switch {
+	case o.ResponseFiles.Failure != nil:
+		return o.ResponseFiles.Failure
+	case len(paths) > 2 && unexpanded >= 0:
+		return UsageErrorf("the response file %s does not exist", diag.Printable(paths[unexpanded][1:]))
+	case len(paths) > 2:
+		return UsageErrorf("%s takes one input, but %d were given; name the output with -o", cmd.Name, len(paths)-1)
 	}
 	o.Input, o.Output = paths[0], RestoreDash(o.Output)
 	o.Config, err = Configure(ctx, cmd, &o.options)
@@ -193,7 +202,7 @@ func (o *Opt) runBefore(ctx context.Context, end int, src *Source) (*Source, err
 // configOf leaves to a later step what other passes could make untrue.
 func (o *Opt) configOf(i int) pipeline.Config {
 	config, later := o.Config, o.steps[i+1:]
-	config.Passes, config.Log = o.steps[i].Passes, o.Reporter.Out
+	config.Passes, config.Log = o.steps[i].Passes, relayWriter{o.Reporter}
 	if slices.ContainsFunc(later, isOurs) {
 		config.EmitGC, config.GlobalRoots = "", false
 	}
@@ -224,11 +233,13 @@ func (o *Opt) runStep(ctx context.Context, i int, src *Source, start time.Time, 
 	if config.EmitGC != "" && !config.Strategies.FitBuiltIn() {
 		src.Remark("LLVM's own collectors manage only address space 1, so give llc -disable-verify, and give check --gc " + config.EmitGC + "=SPACES")
 	}
+	var figures strings.Builder
 	if o.stats {
-		printStats(o.Reporter.Out, input.Reader, report)
+		printStats(&figures, input.Reader, report)
 	}
 	if config.Timed {
-		printTimes(o.Reporter.Out, config.Passes, &report.Times, loading, time.Since(start))
+		printTimes(&figures, config.Passes, &report.Times, loading, time.Since(start))
 	}
+	o.Reporter.relay(figures.String())
 	return nil
 }

@@ -105,13 +105,24 @@ func (r Reporter) print(m message) {
 	}
 }
 
-// relay prints what another program said.
+// relay prints text that is no diagnostic of ours, such as a dump or what another program said.
 func (r Reporter) relay(said string) {
 	if !r.isJSON {
 		fmt.Fprint(r.Out, said)
 	} else if said != "" {
 		r.print(message{Severity: noteSeverity, Message: said})
 	}
+}
+
+// A relayWriter relays each write whole.
+type relayWriter struct{ Reporter }
+
+func (w relayWriter) Write(text []byte) (int, error) {
+	if !w.isJSON {
+		return w.Out.Write(text)
+	}
+	w.relay(string(text))
+	return len(text), nil
 }
 
 // Reported prints an error that has no place, and returns ErrReported. Bad usage passes through.

@@ -59,7 +59,7 @@ func (s sample) header(key string) (values []string) {
 // config reads the header "flags" as rs4gc opt would.
 func (s sample) config(t *testing.T) pipeline.Config {
 	t.Helper()
-	opt, err := cmdline.ParseOpt(t.Context(), strings.Fields(strings.Join(s.header("flags"), " ")))
+	opt, err := cmdline.ParseOpt(t.Context(), strings.Fields(strings.Join(s.header("flags"), " ")), os.Stderr)
 	if err != nil {
 		t.Fatal(err)
 	}
