@@ -3,6 +3,7 @@ package ir
 import (
 	"math/big"
 	"strconv"
+	"strings"
 )
 
 // A constantCache lets most repeats of a constant in a function share one
@@ -41,6 +42,15 @@ func (f *Func) Const(op Op, typ *Type, literal string, args ...Value) Value {
 
 // Literal returns the spelling of a constant or of inline assembly, without its type.
 func (f *Func) Literal(v Value) string { return f.texts[f.values[v].name.start] }
+
+// IsEmptyAsm reports whether v is inline assembly with no instructions. The first string of its literal is the template.
+func (f *Func) IsEmptyAsm(v Value) bool {
+	if f.Op(v) != OpAsm {
+		return false
+	}
+	_, template, _ := strings.Cut(f.Literal(v), `"`)
+	return strings.HasPrefix(template, `"`)
+}
 
 // Int returns an integer constant.
 func (f *Func) Int(typ *Type, n int64) Value {

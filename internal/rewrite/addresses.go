@@ -21,6 +21,9 @@ func (j *job) followAddresses(f *gc.Func, p *prepared) ([]*diag.Diagnostic, []ad
 	if flow == nil {
 		return nil, nil
 	}
+	if j.warnsOf(diag.StaleAddress) {
+		j.Summary.NoteExits(f, flow)
+	}
 	stale, interiors := flow.StaleUses(), flow.Interiors()
 	if j.options.RepairAddresses && len(p.Sites) > 0 {
 		first := ir.Value(f.NumValues())

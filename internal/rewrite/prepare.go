@@ -82,6 +82,7 @@ func (j *job) inspect(f *gc.Func, p *prepared) {
 		return
 	}
 	j.note(messages)
+	j.Summary.NoteEntrusted(f.Func, verdict.Entrusted)
 	p.objects = frame.Adopt(f, verdict, p.Sites)
 	frame.DefinePointers(f)
 }

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"cmp"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
 	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
@@ -24,6 +25,7 @@ func (r *relocates) arrange(f *gc.Func, p *prepared) (statepoint.Roots, error) {
 	if err := cmp.Or(p.finder.Assert(), relocate.Check(f.Func, p.Sites, live, pointerToBase)); err != nil {
 		return nil, err
 	}
+	r.note(hazards.OfNarrowVectors(f, p.Sites, live))
 	settings := recompute.Settings{Heuristic: r.options.Heuristic, Costs: r.options.Costs, Arch: r.target.Arch()}
 	plan, err := recompute.Decide(f.Func, settings, p.Sites, live, pointerToBase)
 	if err != nil {

@@ -37,11 +37,11 @@ type Flow struct {
 	stack   []ir.Value
 }
 
-// Trace returns the flow of f, or nil if no address in it can go stale or be taken for a base. It lasts until the next one.
-func Trace(f *gc.Func, found *safepoints.Survey) *Flow {
+// Trace returns the flow of f, or nil if it has no address. It lasts until the next one.
+// The given parameters and results of calls are taken for addresses too.
+func Trace(f *gc.Func, found *safepoints.Survey, given ...ir.Value) *Flow {
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
-	collects, converts := len(found.Collections()) > 0, found.HasRawViews || found.HasAddresses
-	if matters := collects && (converts || hasSlots) || converts && f.Strategy.Holds(f.Global.ValueType.Result); !matters {
+	if converts := found.HasRawViews || found.HasAddresses || len(given) > 0; !converts && (!hasSlots || len(found.Collections()) == 0) {
 		return nil
 	}
 	a := ir.Scratch[Flow](f.Func)
@@ -50,6 +50,9 @@ func Trace(f *gc.Func, found *safepoints.Survey) *Flow {
 	a.isReader.Reset(f.NumValues())
 	a.memory.reset()
 	a.naturalBits = naturalBits(f)
+	for _, v := range given {
+		a.disguises[v] = a.asMember(v, disguise{forms: view | absolute, conversion: v})
+	}
 	phis, usesSlots := a.sweep()
 	if hasSlots && usesSlots {
 		a.connectSlots()
@@ -85,7 +88,7 @@ func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
 				phis = append(phis, v)
 			}
 			if a.hasDisguisedOperand(v) || a.IsConversion(v) {
-				a.disguises[v] = a.evaluate(v).settled()
+				a.disguises[v] = a.disguises[v].join(a.evaluate(v).settled())
 			}
 			switch op {
 			case ir.OpStore:

@@ -174,6 +174,30 @@ func (a *Flow) origin(v ir.Value, known map[ir.Value]ir.Value) ir.Value {
 	return known[v]
 }
 
+// An Exit is an integer or native pointer that is passed or returned, and is a whole address, and not yet stale.
+type Exit struct {
+	ir.Use
+	Conversion ir.Value
+}
+
+// Exits returns the uses by which addresses go to other functions.
+func (a *Flow) Exits() (found []Exit) {
+	f := a.f
+	for _, user := range a.readers {
+		if f.Op(user) != ir.OpRet && (!f.Op(user).IsCall() || f.Intrinsic(user) != ir.NotIntrinsic) {
+			continue
+		}
+		for i, v := range f.Args(user) {
+			// A front end that boxes in floats passes them everywhere, so following those would cost a second pass.
+			isFollowed := f.Type(v).Kind == ir.IntKind || f.Type(v).Kind == ir.PointerKind
+			if d := a.operand(user, i); isFollowed && d.safepoint == 0 && a.isWhole(d) {
+				found = append(found, Exit{ir.Use{User: user, Index: int32(i)}, d.conversion})
+			}
+		}
+	}
+	return found
+}
+
 // A LostBase is a GC pointer that is made from an interior address, and that a safepoint takes for a base.
 type LostBase struct{ Pointer, Conversion, Safepoint ir.Value }
 

@@ -411,6 +411,15 @@ func IsPure(f *ir.Func, call ir.Value) bool {
 	return f.Intrinsic(call) == ir.InvariantGroup || strings.Contains(stock.FnAttrs, "memory(none)") && !strings.Contains(stock.FnAttrs, "convergent")
 }
 
+// evaluateAsm lets an address through an optimization barrier, which has no instructions. Other code may leave a part of it.
+func (a *Flow) evaluateAsm(v ir.Value) disguise {
+	d := a.union(v)
+	if a.f.IsEmptyAsm(a.f.Callee(v)) {
+		return a.asMember(v, d)
+	}
+	return a.asMember(v, a.blurred(d.without(view))) // a view may only have been read through
+}
+
 func (a *Flow) evaluateCall(v ir.Value) disguise {
 	f := a.f
 	kind, sources := provenance.FlowOf(f.Func, v)
@@ -425,6 +434,9 @@ func (a *Flow) evaluateCall(v ir.Value) disguise {
 			d.forms |= displaced
 		}
 		return d
+	}
+	if callee := f.Callee(v); f.Op(callee) == ir.OpAsm && f.Type(v) != ir.Void {
+		return a.evaluateAsm(v)
 	}
 	if f.Intrinsic(v) != ir.OtherIntrinsic || f.Type(v) == ir.Void || f.Type(v).Scalar().Kind == ir.FloatKind {
 		return disguise{}

@@ -1,6 +1,7 @@
 package hazards
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/addresses"
@@ -46,14 +47,14 @@ func (s *Summary) NoteHandovers(f *gc.Func, leaves *gc.Leaves, interiors []addre
 			return
 		}
 		if !isShown {
-			s.noteRelays(f.Func, v, to)
+			s.bases.noteRelays(f.Func, v, to)
 		}
 		if op == ir.OpParam {
 			return
 		}
 		isInterior := traits.May(v, provenance.Interior) && traits.May(v, provenance.Movable) || !isShown && fromInteger[v]
 		if isInterior || traits.May(v, provenance.Stack) {
-			s.handovers = append(s.handovers, handover{to, f.Pos(at), f.Describe(v), !isInterior})
+			s.bases.handovers = append(s.bases.handovers, handover{to, f.Pos(at), f.Describe(v), !isInterior})
 		}
 	}
 	for v := range f.AllInstrs() {
@@ -71,24 +72,38 @@ func (s *Summary) NoteHandovers(f *gc.Func, leaves *gc.Leaves, interiors []addre
 	}
 }
 
-func (s *Summary) noteRelays(f *ir.Func, pointer ir.Value, to port) {
-	const reach = 16 // keeps the search linear
-	var room [reach]ir.Value
-	seen := append(room[:0], pointer)
-	for i := 0; i < len(seen); i++ {
-		kind, sources := provenance.FlowOf(f, seen[i])
-		if from := portOf(f, seen[i]); kind == provenance.Origin && from.function != nil {
-			s.relays = append(s.relays, relay{from, to})
+func (t *traffic) noteRelays(f *ir.Func, pointer ir.Value, to port) {
+	for origin := range originsOf(f, pointer) {
+		if from := portOf(f, origin); from.function != nil {
+			t.relays = append(t.relays, relay{from, to})
 		}
-		if f.Intrinsic(seen[i]) == ir.GCPointerBase {
-			continue
-		}
-		for _, source := range sources[:min(len(sources), reach)] {
-			if len(seen) < reach && len(f.Type(source).PointerSpaces()) > 0 && !slices.Contains(seen, source) {
-				seen = append(seen, source)
+	}
+}
+
+// originsOf yields the nearest values from which a pointer may derive.
+func originsOf(f *ir.Func, pointer ir.Value) iter.Seq[ir.Value] {
+	return func(yield func(ir.Value) bool) {
+		const reach = 16 // keeps the search linear
+		var room [reach]ir.Value
+		seen := append(room[:0], pointer)
+		for i := 0; i < len(seen); i++ {
+			kind, sources := provenance.FlowOf(f, seen[i])
+			if kind == provenance.Origin {
+				if wantsMore := yield(seen[i]); !wantsMore {
+					return
+				}
+			}
+			if f.Intrinsic(seen[i]) == ir.GCPointerBase {
+				continue
+			}
+			for _, source := range sources[:min(len(sources), reach)] {
+				if len(seen) < reach && len(f.Type(source).PointerSpaces()) > 0 && !slices.Contains(seen, source) {
+					seen = append(seen, source)
+				}
 			}
 		}
 	}
+
 }
 
 // portOf returns the parameter, or the result of a function of the module, that v is, or else the zero port.
@@ -111,13 +126,22 @@ func (s *Summary) NoteBases(f *ir.Func, origins []ir.Value) {
 			v = f.Arg(v, 0)
 		}
 		if p := portOf(f, v); p.function != nil {
-			s.bases = append(s.bases, p)
+			s.bases.taken = append(s.bases.taken, p)
 		}
 	}
 }
 
-// findTakers returns, for each port, a function that shows the collector what comes through it.
-func findTakers(summaries []*Summary) map[port]*ir.Global {
+// A traffic is how one kind of thing passes through a function's ports.
+type traffic struct {
+	// handovers are the unfit ones that it passes or returns.
+	handovers []handover
+	relays    []relay
+	// taken are the ports at which it counts on getting fit ones.
+	taken []port
+}
+
+// findTakers returns, for each port, a function that counts on what comes through it.
+func findTakers(summaries []*Summary, of func(*Summary) *traffic) map[port]*ir.Global {
 	takers, sources := map[port]*ir.Global{}, map[port][]port{}
 	var stack []port
 	take := func(p port, taker *ir.Global) {
@@ -126,10 +150,10 @@ func findTakers(summaries []*Summary) map[port]*ir.Global {
 		}
 	}
 	for _, s := range summaries {
-		for _, p := range s.bases {
+		for _, p := range of(s).taken {
 			take(p, s.function)
 		}
-		for _, r := range s.relays {
+		for _, r := range of(s).relays {
 			sources[r.to] = append(sources[r.to], r.from)
 		}
 	}
@@ -142,31 +166,36 @@ func findTakers(summaries []*Summary) map[port]*ir.Global {
 	return takers
 }
 
-// ofHandovers warns once for each parameter and result that is given no base and taken for one.
-func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
-	if !slices.ContainsFunc(summaries, func(s *Summary) bool { return len(s.handovers) > 0 }) {
-		return nil
+// eachTaken calls report once for each port that is given something unfit, and counted on.
+func eachTaken(summaries []*Summary, of func(*Summary) *traffic, report func(giver, taker *ir.Global, h handover)) {
+	if !slices.ContainsFunc(summaries, func(s *Summary) bool { return len(of(s).handovers) > 0 }) {
+		return
 	}
-	takers := findTakers(summaries)
+	takers := findTakers(summaries, of)
 	for _, s := range summaries {
-		for _, h := range s.handovers {
-			taker := takers[h.port]
-			if taker == nil {
-				continue
+		for _, h := range of(s).handovers {
+			if taker := takers[h.port]; taker != nil {
+				delete(takers, h.port)
+				report(s.function, taker, h)
 			}
-			delete(takers, h.port)
-			what, how, advice := "an interior pointer", "passed", "hand over its base and an offset"
-			if h.isStack {
-				what, advice = "the address of a stack slot", "hand it over as a native pointer"
-			}
-			if h.index == resultPort {
-				how = "returned"
-			}
-			warning := diag.Warningf(h.pos, "in function %s: %s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s",
-				s.function.Ref, h.value, what, how, taker.Ref, advice)
-			warning.Name = diag.InteriorHandover
-			warnings = append(warnings, warning.Notef(taker.Pos, "%s is defined here", taker.Ref))
 		}
 	}
+}
+
+// ofHandovers warns of the parameters and results that are given no base and taken for one.
+func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
+	eachTaken(summaries, func(s *Summary) *traffic { return &s.bases }, func(giver, taker *ir.Global, h handover) {
+		what, how, advice := "an interior pointer", "passed", "hand over its base and an offset"
+		if h.isStack {
+			what, advice = "the address of a stack slot", "hand it over as a native pointer"
+		}
+		if h.index == resultPort {
+			how = "returned"
+		}
+		warning := diag.Warningf(h.pos, "in function %s: %s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s",
+			giver.Ref, h.value, what, how, taker.Ref, advice)
+		warning.Name = diag.InteriorHandover
+		warnings = append(warnings, warning.Notef(taker.Pos, "%s is defined here", taker.Ref))
+	})
 	return warnings
 }

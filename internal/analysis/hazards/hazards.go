@@ -5,6 +5,7 @@ package hazards
 import (
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -113,6 +114,23 @@ func (r *inspector) warnOfInteriorDeoptOperands() {
 			}
 		}
 	}
+}
+
+// OfNarrowVectors warns of the first vector of compressed pointers that is to be relocated. A location has only a size.
+func OfNarrowVectors(f *gc.Func, sites []ir.Value, live liveness.Sets) []*diag.Diagnostic {
+	isNarrow := func(space uint32) bool { return f.Module.Layout.PointerBits(space) < f.Module.Layout.PointerBits(0) }
+	if !slices.ContainsFunc(f.Strategy.Spaces, isNarrow) {
+		return nil
+	}
+	for i, site := range sites {
+		for _, v := range live[i] {
+			if typ := f.Type(v); typ.IsVector() && isNarrow(typ.Scalar().Space) {
+				return []*diag.Diagnostic{f.Warningf(diag.MiscompiledCall, site, "%s, a vector of narrow GC pointers, is live across %s, and a stack map cannot tell it from wider pointers; use --roots=frame, or keep its lanes apart",
+					f.Describe(v), f.DescribeCall(site))}
+			}
+		}
+	}
+	return nil
 }
 
 // OfReturnsTwice refuses pointers that a second return, as from setjmp, would find stale.

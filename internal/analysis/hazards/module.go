@@ -29,11 +29,12 @@ type Summary struct {
 	callees, trusted []*ir.Global
 	// indirect are the types of its indirect calls that pass on a pointer of another address space.
 	indirect []*ir.Type
-	// handovers are the pointers that it passes or returns and that are no bases.
-	handovers []handover
-	relays    []relay
-	// bases are the parameters and results that it shows the collector as bases.
-	bases []port
+	// bases are the pointers that the collector is shown, and results the sret memory that some frame must report.
+	bases, results traffic
+	// exits are the addresses in disguise that it passes or returns.
+	exits []handover
+	// converts says that it is not managed and casts a pointer of another address space, so that it may have exits.
+	converts bool
 }
 
 // Summarize looks at the calls of f. Its strategy is nil if it is not managed.
@@ -41,9 +42,13 @@ func Summarize(f *ir.Func, strategy *gc.Strategy, leaves *gc.Leaves) *Summary {
 	s := &Summary{function: f.Global, strategy: strategy}
 	for v := range f.AllInstrs() {
 		if !f.Op(v).IsCall() {
+			s.converts = s.converts || strategy == nil && f.Op(v).IsCast() && f.Type(f.Arg(v, 0)).Space != 0
 			continue
 		}
 		callee, isTrusted := calleeOf(f, v, leaves)
+		if callee != nil {
+			s.noteResultMemory(f, v, callee)
+		}
 		switch {
 		case callee == nil:
 			s.collects = s.collects || !isTrusted
@@ -100,7 +105,7 @@ type linker struct {
 
 // OfModule returns the warnings that take more than one function to see. Read gives a verified body, or nil.
 func OfModule(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global) *ir.Func) []*diag.Diagnostic {
-	return append(ofUnseenCollections(summaries, leaves, read), ofHandovers(summaries)...)
+	return slices.Concat(ofUnseenCollections(summaries, leaves, read), ofHandovers(summaries), ofResultMemory(summaries), ofExits(summaries, leaves, read))
 }
 
 func ofUnseenCollections(summaries []*Summary, leaves *gc.Leaves, read func(*ir.Global) *ir.Func) (warnings []*diag.Diagnostic) {

@@ -97,6 +97,8 @@ type Access struct {
 	link int32
 	// isLooseThere says that the offset in Partner is not known.
 	isLooseThere bool
+	// isParked says that a callee keeps what it reads as plain data across a collection.
+	isParked bool
 }
 
 // accessCost is what one that may be repeated for many slots takes from the budget, for its memory.

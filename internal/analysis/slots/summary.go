@@ -90,7 +90,7 @@ func (m *Memory) effectsOn(s *Slot, returns []ir.Block, links linkNumbers) (effe
 	anyWrite := func(a Access) bool { return a.Kind >= Stores && a.Kind != Clears }
 	readsLate := m.walkBack(everywhere, s.Accesses, anyWrite, Reads, true)
 	for _, a := range s.Accesses {
-		effect := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, size: a.size, typ: a.typ}
+		effect := Access{Kind: Reads, Offset: a.Offset, End: a.End, at: a.at, size: a.size, typ: a.typ, isParked: a.isParked || m.parks(a)}
 		if a.Kind >= Stores {
 			effect.Kind, effect.IsLate = writes, !m.collectionFollows(a)
 		}
@@ -113,6 +113,26 @@ func (m *Memory) effectsOn(s *Slot, returns []ir.Block, links linkNumbers) (effe
 		}
 	}
 	return effects
+}
+
+// parks reports a copy to bytes of the function's own that hold no known pointer, and that are copied on after a collection.
+func (m *Memory) parks(a Access) bool {
+	own := a.Partner
+	if a.Kind != CopiesOut || own == nil || own.Passing != Alloca || len(own.Cells) > 0 || !m.timeline.Spend(len(own.Accesses)) {
+		return false
+	}
+	return m.GoesStale(own, func(in Access) bool { return in.Kind == CopiesIn && in.Instr == a.Instr }, Reads) &&
+		slices.ContainsFunc(own.Accesses, func(out Access) bool { return out.Kind == CopiesOut })
+}
+
+// parker returns a call that parks one of the slot's pointers, or 0.
+func (s *Slot) parker() ir.Value {
+	for _, a := range s.Accesses {
+		if a.isParked && len(s.CellsIn(a.Offset, a.End)) > 0 {
+			return a.Instr
+		}
+	}
+	return 0
 }
 
 // shapesWithin adds the pointers that are copied between a parameter's memory and the function's own slots.

@@ -92,8 +92,10 @@ type Verdict struct {
 	// Objects are reported to the collector in place.
 	Objects []*Slot
 	// Copied are the other slots whose pointers are copied away, maybe into an object.
-	Copied   []*Slot
-	Messages []*diag.Diagnostic
+	Copied []*Slot
+	// Entrusted are the sret parameters whose memory the owner must report.
+	Entrusted []ir.Value
+	Messages  []*diag.Diagnostic
 }
 
 // Judge looks at the slots once no more will be promoted. Each is proved harmless, made an object, or warned of.
@@ -122,7 +124,9 @@ func (m *Memory) Judge() (verdict Verdict) {
 			verdict.Messages = append(verdict.Messages, m.withEscape(s, f.Warningf(diag.StaleSlot, s.Memory, "%s %s, so the collector will not update it; %s", s.Describe(f.Func), exposure, obstacle)))
 		case !m.callees.InPlace:
 			verdict.Messages = append(verdict.Messages, m.withEscape(s, m.needsFrame(s, exposure)))
-		case s.Passing != SRet: // its owner reports that
+		case s.Passing == SRet:
+			verdict.Entrusted = append(verdict.Entrusted, s.Memory)
+		default:
 			verdict.Objects = append(verdict.Objects, s)
 		}
 	}
@@ -152,7 +156,9 @@ func (m *Memory) needsFrame(s *Slot, exposure string) *diag.Diagnostic {
 func (m *Memory) exposure(s *Slot) string {
 	const holds = "holds a GC pointer across a safepoint, and "
 	f, keeper := m.f, m.keeperAcrossCollection(s)
-	switch {
+	switch parker := s.parker(); {
+	case parker != 0:
+		return "holds a GC pointer that " + f.DescribeCall(parker) + " copies to untyped memory, where it waits across a safepoint"
 	case m.isReadOnResumption(s):
 		return "is read after a returns_twice call, and a collection may come before the second return"
 	case keeper == 0 && !m.HoldsAcrossCollection(s):
@@ -177,6 +183,8 @@ func (m *Memory) obstacle(s *Slot, interior ir.Value) string {
 	switch {
 	case len(m.found.Statepoints)+len(m.found.Patchpoints) > 0:
 		return "list the slot in the gc-live bundle of each explicit statepoint, or write plain calls"
+	case s.parker() != 0:
+		return "have the callee copy it to a slot of the same type"
 	case s.size == farOffset || s.Passing == Alloca && m.isInLoop(s.Memory) && m.mayOutliveItsRound(s):
 		return "a stack map cannot list a slot whose size or number varies, so allocate it once with a constant size"
 	case s.isMixed || !m.fitsRecord(s):

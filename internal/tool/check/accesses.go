@@ -44,6 +44,8 @@ type deed struct {
 	sure bool
 	// guessed says that a callee touches a pointer somewhere near, so that these bytes may as well be data.
 	guessed bool
+	// parks says that a callee keeps what it reads as plain data across a collection.
+	parks bool
 	// loan is one more than the position of the argument through which a callee does it, or else 0.
 	loan int32
 	// The lane is one of value, which is what is loaded or stored.
@@ -80,6 +82,8 @@ type accesses struct {
 	own       *summary
 	all       []access // in the order of the timeline
 	transfers []transfer
+	// lentCopies are the transfers that callees may make.
+	lentCopies []transfer
 	// onEdges has, by predecessor, the loads of a phi of addresses. Each is done on the edges instead.
 	onEdges  dense.Groups[ir.Block, ir.Use]
 	isMerged dense.Set[ir.Value]
@@ -87,7 +91,7 @@ type accesses struct {
 
 func (a *accesses) find(t *timeline, slots *slots, shapes *shapes, m *Module, own *summary) {
 	a.f, a.shapes, a.slots, a.module, a.own = t.f, shapes, slots, m, own
-	a.all, a.transfers = a.all[:0], a.transfers[:0]
+	a.all, a.transfers, a.lentCopies = a.all[:0], a.transfers[:0], a.lentCopies[:0]
 	a.isMerged.Reset(t.f.NumValues())
 	if len(slots.all) == 0 {
 		return
@@ -101,6 +105,7 @@ func (a *accesses) find(t *timeline, slots *slots, shapes *shapes, m *Module, ow
 		a.instruction(v)
 		if t.f.Op(v).IsCall() && len(a.all) > first && !a.isTransfer(first) {
 			slices.SortStableFunc(a.all[first:], func(x, y access) int { return x.phase() - y.phase() })
+			a.findLentCopies(v, first)
 		}
 		if t.f.Op(v).IsTerminator() {
 			a.loadOnEdges(v)
@@ -110,6 +115,22 @@ func (a *accesses) find(t *timeline, slots *slots, shapes *shapes, m *Module, ow
 		slot := &slots.all[access.slot]
 		slot.escapes = slot.escapes || access.action == escapes
 		slot.open = slot.open || slot.escapes || access.action == writes && (!access.sure || access.route == outside && access.late)
+	}
+}
+
+// findLentCopies pairs the accesses of a call, from first on, between which its callee copies.
+func (a *accesses) findLentCopies(call ir.Value, first int) {
+	const mostAccesses = 64 // keeps the pairs few
+	callee := a.module.results[siteOf(a.f, call).body()]
+	if callee == nil || len(callee.copies) == 0 || len(a.all)-first > mostAccesses {
+		return
+	}
+	for i, read := range a.all[first:] {
+		for j, write := range a.all[first:] {
+			if read.action == reads && write.action == writes && callee.copies[paramCopy{int(read.loan - 1), int(write.loan - 1), read.bytes}] && read.bytes == write.bytes {
+				a.lentCopies = append(a.lentCopies, transfer{first + i, first + j})
+			}
+		}
 	}
 }
 
@@ -327,7 +348,7 @@ func (a *accesses) argument(v ir.Value, site site, i int) {
 		}
 		return
 	}
-	if callee := f.Callee(v); f.Op(callee) == ir.OpAsm && isEmptyAsm(f.Literal(callee)) && f.Type(v) == ir.Void {
+	if f.IsEmptyAsm(f.Callee(v)) && f.Type(v) == ir.Void {
 		a.onSlots(v, address, captures)
 		return
 	}
@@ -347,12 +368,6 @@ func (a *accesses) argument(v ir.Value, site site, i int) {
 		d.sure = d.sure && (f.Op(v) != ir.OpInvoke || site.says(i, "sret"))
 		a.add(d, address, e.lane)
 	}
-}
-
-// isEmptyAsm reports whether inline assembly has no instructions. The first string of its literal is the template.
-func isEmptyAsm(literal string) bool {
-	_, template, _ := strings.Cut(literal, `"`)
-	return strings.HasPrefix(template, `"`)
 }
 
 // lanesIn returns all the bytes of the type in an attribute, and then each GC pointer among them.

@@ -40,6 +40,7 @@ const (
 	chosen                    // one of its inputs, as its selector decides
 	joined                    // a phi, with an input for each predecessor
 	blended                   // made of its inputs in an unknown way
+	received                  // an address in disguise from another function
 )
 
 // A selector says what decides a merge. Merges with equal selectors take the same input.
@@ -83,6 +84,7 @@ type graph struct {
 	shapes   *shapes
 	slots    *slots
 	reloads  reloads
+	handed   map[port]bool // the module's
 
 	cells   []cell
 	inputs  []cellID
@@ -231,6 +233,9 @@ func (g *graph) cellFor(c cell, i int) cellID {
 	case ir.OpParam:
 		if slot, isSlot := g.slots.named(v); isSlot && g.slots.all[slot].isArgument(f) {
 			return stackCell
+		}
+		if g.handed != nil && g.isHanded(c, port{function: f.Global, param: slices.Index(f.Params, v)}) {
+			return g.add(c.as(received))
 		}
 	case ir.OpFreeze:
 		return g.lane(args[0], i)

@@ -51,8 +51,13 @@ func (c *Checker) Function(f *ir.Func, strategy *gc.Strategy, isManaged bool) *R
 	c.result = &Result{function: f.Global, summary: summary{isManaged: isManaged}}
 	c.shapes.use(strategy, f.Module.Layout)
 	c.analyze()
-	c.checkUses()
-	if isManaged {
+	switch {
+	case c.Module.handed != nil:
+		c.checkHanded()
+	case !isManaged:
+		c.checkUses()
+	default:
+		c.checkUses()
 		c.checkStatepoints()
 		c.checkWords()
 		c.checkBases()
@@ -71,6 +76,7 @@ func (c *Checker) analyze() {
 	c.records.find(&c.timeline, &c.slots)
 	c.accesses.find(&c.timeline, &c.slots, &c.shapes, c.Module, own)
 	c.accesses.openResumed(&c.calls.resumed)
+	c.words.isHandedAddresses, c.graph.handed = c.Module.handed != nil, c.Module.handed
 	c.words.find(&c.accesses, &c.records)
 
 	c.graph.build(&c.timeline, &c.words)

@@ -23,6 +23,8 @@ type Module struct {
 	results map[*ir.Global]*Result // empty until Link
 	// hasFrames says that the module has frame roots, so that a caller reports its own sret memory.
 	hasFrames bool
+	// handed has the ports that are given addresses in disguise, and is nil unless those are being followed.
+	handed map[port]bool
 }
 
 // A Result is the outcome of checking one function.
@@ -42,9 +44,18 @@ type summary struct {
 	callees, trusted, borrowers []*ir.Global
 	indirect                    []string     // the signatures of its indirect calls that pass an object
 	loans                       map[int]loan // by parameter
+	copies                      map[paramCopy]bool
 	// roots are the pointers that it takes for the start of an object, and shows to the collector.
 	roots     []port
 	handovers []handover
+	// exits are the ports that it gives addresses in disguise.
+	exits []port
+}
+
+// A paramCopy moves so many bytes from the memory behind one parameter to that behind another.
+type paramCopy struct {
+	from, to int
+	bytes    int64
 }
 
 // A loan is what a callee may do with the memory behind an argument.
@@ -58,10 +69,11 @@ type effect struct {
 	action                  action
 	late, sure              bool
 	writesOnlyData, guessed bool
+	parks                   bool
 }
 
 func (e effect) deedOf(call ir.Value) deed {
-	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure, guessed: e.guessed}
+	d := deed{instr: call, action: e.action, late: e.late, sure: e.sure, guessed: e.guessed, parks: e.parks}
 	if e.writesOnlyData {
 		d.route = constant
 	}
@@ -158,6 +170,7 @@ func (m *Module) Link(results []*Result, recheck func(*ir.Global) *Result) {
 		again.collects = r.collects
 		*r = *again
 	}
+	m.followExits(results, recheck)
 	m.excuseUncalled(results)
 	m.checkHandovers(results)
 }

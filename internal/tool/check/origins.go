@@ -86,6 +86,8 @@ func (o *origins) compute(g *graph) {
 	for id := numberCell; int(id) < len(g.cells); id++ {
 		if c := &g.cells[id]; c.kind == given || c.open {
 			o.raise(id, foreignBits.as(c.class))
+		} else if c.kind == received {
+			o.raise(id, wholeAddress|disguisedAddress)
 		}
 	}
 	settled := absentCell

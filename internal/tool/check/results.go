@@ -43,7 +43,29 @@ func (g *graph) resultCell(c cell, i int) cellID {
 		return g.intrinsicCell(c, i)
 	}
 	g.forwards[v] = false
+	if f.Op(f.Callee(v)) == ir.OpAsm && c.class != managedClass {
+		return g.asmCell(c, i)
+	}
 	return g.returnedCell(c, v, i)
+}
+
+// asmCell lets an address through an optimization barrier. Real instructions may leave a part of an integer.
+func (g *graph) asmCell(c cell, i int) cellID {
+	isBarrier := g.f.IsEmptyAsm(g.f.Callee(c.value))
+	var inputs []cellID
+	for _, arg := range g.f.CallArgs(c.value) {
+		id := g.lane(arg, i)
+		if isOwn(id) && (g.cells[id].class == integerClass || isBarrier && g.cells[id].class == nativeClass) {
+			inputs = append(inputs, id)
+		}
+	}
+	if len(inputs) == 0 {
+		return g.returnedCell(c, c.value, i)
+	}
+	if isBarrier {
+		return g.blend(c, inputs...)
+	}
+	return g.stepFrom(c, g.blend(c, inputs...), step{move: encodes, recode: narrows})
 }
 
 // leftBy dates a gc.relocate or gc.result by its token, however late it is placed.
@@ -55,6 +77,9 @@ func (g *graph) leftBy(token ir.Value, c cell) cell {
 
 // returnedCell follows a pointer that a call hands back as it was given, wherever its object is by then.
 func (g *graph) returnedCell(c cell, call ir.Value, i int) cellID {
+	if g.handed != nil && g.isHanded(c, port{function: siteOf(g.f, call).body(), param: resultPort}) {
+		return g.add(c.as(received))
+	}
 	if c.class == integerClass {
 		return numberCell
 	}

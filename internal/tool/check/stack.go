@@ -18,6 +18,12 @@ func (c *Checker) checkStaleReads() {
 	for i := range c.words.touches {
 		t := &c.words.touches[i]
 		stale, word := c.staleness.ages[t.cell].spoiled, c.words.all[t.word]
+		if t.parks && word.managed && !c.staleSlots.Has(word.slot) {
+			c.staleSlots.Add(word.slot)
+			c.report(staleSlot, t.instr, func() string {
+				return fmt.Sprintf("the call to %s copies the pointer in %s to untyped memory, where a safepoint leaves it stale; give the copy a type that shows the pointer", calleeOf(f, t.instr), c.describeWord(t.word))
+			})
+		}
 		if t.action != reads || stale.touch == nil || c.staleSlots.Has(word.slot) || !c.origins.of[t.cell].has(wholeAddress) || !c.mattersUnused(t) {
 			continue
 		}

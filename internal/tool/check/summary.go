@@ -10,18 +10,30 @@ import (
 
 func (c *Checker) sumUp() {
 	c.sumUpLoans()
+	c.sumUpCopies()
+	c.sumUpParking()
 	c.sumUpRoots()
 	c.sumUpMemory()
 	f := c.f
 	for v := range c.timeline.instrs() {
+		if f.Op(v) == ir.OpRet && len(f.Args(v)) > 0 {
+			c.noteExit(f.Arg(v, 0), port{function: f.Global, param: resultPort})
+		}
 		switch op := f.Op(v); {
 		// It is for the runtime's own code to say where an object starts, unless it only fetches a pointer.
 		case op == ir.OpRet && len(f.Args(v)) > 0 && (c.result.isManaged || f.Op(f.Arg(v, 0)) == ir.OpLoad):
 			c.noteHandover(v, f.Arg(v, 0), port{function: f.Global, param: resultPort})
 		case op.IsCall() && (f.Intrinsic(v) == ir.NotIntrinsic || f.Intrinsic(v) == ir.GCStatepoint):
 			site := siteOf(f, v)
-			if body := site.body(); body != nil && c.result.isManaged {
-				for i, arg := range site.args {
+			body := site.body()
+			if body == nil {
+				continue
+			}
+			for i, arg := range site.args {
+				if !site.says(i, "byval") {
+					c.noteExit(arg, port{function: body, param: i})
+				}
+				if c.result.isManaged {
 					c.noteHandover(v, arg, port{function: body, param: i})
 				}
 			}
@@ -45,6 +57,67 @@ func (c *Checker) sumUpLoans() {
 		own.loans[slot.param] = terms
 		own.assumesNoFrames = own.assumesNoFrames || slot.owned
 	}
+}
+
+func (c *Checker) sumUpCopies() {
+	own, a := &c.result.summary, &c.accesses
+	for _, t := range slices.Concat(a.transfers, a.lentCopies) {
+		made := paramCopy{c.slots.all[a.all[t.read].slot].param, c.slots.all[a.all[t.write].slot].param, a.all[t.read].bytes}
+		if made.from < 0 || made.to < 0 {
+			continue
+		}
+		if own.copies == nil {
+			own.copies = map[paramCopy]bool{}
+		}
+		own.copies[made] = true
+	}
+}
+
+// sumUpParking finds the callers' bytes that wait out a collection in a slot with no known pointer, here or in a callee.
+func (c *Checker) sumUpParking() {
+	a, own := &c.accesses, &c.result.summary
+	note := func(read *access) {
+		param := c.slots.all[read.slot].param
+		terms, parked := own.loans[param], effect{lane: lane{span: read.span}, action: reads, parks: true}
+		if param >= 0 && len(terms.effects) < 4*maxLentWords && !slices.Contains(terms.effects, parked) {
+			terms.effects = append(terms.effects, parked)
+			own.loans[param] = terms
+		}
+	}
+	var horizons map[slotID]moment
+	for _, t := range a.transfers {
+		read, to := &a.all[t.read], a.all[t.write].slot
+		holder := &c.slots.all[to]
+		if c.slots.all[read.slot].param < 0 || holder.param >= 0 {
+			continue
+		}
+		if horizons == nil {
+			horizons = c.horizonsOfCopies()
+		}
+		hasPointers := slices.ContainsFunc(c.words.all[holder.words.first:holder.words.end], func(w word) bool { return w.managed })
+		if !hasPointers && c.timeline.times[read.instr] < horizons[to] {
+			note(read)
+		}
+	}
+	for i := range a.all {
+		if a.all[i].parks {
+			note(&a.all[i])
+		}
+	}
+}
+
+// horizonsOfCopies returns, for each slot, the latest horizon at which it is copied from.
+func (c *Checker) horizonsOfCopies() map[slotID]moment {
+	horizons := map[slotID]moment{}
+	for v, now := range c.timeline.instrs() {
+		if c.f.Intrinsic(v) != ir.Memcpy {
+			continue
+		}
+		for _, p := range c.slots.placesOf(c.f.Arg(v, 1)) {
+			horizons[p.slot] = max(horizons[p.slot], now.before)
+		}
+	}
+	return horizons
 }
 
 // sumUpRoots walks back from all that the collector is shown as a base.

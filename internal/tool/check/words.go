@@ -59,6 +59,8 @@ type words struct {
 	// isSettled says, by slot, that its type or a frame record gives all its GC pointers.
 	isSettled []bool
 	firstOf   []int32 // by access: its first touch
+	// isHandedAddresses says that parameters and results may be addresses in disguise.
+	isHandedAddresses bool
 }
 
 func (w *words) find(a *accesses, records *frameRecords) {
@@ -164,7 +166,8 @@ func (w *words) addTyped(id slotID) {
 // followCopies gives each end of a copy the GC pointers of the other.
 func (w *words) followCopies(a *accesses) {
 	var ends dense.Groups[slotID, transfer]
-	for _, t := range a.transfers {
+	copies := slices.Concat(a.transfers, a.lentCopies)
+	for _, t := range copies {
 		ends.Add(a.all[t.read].slot, t)
 		ends.Add(a.all[t.write].slot, transfer{t.write, t.read})
 	}
@@ -189,7 +192,7 @@ func (w *words) followCopies(a *accesses) {
 		}
 	}
 	if budget < 0 {
-		for _, t := range a.transfers {
+		for _, t := range copies {
 			w.addLoose(a.all[t.read].slot)
 			w.addLoose(a.all[t.write].slot)
 		}
@@ -230,7 +233,7 @@ func isAligned(read, write *access) bool { return read.starts.stride == 0 && wri
 
 // addPlain adds the words that may hold an address in disguise, and those of parameters, whose callers know what they hold.
 func (w *words) addPlain(a *accesses) {
-	hasAddresses := len(w.all) > 0 || w.exposesAddresses()
+	hasAddresses := len(w.all) > 0 || w.isHandedAddresses || w.exposesAddresses()
 	for _, access := range a.all {
 		slot := &w.slots.all[access.slot]
 		isWanted := !slot.owned || hasAddresses && access.action == writes && (access.route == inLane || w.f.Intrinsic(access.instr) == ir.Memcpy)
