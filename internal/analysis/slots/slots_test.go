@@ -114,6 +114,7 @@ func TestFates(t *testing.T) {
 		{"set just before a longjmp", "%s = alloca PTR; %j = call i32 @_setjmp(ptr @kept); switch i32 %j, label %caught [i32 0, label %try]; try:; store volatile PTR %a, ptr %s; unreachable; caught:; call void @collect()" + read, "told", "[0]"},
 		{"at an index less one", "%s = alloca { i64, [2 x PTR] }; store i64 %i, ptr %s; %x = getelementptr i8, ptr %s, i64 8; %y = getelementptr PTR, ptr %x, i64 %i; %z = getelementptr i8, ptr %y, i64 -8; store PTR %a, ptr %z; call void @lend(ptr %s)", "told", "[8 16]"},
 		{"loaded with a pointer unset", "%s = alloca [2 x PTR]; store PTR %a, ptr %s; %r = load [2 x PTR], ptr %s; call void @collect(); store [2 x PTR] %r, ptr @kept", "promoted", "promoted"},
+		{"loaded with a lane unset", "%s = alloca <2 x PTR>; store PTR %a, ptr %s; %r = load <2 x PTR>, ptr %s; call void @collect(); store <2 x PTR> %r, ptr @kept", "promoted", "promoted"},
 		{"interior, set by a callee", interior + "call void @sets(ptr %s, PTR %d)" + crosses, "told", "told"},
 		{"interior, copied by a callee", interior + "%t = alloca PTR; store PTR %d, ptr %t; call void @copies(ptr %s, ptr %t)" + crosses, "told", "told"},
 		{"interior, as a result", "%s = alloca PTR; call void @returnsInterior(ptr sret(PTR) %s, PTR %a)" + crosses, "told", "told"},

@@ -73,10 +73,10 @@ func (m *Memory) promotionCost(s *Slot) int {
 	return cost
 }
 
-// isLoadedWhole reports a load of an aggregate with several pointers, of which some may never have been set.
+// isLoadedWhole reports a load of an aggregate or vector with several pointers, of which some may never have been set.
 func (m *Memory) isLoadedWhole(s *Slot) bool {
 	return slices.ContainsFunc(s.Accesses, func(a Access) bool {
-		return a.Kind == Loads && a.typ.IsAggregate() && len(s.CellsIn(a.Offset, a.End)) > 1
+		return a.Kind == Loads && (a.typ.IsAggregate() || a.typ.IsVector()) && len(s.CellsIn(a.Offset, a.End)) > 1
 	})
 }
 
