@@ -22,6 +22,8 @@ type area struct {
 	// taken has a row of stride masks for each era.
 	taken  []uint64
 	stride int
+	// full counts, by era, leading masks that are known to have no free slot, so that each search need not pass them again.
+	full []int
 	// newest has, by era, the last of its tenants, plus one.
 	newest  []int32
 	tenants []tenant
@@ -85,7 +87,8 @@ func (fr *Frame) areaFor(lane *ir.Type) *area {
 	if len(fr.areas) > 0 {
 		a = &area{}
 	}
-	*a = area{memory: fr.newAlloca(lane), lane: lane, size: size, newest: dense.Zeroed(a.newest, fr.eras.Len()), tenants: a.tenants[:0]}
+	*a = area{memory: fr.newAlloca(lane), lane: lane, size: size, tenants: a.tenants[:0],
+		newest: dense.Zeroed(a.newest, fr.eras.Len()), full: dense.Zeroed(a.full, fr.eras.Len())}
 	fr.f.SetName(a.memory, "gc.frame")
 	fr.areas = append(fr.areas, a)
 	return a
@@ -104,16 +107,17 @@ func (a *area) evict(era safepoints.Era, picks func(tenant) bool) {
 	for a.newest[era] != 0 && picks(a.tenants[a.newest[era]-1]) {
 		t := a.tenants[a.newest[era]-1]
 		a.flip(era, t.first, t.lanes)
-		a.newest[era] = t.previous
+		a.newest[era], a.full[era] = t.previous, min(a.full[era], t.first/64)
 	}
 }
 
 // findFree returns the first of so many free slots in a row, adding slots if it must.
 func (a *area) findFree(era safepoints.Era, lanes int) (first int) {
 	row := a.row(era)
-	for first < 64*len(row) && row[first/64] == math.MaxUint64 {
-		first += 64
+	for a.full[era] < len(row) && row[a.full[era]] == math.MaxUint64 {
+		a.full[era]++
 	}
+	first = 64 * a.full[era]
 	for word := first; word < first+lanes && word < a.words; word++ {
 		if row[word/64] == math.MaxUint64 {
 			word |= 63
