@@ -11,6 +11,9 @@ import (
 
 // ToPromote returns the slots whose cells must become SSA values, of those where that can be done.
 func (m *Memory) ToPromote() []*Slot {
+	if len(m.Slots) == 0 {
+		return nil
+	}
 	all := m.WithPointers()
 	budget := m.f.GrowthBudget()
 	isChosen := map[*Slot]bool{}
