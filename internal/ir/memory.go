@@ -29,3 +29,12 @@ func (f *Func) StoreAt(before, start Value, offset int64, value Value, align uin
 func alignAt(offset int64, align uint64) uint64 {
 	return 1 << bits.TrailingZeros64(uint64(offset)|max(align, 1))
 }
+
+// AllocaCount returns how many elements an alloca has, or 0 if that is no constant.
+func (f *Func) AllocaCount(alloca Value) int64 {
+	if len(f.Args(alloca)) == 0 {
+		return 1
+	}
+	count, _ := f.IntValue(f.Arg(alloca, 0))
+	return count
+}

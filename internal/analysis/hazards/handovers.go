@@ -1,6 +1,7 @@
 package hazards
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 
@@ -103,7 +104,6 @@ func originsOf(f *ir.Func, pointer ir.Value) iter.Seq[ir.Value] {
 			}
 		}
 	}
-
 }
 
 // portOf returns the parameter, or the result of a function of the module, that v is, or else the zero port.
@@ -166,25 +166,30 @@ func findTakers(summaries []*Summary, of func(*Summary) *traffic) map[port]*ir.G
 	return takers
 }
 
-// eachTaken calls report once for each port that is given something unfit, and counted on.
-func eachTaken(summaries []*Summary, of func(*Summary) *traffic, report func(giver, taker *ir.Global, h handover)) {
+// ofTraffic warns once for each port that is given something unfit, and counted on.
+func ofTraffic(summaries []*Summary, of func(*Summary) *traffic, name diag.Name, describe func(h handover, taker *ir.Global) string) (warnings []*diag.Diagnostic) {
 	if !slices.ContainsFunc(summaries, func(s *Summary) bool { return len(of(s).handovers) > 0 }) {
-		return
+		return nil
 	}
 	takers := findTakers(summaries, of)
 	for _, s := range summaries {
 		for _, h := range of(s).handovers {
-			if taker := takers[h.port]; taker != nil {
-				delete(takers, h.port)
-				report(s.function, taker, h)
+			taker := takers[h.port]
+			if taker == nil {
+				continue
 			}
+			delete(takers, h.port)
+			warning := diag.Warningf(h.pos, "in function %s: %s", s.function.Ref, describe(h, taker))
+			warning.Name = name
+			warnings = append(warnings, warning.Notef(taker.Pos, "%s is defined here", taker.Ref))
 		}
 	}
+	return warnings
 }
 
 // ofHandovers warns of the parameters and results that are given no base and taken for one.
-func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
-	eachTaken(summaries, func(s *Summary) *traffic { return &s.bases }, func(giver, taker *ir.Global, h handover) {
+func ofHandovers(summaries []*Summary) []*diag.Diagnostic {
+	return ofTraffic(summaries, func(s *Summary) *traffic { return &s.bases }, diag.InteriorHandover, func(h handover, taker *ir.Global) string {
 		what, how, advice := "an interior pointer", "passed", "hand over its base and an offset"
 		if h.isStack {
 			what, advice = "the address of a stack slot", "hand it over as a native pointer"
@@ -192,10 +197,6 @@ func ofHandovers(summaries []*Summary) (warnings []*diag.Diagnostic) {
 		if h.index == resultPort {
 			how = "returned"
 		}
-		warning := diag.Warningf(h.pos, "in function %s: %s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s",
-			giver.Ref, h.value, what, how, taker.Ref, advice)
-		warning.Name = diag.InteriorHandover
-		warnings = append(warnings, warning.Notef(taker.Pos, "%s is defined here", taker.Ref))
+		return fmt.Sprintf("%s may be %s, and is %s to %s, which shows it to the collector as the start of an object; %s", h.value, what, how, taker.Ref, advice)
 	})
-	return warnings
 }

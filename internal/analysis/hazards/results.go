@@ -1,6 +1,8 @@
 package hazards
 
 import (
+	"fmt"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
@@ -48,12 +50,9 @@ func (s *Summary) NoteEntrusted(f *ir.Func, params []ir.Value) {
 	}
 }
 
-func ofResultMemory(summaries []*Summary) (warnings []*diag.Diagnostic) {
-	eachTaken(summaries, func(s *Summary) *traffic { return &s.results }, func(giver, taker *ir.Global, h handover) {
-		warning := diag.Warningf(h.pos, "in function %s: no frame reports %s, and %s keeps a GC pointer there across a safepoint while it builds its result; pass an alloca of a function that has a gc attribute",
-			giver.Ref, h.value, taker.Ref)
-		warning.Name = diag.StaleSlot
-		warnings = append(warnings, warning.Notef(taker.Pos, "%s is defined here", taker.Ref))
+func ofResultMemory(summaries []*Summary) []*diag.Diagnostic {
+	return ofTraffic(summaries, func(s *Summary) *traffic { return &s.results }, diag.StaleSlot, func(h handover, taker *ir.Global) string {
+		return fmt.Sprintf("no frame reports %s, and %s keeps a GC pointer there across a safepoint while it builds its result; pass an alloca of a function that has a gc attribute",
+			h.value, taker.Ref)
 	})
-	return warnings
 }

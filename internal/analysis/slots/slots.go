@@ -154,11 +154,7 @@ func allocas(f *gc.Func, found *safepoints.Survey) (all []*Slot) {
 		if f.Op(alloca) != ir.OpAlloca { // it was promoted
 			continue
 		}
-		count := int64(1)
-		if len(f.Args(alloca)) > 0 {
-			count, _ = f.IntValue(f.Arg(alloca, 0))
-		}
-		all = append(all, &Slot{Memory: alloca, Passing: Alloca, Type: f.ElemType(alloca), size: sizeOf(f.Module, f.ElemType(alloca), count)})
+		all = append(all, &Slot{Memory: alloca, Passing: Alloca, Type: f.ElemType(alloca), size: sizeOf(f.Module, f.ElemType(alloca), f.AllocaCount(alloca))})
 	}
 	return all
 }

@@ -87,7 +87,10 @@ func (e *Experiment) load(text string, variant Variant) (input *pipeline.Input, 
 	settings.Threshold = variant.Threshold
 	if variant.Heuristic == Frame {
 		config.Rewrite.Roots = rewrite.FrameRoots
-	} else if config.Rewrite.Heuristic, err = remat.ByName(variant.Heuristic, settings); err != nil {
+	} else {
+		config.Rewrite.Heuristic, err = remat.ByName(variant.Heuristic, settings)
+	}
+	if err != nil {
 		return nil, config, err
 	}
 	input, err = pipeline.Load(text, &config)

@@ -2,6 +2,7 @@ package bases
 
 import (
 	"errors"
+
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 )

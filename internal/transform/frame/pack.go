@@ -53,9 +53,5 @@ func (fr *Frame) packObjects() []Object {
 }
 
 func sizeOf(f *ir.Func, alloca ir.Value) uint64 {
-	count := int64(1)
-	if len(f.Args(alloca)) > 0 {
-		count, _ = f.IntValue(f.Arg(alloca, 0))
-	}
-	return uint64(count) * f.Module.Layout.Size(f.ElemType(alloca))
+	return uint64(f.AllocaCount(alloca)) * f.Module.Layout.Size(f.ElemType(alloca))
 }
