@@ -16,8 +16,24 @@ import (
 
 const module = "github.com/rs4gc/rs4gc"
 
-// layers lists the folders from the top down. None depends on one above it.
-var layers = []string{"cmd", "capi", "internal/capi", "internal/cmdline", ".", "passes", "liveness", "ssa", "internal/handle", "internal/pipeline", "internal/rewrite", "internal/transform", "internal/analysis", "internal/ir", "internal/support/dense", "internal/support/diag"}
+// layers lists every folder, from the top down. None depends on one above it.
+var layers = []string{
+	"bench", "internal/test", "internal/dev",
+	"cmd", "capi", "internal/capi", "internal/cmdline",
+	".", "passes", "liveness", "ssa", "internal/handle",
+	"internal/tool", "internal/pipeline", "internal/rewrite", "internal/transform", "remat", "internal/analysis", "internal/ir",
+	"internal/support/files", "internal/support/dense", "internal/support/diag",
+}
+
+// upward lists the imports that may run against the layers.
+var upward = map[string]string{
+	"internal/pipeline": "internal/tool/check",
+}
+
+// layerOf returns -1 for a folder that is in no layer.
+func layerOf(dir string) int {
+	return slices.IndexFunc(layers, func(layer string) bool { return within(dir, layer) })
+}
 
 func within(dir string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return dir == folder || strings.HasPrefix(dir, folder+"/") })
@@ -25,19 +41,14 @@ func within(dir string, folders ...string) bool {
 
 // forbidden says why one package may not depend on another, or "" if it may.
 func forbidden(from, to string, isDirect bool) string {
-	layerOf := func(dir string) int {
-		return slices.IndexFunc(layers, func(layer string) bool { return within(dir, layer) })
-	}
 	algorithm := []string{"internal/rewrite", "internal/transform", "internal/analysis"}
 	switch {
-	case layerOf(to) >= 0 && layerOf(from) > layerOf(to):
+	case isDirect && layerOf(from) > layerOf(to) && upward[from] != to:
 		return "imports run one way"
 	case within(from, append(algorithm, "internal/tool/check")...) && within(to, "internal/ir/reader", "internal/ir/printer", "internal/ir/llirconv"):
 		return "an analysis knows the graph alone"
 	case within(from, "internal/tool/check") && within(to, algorithm...):
 		return "the checker must not share the rewrite's mistakes"
-	case within(to, "internal/test") && !within(from, "internal/test", "bench"):
-		return "the product needs no test helper"
 	case within(to, "internal/tool/offload") && !within(from, "cmd") && isDirect:
 		return "only the command uses offload"
 	}
@@ -47,6 +58,9 @@ func forbidden(from, to string, isDirect bool) string {
 // violations follows imports through any number of packages.
 func violations(imports map[string][]string) (found []string) {
 	for _, start := range slices.Sorted(maps.Keys(imports)) {
+		if layerOf(start) < 0 {
+			found = append(found, start+": it is in no layer")
+		}
 		routes := map[string]string{start: start}
 		for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
 			for _, next := range imports[queue[0]] {
@@ -111,14 +125,19 @@ func TestWrongImportsAreFound(t *testing.T) {
 	got := violations(map[string][]string{
 		".":                        {"internal/tool/offload", "internal/pipeline"},
 		"cmd/rs4gc":                {".", "internal/tool/offload"},
-		"internal/tool/check":      {"internal/helper"},
-		"internal/helper":          {"internal/analysis/liveness"},
-		"internal/pipeline":        {"internal/ir/reader"},
+		"internal/tool/check":      {"internal/tool/diff"},
+		"internal/tool/diff":       {"internal/analysis/liveness"},
+		"internal/helper":          {},
+		"internal/support/files":   {"internal/ir/reader"},
+		"internal/pipeline":        {"internal/ir/reader", "internal/test/irtest"},
 		"internal/transform/remat": {"internal/rewrite", "internal/ir/printer", "internal/ir"},
 	})
 	want := []string{
 		". -> internal/tool/offload: only the command uses offload",
-		"internal/tool/check -> internal/helper -> internal/analysis/liveness: the checker must not share the rewrite's mistakes",
+		"internal/helper: it is in no layer",
+		"internal/pipeline -> internal/test/irtest: imports run one way",
+		"internal/support/files -> internal/ir/reader: imports run one way",
+		"internal/tool/check -> internal/tool/diff -> internal/analysis/liveness: the checker must not share the rewrite's mistakes",
 		"internal/transform/remat -> internal/rewrite: imports run one way",
 		"internal/transform/remat -> internal/ir/printer: an analysis knows the graph alone",
 	}

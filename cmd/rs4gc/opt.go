@@ -52,7 +52,7 @@ func (o *optOptions) run(ctx context.Context, cmd *cli.Command) error {
 
 func (o *optOptions) transform(ctx context.Context) error {
 	start := time.Now()
-	src, err := o.Reporter.MapSource(ctx, o.Input, os.Stdin)
+	src, err := o.Reporter.ReadSource(ctx, o.Input, os.Stdin)
 	if err != nil {
 		return err
 	}

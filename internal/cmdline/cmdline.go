@@ -61,18 +61,12 @@ func Run(ctx context.Context, root *cli.Command, args []string) error {
 	return root.Run(ctx, respell(args))
 }
 
-// dashStandIn takes the place of a lone "-", at which the library would stop
-// reading flags. No real argument can contain its first byte.
-const dashStandIn = "\x00-"
-
 // respell turns arguments that people write into ones that the library reads rightly.
 func respell(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		isValue := i > 0 && (flagName(args[i-1]) == "o" || strings.HasSuffix(flagName(args[i-1]), "-arg"))
-		if arg == "-" {
-			args[i] = dashStandIn
-		} else if strings.HasPrefix(arg, "-") && !isValue {
+		if strings.HasPrefix(arg, "-") && !isValue {
 			args[i] = respellFlag(arg)
 		}
 	}
@@ -95,19 +89,8 @@ func respellFlag(arg string) string {
 	return arg
 }
 
-// RestoreDash gives back a lone dash in one argument or flag value.
-func RestoreDash(arg string) string {
-	if arg == dashStandIn {
-		return "-"
-	}
-	return arg
-}
+// RestoreDash returns arg.
+func RestoreDash(arg string) string { return arg }
 
 // Arguments returns the arguments of cmd that are not flags.
-func Arguments(cmd *cli.Command) []string {
-	args := slices.Clone(cmd.Args().Slice())
-	for i, arg := range args {
-		args[i] = RestoreDash(arg)
-	}
-	return args
-}
+func Arguments(cmd *cli.Command) []string { return slices.Clone(cmd.Args().Slice()) }

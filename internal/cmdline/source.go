@@ -31,18 +31,8 @@ func (r Reporter) Source(path, text string) *Source {
 // ReadSource reads the module at path, or on stdin if path is "-".
 func (r Reporter) ReadSource(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
 	module, err := files.Read(ctx, path, stdin)
-	return r.sourceOf(path, module, err)
-}
-
-// MapSource is ReadSource on the terms of files.Map.
-func (r Reporter) MapSource(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
-	module, err := files.Map(ctx, path, stdin)
-	return r.sourceOf(path, module, err)
-}
-
-func (r Reporter) sourceOf(path string, module files.Module, err error) (*Source, error) {
 	src := r.Source(path, module.Text)
-	src.WrittenBy, src.ReadBy, src.Evict = module.WrittenBy, module.ReadBy, module.Evict
+	src.WrittenBy, src.ReadBy = module.WrittenBy, module.ReadBy
 	return src, src.Reported(err)
 }
 
@@ -52,7 +42,6 @@ func (s *Source) Load(config *pipeline.Config) (*pipeline.Input, error) {
 	if err != nil {
 		return nil, s.Reported(err)
 	}
-	input.Evict = s.Evict
 	if s.WrittenBy != 0 && s.ReadBy > s.WrittenBy && !config.Upgrade {
 		warning := diag.Warningf(0, "LLVM %d wrote this bitcode, but the result is LLVM %d's, which the older one may not read; put llvm-dis and llvm-as of your version, 15 or later, on PATH", s.WrittenBy, s.ReadBy)
 		warning.Name = diag.BitcodeVersion

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	llir "github.com/llir/llvm/ir"
 
@@ -17,7 +16,7 @@ import (
 // Reader picks the front end.
 type Reader uint8
 
-// The front ends.
+// The front ends. AutoReader reads text natively.
 const (
 	AutoReader Reader = iota
 	LlirReader
@@ -40,8 +39,7 @@ func ParseReader(name string) (Reader, error) {
 // An Input is a module whose top level has been read. It serves for one Run.
 type Input struct {
 	Module *ir.Module
-	// Reader is the front end that read it. It is final only once the bodies have
-	// been read: it turns to NativeReader if llir would have altered one.
+	// Reader is the front end that read it.
 	Reader Reader
 	// NewBodyReader returns a reader of function bodies for one goroutine.
 	NewBodyReader func() BodyReader
@@ -67,28 +65,19 @@ func (in *Input) Functions() []*ir.Global {
 	return functions
 }
 
-// autoLlirLimit is the length of the longest text that AutoReader gives to llir,
-// which is slow, works on one core and cannot be interrupted.
-const autoLlirLimit = 1 << 20
-
 // Load reads the top level of a module as config requires. The error is a *diag.Diagnostic.
 func Load(source string, config *Config) (*Input, error) {
 	file, err := reader.Read(source, config.readerOptions())
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case config.Reader == LlirReader:
+	if config.Reader == LlirReader {
 		const advice = "; use the auto or the native reader"
 		parsed, err := llirconv.Parse(file)
 		if err != nil {
 			return nil, asDiagnostic(err, advice)
 		}
 		return llirInput(file, parsed, advice), nil
-	case config.Reader == AutoReader && file.HasTypedPointers && len(source) <= autoLlirLimit:
-		if parsed, err := llirconv.Parse(file); err == nil {
-			return autoInput(file, parsed), nil
-		}
 	}
 	return &Input{Module: file.Module, Reader: NativeReader, NewBodyReader: func() BodyReader { return file.NewBodyReader() }}, nil
 }
@@ -118,23 +107,6 @@ func llirInput(file *reader.File, module *llirconv.Module, advice string) *Input
 		bodies := module.NewBodyReader()
 		return readFunc(func(g *ir.Global, f *ir.Func) error { return asDiagnostic(bodies.Read(g, f), advice) })
 	}}
-}
-
-// autoInput reads natively each function that llir would alter.
-func autoInput(file *reader.File, module *llirconv.Module) *Input {
-	input := &Input{Module: file.Module, Reader: LlirReader}
-	noteFallback := sync.OnceFunc(func() { input.Reader = NativeReader })
-	input.NewBodyReader = func() BodyReader {
-		bodies, native := module.NewBodyReader(), file.NewBodyReader()
-		return readFunc(func(g *ir.Global, f *ir.Func) error {
-			if bodies.Read(g, f) == nil {
-				return nil
-			}
-			noteFallback()
-			return native.Read(g, f)
-		})
-	}
-	return input
 }
 
 func asDiagnostic(err error, advice string) error {

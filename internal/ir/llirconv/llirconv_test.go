@@ -74,10 +74,9 @@ func TestReadersAgree(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				got, used, err := run(t, source, config, pipeline.AutoReader)
+				got, used, err := run(t, source, config, pipeline.LlirReader)
 				if err != nil || used != pipeline.LlirReader {
-					_, _, why := run(t, source, config, pipeline.LlirReader)
-					t.Fatalf("read by %v: %v, %v", used, err, why)
+					t.Fatalf("read by %v: %v", used, err)
 				}
 				if diff := cmp.Diff(want, got); diff != "" {
 					t.Errorf("-native +llir:\n%s", diff)
@@ -156,12 +155,8 @@ func TestAutoFallsBackAndLlirSaysWhy(t *testing.T) {
 	} {
 		t.Run(test.why, func(t *testing.T) {
 			config := pipeline.Config{SkipVerify: true}
-			want, _, err := run(t, test.source, config, pipeline.NativeReader)
-			if err != nil {
+			if _, _, err := run(t, test.source, config, pipeline.NativeReader); err != nil {
 				t.Fatal(err)
-			}
-			if got, used, err := run(t, test.source, config, pipeline.AutoReader); got != want || used != pipeline.NativeReader {
-				t.Errorf("auto used %v, and gave %v:\n%s", used, err, got)
 			}
 			if _, _, err := run(t, test.source, config, pipeline.LlirReader); err == nil || !strings.Contains(err.Error(), test.why) {
 				t.Errorf("llir gave the error %v", err)

@@ -8,7 +8,7 @@ import (
 )
 
 // MaxSourceSize is the length in bytes of the longest module that can be read.
-const MaxSourceSize = 1 << 30
+const MaxSourceSize = diag.MaxSourceSize
 
 // topLevel holds what can only be settled once the whole top level is read.
 type topLevel struct {
@@ -55,6 +55,7 @@ func Read(source string, options Options) (file *File, err error) {
 		top:   &topLevel{comdats: map[string]bool{}},
 	}
 	p.file.namePrefix = sync.OnceValue(func() string { return unusedPrefix(source) })
+	defer p.blameWideText(&err)
 	defer p.blameLongString(&err)
 	defer catch(&err)
 	p.f.Reset(m, nil)

@@ -28,8 +28,6 @@ type Options struct {
 // A File is a module whose top level has been read. It is safe for concurrent use.
 type File struct {
 	Module *ir.Module
-	// HasTypedPointers reports whether the source spells any pointer as "T*".
-	HasTypedPointers bool
 
 	options    Options
 	types      map[string]*namedType

@@ -4,7 +4,7 @@ import "strings"
 
 // No other work can start until the bodies have been passed over. The bytes that matter
 // there are rare, so each kind is found by its own search, which takes many bytes at a step.
-const landmarkBytes = `{}"/*`
+const landmarkBytes = `{}"/`
 
 // landmarks has, for each of landmarkBytes, an offset before which it does not occur again.
 type landmarks [len(landmarkBytes)]int
@@ -63,8 +63,6 @@ func (p *parser) skipBody() {
 			depth++
 		case '}':
 			depth--
-		case '*':
-			p.file.HasTypedPointers = true
 		}
 		if depth == 0 {
 			p.seek(done)

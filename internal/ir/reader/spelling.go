@@ -148,6 +148,17 @@ func (p *parser) blameLongString(err *error) {
 	}
 }
 
+// blameWideText rewords an error that is next to a NUL. As in LLVM a NUL is white space,
+// so text with several bytes to a character reads as a row of one-letter words.
+func (p *parser) blameWideText(err *error) {
+	if fault, ok := errors.AsType[*diag.Diagnostic](*err); ok {
+		at := min(int(fault.Pos), len(p.src))
+		if strings.Contains(p.src[max(at-1, 0):min(at+2, len(p.src))], "\x00") {
+			*err = diag.Errorf(fault.Pos, "there are NUL bytes here, as in UTF-32, or in UTF-16 without a byte-order mark; save the text as UTF-8")
+		}
+	}
+}
+
 // pastQuoted returns the end of the string or comment that starts at i, or i+1 if none does.
 // One that is never closed ends with the source.
 func (l *lexer) pastQuoted(i int) int {

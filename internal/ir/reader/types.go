@@ -104,9 +104,6 @@ func (p *parser) typ() *ir.Type {
 			p.expect('*')
 			typ, pointee = p.m.Types.Pointer(space), typ
 			p.replace(from, typ.String())
-			if p.top != nil {
-				p.file.HasTypedPointers = true
-			}
 		default:
 			p.pointee = pointee
 			return typ

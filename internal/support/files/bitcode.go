@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
@@ -46,7 +45,7 @@ func (m *Module) disassemble(ctx context.Context, bitcode string) (string, error
 	if err := cmd.Start(); err != nil {
 		return "", toolFailure(tool.path, complaints, err)
 	}
-	text, err := readAll(ctx, out, reader.MaxSourceSize)
+	text, err := readAll(ctx, out, diag.MaxSourceSize)
 	if err != nil {
 		stop()
 	}

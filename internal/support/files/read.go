@@ -12,12 +12,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
-	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
@@ -34,8 +33,6 @@ type Module struct {
 	Text string
 	// WrittenBy and ReadBy are, for bitcode, the versions of LLVM that wrote it and that made the text, or 0.
 	WrittenBy, ReadBy int
-	// Evict, if not nil, frees the memory of the text until it is next read.
-	Evict func()
 }
 
 // Read returns the module at path, or on stdin if path is "-".
@@ -55,17 +52,6 @@ func Read(ctx context.Context, path string, stdin io.Reader) (m Module, err erro
 	return m, err
 }
 
-// Map is Read for a program that reads one module. It may map the file, for as long as the program runs.
-func Map(ctx context.Context, path string, stdin io.Reader) (Module, error) {
-	data, evict := mapLarge(path)
-	text := unsafe.String(unsafe.SliceData(data), len(data))
-	if data == nil || IsBitcode(text) {
-		return Read(ctx, path, stdin)
-	}
-	text, err := Decode(text)
-	return Module{Text: text, Evict: evict}, err
-}
-
 // ReadRaw is Read, but returns the bytes as they are.
 func ReadRaw(ctx context.Context, path string, stdin io.Reader) (string, error) {
 	in := stdin
@@ -77,7 +63,7 @@ func ReadRaw(ctx context.Context, path string, stdin io.Reader) (string, error) 
 		defer file.Close()
 		in = file
 	}
-	content, err := readAll(ctx, in, reader.MaxSourceSize)
+	content, err := readAll(ctx, in, diag.MaxSourceSize)
 	if err != nil {
 		return "", failure("read", inputName(path), err)
 	}
@@ -151,24 +137,18 @@ func tooLong(limit int) error {
 	return diag.Errorf(0, "the module is longer than %d bytes, which is the limit; split it", limit)
 }
 
-// Decode turns the content of a text file into what the readers take: it drops
-// a byte-order mark and converts UTF-16. The error is a *diag.Diagnostic.
-func Decode(text string) (string, error) {
-	switch {
-	case IsBitcode(text):
+// Decode turns the content of a text file into what the readers take: it drops a byte-order
+// mark and converts UTF-16. Other text is returned as it is, without a copy, since the
+// strings and comments of IR may hold any bytes. The error is a *diag.Diagnostic.
+func Decode(content string) (string, error) {
+	if IsBitcode(content) {
 		return "", diag.Errorf(0, "this is LLVM bitcode, not text; convert it with llvm-dis")
-	case strings.HasPrefix(text, "\xff\xfe\x00\x00"), strings.HasPrefix(text, "\x00\x00\xfe\xff"):
-		return "", diag.Errorf(0, "this text is in UTF-32; save it as UTF-8")
-	case strings.HasPrefix(text, "\xff\xfe"), strings.HasPrefix(text, "\xfe\xff"):
-		decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(text)
-		if err != nil || len(text)%2 != 0 {
-			return "", diag.Errorf(0, "this UTF-16 text is damaged or cut short; save it again, as UTF-8")
-		}
-		text = decoded
-	case len(text) >= 4 && (text[0] == 0) != (text[1] == 0) && (text[0] == 0) == (text[2] == 0) && (text[1] == 0) == (text[3] == 0):
-		return "", diag.Errorf(0, "this looks like UTF-16 without a byte-order mark; save it as UTF-8")
 	}
-	return strings.TrimPrefix(text, "\uFEFF"), nil
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return "", diag.Errorf(0, "this text cannot be decoded (%v); save it as UTF-8", err)
+	}
+	return text, nil
 }
 
 // failure words an error of the system for the user, who knows the file as name.

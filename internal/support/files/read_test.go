@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
@@ -41,8 +40,8 @@ func wantLocatedError(t *testing.T, err error, message string) {
 	}
 }
 
-func utf16(t *testing.T, order unicode.Endianness, mark unicode.BOMPolicy) string {
-	text, err := unicode.UTF16(order, mark).NewEncoder().String(module)
+func utf16(t *testing.T, order unicode.Endianness) string {
+	text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(module)
 	must(t, err)
 	return text
 }
@@ -51,8 +50,8 @@ func TestReadDecodes(t *testing.T) {
 	for name, content := range map[string]string{
 		"UTF-8":     module,
 		"with mark": "\xef\xbb\xbf" + module,
-		"UTF-16LE":  utf16(t, unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":  utf16(t, unicode.BigEndian, unicode.UseBOM),
+		"UTF-16LE":  utf16(t, unicode.LittleEndian),
+		"UTF-16BE":  utf16(t, unicode.BigEndian),
 	} {
 		path := filepath.Join(t.TempDir(), "in.ll")
 		must(t, os.WriteFile(path, []byte(content), 0o666))
@@ -69,20 +68,16 @@ func TestDecodeKeepsOtherBytes(t *testing.T) {
 		if got, err := Decode(text); err != nil || got != text {
 			t.Errorf("Decode(%q) = %q, %v", text, got, err)
 		}
+		if got, err := Decode("\xef\xbb\xbf" + text); err != nil || got != text {
+			t.Errorf("after a mark, Decode(%q) = %q, %v", text, got, err)
+		}
 	}
 }
 
-func TestDecodeRefuses(t *testing.T) {
-	for content, message := range map[string]string{
-		"BC\xc0\xde5\x14":                                    "bitcode",
-		"\xde\xc0\x17\x0b\x00":                               "bitcode",
-		"\xff\xfe\x00\x00;\x00\x00":                          "UTF-32",
-		utf16(t, unicode.LittleEndian, unicode.UseBOM) + "x": "cut short",
-		utf16(t, unicode.LittleEndian, unicode.IgnoreBOM):    "without a byte-order mark",
-		utf16(t, unicode.BigEndian, unicode.IgnoreBOM):       "without a byte-order mark",
-	} {
+func TestDecodeRefusesBitcode(t *testing.T) {
+	for _, content := range []string{"BC\xc0\xde5\x14", "\xde\xc0\x17\x0b\x00"} {
 		_, err := Decode(content)
-		wantLocatedError(t, err, message)
+		wantLocatedError(t, err, "bitcode")
 	}
 }
 
@@ -124,7 +119,7 @@ func TestReadFailures(t *testing.T) {
 func TestReadRefusesALongFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "sparse.ll")
 	must(t, os.WriteFile(path, nil, 0o666))
-	must(t, os.Truncate(path, reader.MaxSourceSize+1))
+	must(t, os.Truncate(path, diag.MaxSourceSize+1))
 	_, err := readText(t.Context(), path, nil)
 	wantLocatedError(t, err, "which is the limit")
 }
