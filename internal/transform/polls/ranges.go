@@ -1,7 +1,7 @@
 package polls
 
-// The range of a value follows from the operations that compute it, and from
-// the branches that lead to the loop. Every search stops at a fixed depth, so
+// The range of a value follows from the operations that compute it, and from the
+// branches and assumes that lead to the loop. Every search stops at a fixed depth, so
 // a loop costs constant time; what lies deeper is taken to be anything.
 
 import (
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
 const (
@@ -18,6 +19,7 @@ const (
 	conditionDepth = 3
 	guardBlocks    = 24
 	maxGuards      = 32
+	maxAssumes     = 4 // in one block; those nearest the loop count
 )
 
 // A relation is a comparison that is known to hold.
@@ -60,13 +62,31 @@ func appendRelations(list []relation, f *ir.Func, condition ir.Value, outcome bo
 type ranges struct {
 	f      *ir.Func
 	guards []relation
+	// assumed has, for each block, the conditions of its calls to llvm.assume.
+	assumed dense.Groups[ir.Block, ir.Value]
+}
+
+func (r *ranges) reset(f *ir.Func) {
+	r.f = f
+	r.assumed.Reset()
+	for v := range f.AllInstrs() {
+		if f.Op(v) == ir.OpCall && f.Intrinsic(v) == ir.Assume && len(f.CallArgs(v)) == 1 {
+			r.assumed.Add(f.BlockOf(v), f.Arg(v, 0))
+		}
+	}
+	r.assumed.Finish(f.NumBlocks())
 }
 
 // enter gathers what is known on the edge into a loop.
-func (r *ranges) enter(f *ir.Func, from, header ir.Block) {
-	r.f, r.guards = f, r.guards[:0]
+func (r *ranges) enter(from, header ir.Block) {
+	f := r.f
+	r.guards = r.guards[:0]
 	r.addEdge(from, header)
 	for b, n := from, 0; b != 0 && n < guardBlocks && len(r.guards) < maxGuards; b, n = f.Dominators().Parent(b), n+1 {
+		assumed := r.assumed.Of(b)
+		for _, condition := range assumed[max(len(assumed)-maxAssumes, 0):] {
+			r.guards = appendRelations(r.guards, f, condition, true, conditionDepth)
+		}
 		if preds := f.Preds(b); len(preds) == 1 {
 			r.addEdge(preds[0], b)
 		}

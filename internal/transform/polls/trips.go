@@ -45,6 +45,7 @@ func (t *tripCounter) fits(loop ir.Loop, width int) bool {
 
 func (t *tripCounter) compute(f *ir.Func, loops *ir.Loops) {
 	t.f, t.loops, t.facts = f, loops, dense.Zeroed(t.facts, loops.Len())
+	t.ranges.reset(f)
 	for _, b := range f.Postorder() {
 		if loops.Innermost(b) == 0 {
 			continue
@@ -90,7 +91,7 @@ func (t *tripCounter) consider(test relation, b, exit ir.Block) {
 		!t.loops.Contains(loop, b) || t.loops.Contains(loop, exit) || !f.Dominators().Dominates(b, from[back]) {
 		return
 	}
-	t.ranges.enter(f, from[1-back], header)
+	t.ranges.enter(from[1-back], header)
 	start, next := f.Arg(phi, 1-back), f.Arg(phi, back)
 	repeats, bounded := t.countShifts(test, phi, next)
 	if c, ok := counterOf(f, test.left, phi, start, next); ok {

@@ -11,6 +11,7 @@ import (
 
 func TestCountedLoops(t *testing.T) {
 	const zext, positive = "%l = zext i32 %n to i64\n", "%g = icmp sgt i32 %n, 0\nbr i1 %g, label %pre, label %exit\npre:\n"
+	const remainder, assume = "%l = and i64 %m, 3\n", "%g = icmp ne i64 %l, 0\ncall void @llvm.assume(i1 %g)\n"
 	tests := []struct {
 		name, before, phi, step, test string
 		polls                         int
@@ -28,6 +29,10 @@ func TestCountedLoops(t *testing.T) {
 		{"the first that does not", "", "i64 0", "add i64 %i, 1", "ult i64 %next, 4294967297", 1},
 		{"a widened limit that may be zero", zext, "i64 0", "add i64 %i, 1", "ne i64 %next, %l", 1},
 		{"a widened limit behind a guard", positive + zext, "i64 0", "add i64 %i, 1", "ne i64 %next, %l", 0},
+		{"a remainder that may be zero", remainder, "i64 0", "add i64 %i, 1", "ne i64 %next, %l", 1},
+		{"a remainder that is assumed not to be", remainder + assume, "i64 0", "add i64 %i, 1", "ne i64 %next, %l", 0},
+		{"an assume on one way in only", remainder + "%h = icmp eq i32 %n, 0\nbr i1 %h, label %side, label %in2\nside:\n" + assume + "br label %in2\nin2:\n",
+			"i64 0", "add i64 %i, 1", "ne i64 %next, %l", 1},
 		{"an unrolled loop behind two guards", positive + "%h = icmp ult i32 %n, 4\nbr i1 %h, label %exit, label %four\nfour:\n" + zext + "%k = and i64 %l, 2147483644\n",
 			"i64 0", "add i64 %i, 4", "ne i64 %next, %k", 0},
 		{"a test of the low bits", "", "i64 %m", "add i64 %i, 1\n%low = trunc i64 %next to i32", "ne i32 %low, %n", 0},
@@ -47,7 +52,7 @@ func TestCountedLoops(t *testing.T) {
 		typ, start, _ := strings.Cut(test.phi, " ")
 		function := fmt.Sprintf("define void @f(i32 %%n, i64 %%m, ptr %%p, i64 range(i64 1, 100) %%small) {\n%sbr label %%in\nin:\nbr label %%loop\nloop:\n"+
 			"%%i = phi %s [%s, %%in], [%%next, %%loop]\n%%next = %s\n%%c = icmp %s\nbr i1 %%c, label %%loop, label %%exit\nexit:\nret void\n}\n"+
-			"declare i64 @llvm.umin.i64(i64, i64)\n!0 = !{i64 0, i64 2147483648}", test.before, typ, start, test.step, test.test)
+			"declare void @llvm.assume(i1)\ndeclare i64 @llvm.umin.i64(i64, i64)\n!0 = !{i64 0, i64 2147483648}", test.before, typ, start, test.step, test.test)
 		if _, polls := place(t, function, pollShapes[0], Options{NoEntry: true, TripWidth: 32}); polls != test.polls {
 			t.Errorf("%s: %d polls, want %d", test.name, polls, test.polls)
 		}
