@@ -159,6 +159,41 @@ func TestBothSolversAgreeWithASearch(t *testing.T) {
 	}
 }
 
+// A phi uses each input at the end of the block that it comes from, and nowhere else.
+func TestBothSolversCountPhiInputsOnTheirEdges(t *testing.T) {
+	f, query := read(t, strings.ReplaceAll(`
+declare void @poll()
+define P @f(P %a, P %b, i1 %x) {
+entry:
+  call void @poll()
+  br i1 %x, label %left, label %right
+left:
+  call void @poll()
+  br label %loop
+right:
+  call void @poll()
+  br label %loop
+loop:
+  %p = phi P [ %a, %left ], [ %b, %right ], [ %next, %loop ]
+  %next = load P, P %p
+  call void @poll()
+  br i1 %x, label %loop, label %exit
+exit:
+  call void @poll()
+  ret P null
+}`, "P", "ptr addrspace(1)"))
+	want := []string{"a b", "a", "b", "next", ""}
+	var a Analysis
+	if diff := cmp.Diff(want, names(f, a.At(f, query))); diff != "" {
+		t.Errorf("in order: %s", diff)
+	}
+	a.setUp(f, query)
+	a.solveByValue()
+	if diff := cmp.Diff(want, names(f, a.readOut())); diff != "" {
+		t.Errorf("by value: %s", diff)
+	}
+}
+
 func TestWorkStopsGrowingOnABackwardsChain(t *testing.T) {
 	work := func(scale float64) int {
 		source, err := workload.Synthetic("backwards", scale, 1)
