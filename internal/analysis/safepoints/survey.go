@@ -71,8 +71,7 @@ func (s *Survey) noteCall(f *ir.Func, call ir.Value) {
 	switch f.Intrinsic(call) {
 	case ir.GCStatepoint:
 		s.Statepoints = append(s.Statepoints, call)
-		id, _ := f.IntValue(f.Arg(call, ir.StatepointID))
-		s.HasFrameRecords = s.HasFrameRecords || id == gc.FrameRecordID
+		s.HasFrameRecords = s.HasFrameRecords || gc.HasRecord(f, call)
 	case ir.Patchpoint:
 		if !f.CallHas(call, ir.GCLeaf) {
 			s.Patchpoints = append(s.Patchpoints, call)

@@ -9,9 +9,6 @@ import (
 // DefaultStatepointID is the id of a statepoint that asks for none.
 const DefaultStatepointID = 0xABCDEF00
 
-// FrameRecordID is the id of a statepoint whose deopt operands start with a frame record of version 1.
-const FrameRecordID = 0x7273346763460001
-
 // OwnStatepointID returns the id that a call asks for, or else the default and false.
 func OwnStatepointID(f *ir.Func, call ir.Value) (uint64, bool) {
 	if id, isValid := Directive(f.Call(call).FnAttrs, `"statepoint-id"`, 64); isValid {

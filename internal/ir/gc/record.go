@@ -12,10 +12,21 @@ import (
 )
 
 const (
-	frameMark    = 0x727334676346 // "rs4gcF", above the version's 16 bits
-	frameVersion = 1
-	maskBits     = 64
+	frameMark = 0x727334676346 // "rs4gcF", above the version's 16 bits
+	maskBits  = 64
 )
+
+// A RecordVersion says how a frame record spells its regions.
+type RecordVersion uint16
+
+// The versions. The first is written wherever it will do, since more runtimes read it.
+const (
+	PlainRegions    RecordVersion = 1
+	RepeatedRegions RecordVersion = 2
+)
+
+// ID returns the id of a statepoint whose deopt operands start with a record of this version.
+func (v RecordVersion) ID() int64 { return frameMark<<16 | int64(v) }
 
 // A Record is a frame record, taken apart.
 type Record struct {
@@ -25,12 +36,17 @@ type Record struct {
 	Regions []Region
 }
 
-// A Region is a run of words of Size bytes each.
+// A Region is Words words of Size bytes each, Offset bytes from Start. They are there Count
+// times, Stride bytes apart, and Live is the mask of each repetition.
 type Region struct {
-	Start       ir.Value
-	Words, Size int64
-	Live        Mask
+	Start                 ir.Value
+	Offset, Count, Stride int64
+	Words, Size           int64
+	Live                  Mask
 }
+
+// End returns the distance from Start to the end of the last word.
+func (r Region) End() int64 { return r.Offset + (r.Count-1)*r.Stride + r.Words*r.Size }
 
 // A Mask is a set of words, by index.
 type Mask []uint64
@@ -66,8 +82,10 @@ var errShortRecord = errors.New("its deopt operands end too soon, or one of them
 
 // ReadRecord takes apart the record of a statepoint that has one.
 func ReadRecord(f *ir.Func, statepoint ir.Value) (Record, error) {
-	if id, _ := f.IntValue(f.Arg(statepoint, ir.StatepointID)); uint16(id) != frameVersion {
-		return Record{}, fmt.Errorf("it is of version %d, and this release knows version %d", uint16(id), frameVersion)
+	id, _ := f.IntValue(f.Arg(statepoint, ir.StatepointID))
+	version := RecordVersion(id)
+	if version != PlainRegions && version != RepeatedRegions {
+		return Record{}, fmt.Errorf("it is of version %d, and this release knows versions up to %d", version, RepeatedRegions)
 	}
 	operands, _ := f.Bundle(statepoint, "deopt")
 	_, hasID := constantAt(f, operands, 0)
@@ -80,32 +98,44 @@ func ReadRecord(f *ir.Func, statepoint ir.Value) (Record, error) {
 	}
 	record := Record{ID: operands[0], Deopt: operands[2:]}
 	for range count {
-		region, err := readRegion(f, record.Deopt)
+		region, rest, err := readRegion(f, version, record.Deopt)
 		if err != nil {
 			return Record{}, err
 		}
-		record.Regions, record.Deopt = append(record.Regions, region), record.Deopt[2+len(region.Live):]
+		record.Regions, record.Deopt = append(record.Regions, region), rest
 	}
 	return record, nil
 }
 
-func readRegion(f *ir.Func, operands []ir.Value) (Region, error) {
-	shape, hasShape := constantAt(f, operands, 1)
-	if !hasShape {
-		return Region{}, errShortRecord
+// readRegion reads the region with which operands start, and returns the operands after it.
+func readRegion(f *ir.Func, version RecordVersion, operands []ir.Value) (Region, []ir.Value, error) {
+	taken, isWhole := 1, true
+	next := func() int64 {
+		value, isConstant := constantAt(f, operands, taken)
+		taken, isWhole = taken+1, isWhole && isConstant
+		return value
 	}
-	region := Region{Start: operands[0], Words: int64(uint32(shape) >> 8), Size: shape & 0xff}
-	for first := int64(0); first < region.Words; first += maskBits {
-		mask, hasMask := constantAt(f, operands, 2+len(region.Live))
-		if !hasMask {
-			return Region{}, errShortRecord
-		}
-		if first+int64(bits.Len64(uint64(mask))) > region.Words {
-			return Region{}, fmt.Errorf("its mask has bits beyond the %d words of %s", region.Words, f.Describe(region.Start))
-		}
-		region.Live = append(region.Live, uint64(mask))
+	region := Region{Count: 1}
+	if version == RepeatedRegions {
+		region.Offset, region.Count, region.Stride = int64(int32(next())), int64(int32(next())), int64(int32(next()))
 	}
-	return region, nil
+	shape := uint32(next())
+	region.Words, region.Size = int64(shape>>8), int64(shape&0xff)
+	for first := int64(0); first < region.Words && isWhole; first += maskBits {
+		mask := uint64(next())
+		if first+int64(bits.Len64(mask)) > region.Words {
+			return Region{}, nil, fmt.Errorf("its mask has bits beyond the %d words of %s", region.Words, f.Describe(operands[0]))
+		}
+		region.Live = append(region.Live, mask)
+	}
+	if !isWhole {
+		return Region{}, nil, errShortRecord
+	}
+	region.Start = operands[0]
+	if region.Offset < 0 || region.Count < 1 || region.Count > 1 && region.Stride < region.Words*region.Size {
+		return Region{}, nil, fmt.Errorf("a region of %s has a negative offset, no repetition, or repetitions that overlap", f.Describe(region.Start))
+	}
+	return region, operands[taken:], nil
 }
 
 func constantAt(f *ir.Func, operands []ir.Value, i int) (int64, bool) {

@@ -187,7 +187,7 @@ func (r *builder) addBundles(site ir.Value, live []ir.Value) {
 	record, regions := r.roots.AppendRegions(append(r.regions[:0], r.args[ir.StatepointID], 0), r.site)
 	r.regions = record
 	if regions > 0 {
-		record[1], r.args[ir.StatepointID] = f.Index(regions), f.Int(ir.I64, gc.FrameRecordID)
+		record[1], r.args[ir.StatepointID] = f.Index(regions), f.Int(ir.I64, gc.PlainRegions.ID())
 		add("deopt", append(record, deopt...))
 	} else if hasDeopt {
 		add("deopt", deopt)
