@@ -36,7 +36,7 @@ type Diagnostic struct {
 	Message      string
 	// LineText is the line that Line counts to, without its ending.
 	LineText string
-	// Name says which kind of warning this is or, under Options.FatalWarnings, was. Other errors have none.
+	// Name is what Options.WaivedErrors and its like call the diagnostic. An error that cannot be waived has none.
 	Name string
 	// Source is the "file:line:column" that debug information gives for the place, or "".
 	Source string

@@ -61,9 +61,17 @@ type Options struct {
 	Upgrade bool
 	// SkipVerify verifies only the input of functions that have a collector, and no output.
 	SkipVerify bool
-	// IgnoredWarnings and FatalWarnings name the warnings to drop and those to fail on, such as "stale-slot".
+	// InteriorPointers states that the collector finds an object from any pointer into it.
+	InteriorPointers bool
+	// PointerTag, as "MASK:VALUE", states that a word of GC pointer type is a small integer unless word & MASK == VALUE.
+	PointerTag string
+	// A diagnostic that may mean a wrong program is an error with a name, such as "stale-slot".
+	// WaivedErrors names those to make warnings, and ErrorsAreWaived makes warnings of all.
+	WaivedErrors    []string
+	ErrorsAreWaived bool
+	// IgnoredWarnings and FatalWarnings name the diagnostics to drop and those to fail on.
 	IgnoredWarnings, FatalWarnings []string
-	// WarningsAreFatal fails on every warning that is not ignored.
+	// WarningsAreFatal fails on every warning that is not ignored or waived by name.
 	WarningsAreFatal bool
 	// MaxDiagnostics is the most errors, and the most warnings, to keep. The default is 20. If it is negative, all are kept.
 	MaxDiagnostics int
@@ -128,6 +136,8 @@ func (o *Options) config() (*pipeline.Config, error) {
 	p.Jobs, p.Upgrade, p.SkipVerify = o.Jobs, o.Upgrade, o.SkipVerify
 	p.IgnoredWarnings, p.FatalWarnings = o.IgnoredWarnings, o.FatalWarnings
 	p.WarningsAreFatal, p.Diagnostics.Limit = o.WarningsAreFatal, o.MaxDiagnostics
+	p.WaivedErrors, p.ErrorsAreWaived = o.WaivedErrors, o.ErrorsAreWaived
+	p.InteriorPointers, p.PointerTag = o.InteriorPointers, o.PointerTag
 	o.copyRemat(&p)
 	config, err := p.Build()
 	return &config, err

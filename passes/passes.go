@@ -51,7 +51,7 @@ func Analyze(fn *ssa.Func, options Options) (_ *Analysis, err error) {
 	if err != nil {
 		return nil, err
 	}
-	strategy, err := config.Strategies.For(original.Graph().Global)
+	strategy, err := config.StrategyOf(original.Graph().Global)
 	if err != nil {
 		return nil, err
 	}

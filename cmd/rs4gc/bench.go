@@ -40,7 +40,7 @@ type benchOptions struct {
 
 func benchCommand() *cli.Command {
 	o := &benchOptions{options: pipeline.DefaultOptions()}
-	o.options.NoWarnings = true
+	o.options.ErrorsAreWaived, o.options.Diagnostics.Quiet = true, true
 	return &cli.Command{
 		Name:      "bench",
 		Usage:     "compare rematerialization heuristics on your own IR",

@@ -26,7 +26,7 @@ func checkCommand() *cli.Command {
 		Description: `Prints nothing and exits with 0 if it finds no fault. Examples:
    rs4gc check out.ll other.ll
    opt -S -passes=rewrite-statepoints-for-gc in.ll | rs4gc check -`,
-		Flags:  slices.Concat([]cli.Flag{cmdline.GCFlag(&o.options), cmdline.LeafFlag(), cmdline.JobsFlag(&o.options), cmdline.ReaderFlag(&o.options)}, o.reporter.Flags(&o.options), cmdline.TargetFlags(&o.options), o.profiles.flags()),
+		Flags:  slices.Concat(cmdline.CollectorFlags(&o.options), []cli.Flag{cmdline.LeafFlag(), cmdline.JobsFlag(&o.options), cmdline.ReaderFlag(&o.options)}, o.reporter.Flags(&o.options), cmdline.TargetFlags(&o.options), o.profiles.flags()),
 		Action: func(ctx context.Context, cmd *cli.Command) error { return o.reporter.Reported(o.run(ctx, cmd)) },
 	}
 }

@@ -33,6 +33,7 @@ type diffOptions struct {
 
 func diffCommand() *cli.Command {
 	o := &diffOptions{options: pipeline.DefaultOptions()}
+	o.options.ErrorsAreWaived = true
 	againstFlags := slices.Concat([]cli.Flag{
 		&cli.StringSliceFlag{Name: "opt-arg", Usage: "give `ARG` to OPT alone; may be repeated", Destination: &o.optArgs},
 		&cli.DurationFlag{Name: "timeout", Value: 5 * time.Minute, Usage: "give up on OPT after `TIME` on one file", Destination: &o.timeout},

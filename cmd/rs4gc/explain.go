@@ -40,6 +40,7 @@ func explainCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
 }
 
 func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
+	o.WaiveErrors()
 	if err := o.Settle(ctx, cmd); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package cmdline
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -56,6 +57,15 @@ func GCFlag(options *pipeline.Options) cli.Flag {
 	}
 }
 
+// CollectorFlags returns the flags by which users state what a module cannot show of their collector.
+func CollectorFlags(options *pipeline.Options) []cli.Flag {
+	return []cli.Flag{
+		GCFlag(options),
+		&cli.BoolFlag{Name: "interior-pointers", Usage: "state that the collector finds an object from any pointer into it", Destination: &options.InteriorPointers},
+		&cli.StringFlag{Name: "pointer-tag", Usage: "state that a GC-typed word is a small integer unless word & MASK == VALUE, as `MASK:VALUE`", Destination: &options.PointerTag},
+	}
+}
+
 // ReaderFlag returns --reader.
 func ReaderFlag(options *pipeline.Options) cli.Flag {
 	return &cli.StringFlag{Name: "reader", Value: options.ReaderName, Usage: "read the input with `READER`: auto, llir or native", Destination: &options.ReaderName}
@@ -84,8 +94,8 @@ func statepointIDsFlag(options *pipeline.Options) cli.Flag {
 
 // RewriteFlags returns the flags that change what the rewrite does.
 func RewriteFlags(options *pipeline.Options) []cli.Flag {
-	return append([]cli.Flag{
-		GCFlag(options), statepointIDsFlag(options),
+	return slices.Concat(CollectorFlags(options), []cli.Flag{
+		statepointIDsFlag(options),
 		&cli.BoolFlag{Name: "rs4gc-clobber-non-live", Usage: "set pointers that a statepoint does not relocate to null", Destination: &options.Rewrite.ClobberNonLive},
 		&cli.BoolFlag{
 			Name: "rs4gc-allow-statepoint-with-no-deopt-info", Value: true, DefaultText: "true", Usage: "rewrite calls that have no deopt bundle",
@@ -94,5 +104,5 @@ func RewriteFlags(options *pipeline.Options) []cli.Flag {
 				return nil
 			},
 		},
-	}, rematFlags(options)...)
+	}, rematFlags(options))
 }

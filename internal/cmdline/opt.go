@@ -35,6 +35,9 @@ func NewOpt(messages io.Writer, responseFiles ResponseFiles) *Opt {
 	return &Opt{Reporter: Reporter{Out: messages}, ResponseFiles: responseFiles, options: pipeline.DefaultOptions()}
 }
 
+// WaiveErrors makes -Wno-error the default, for a command that makes no program. It goes just before Settle.
+func (o *Opt) WaiveErrors() { o.options.ErrorsAreWaived = true }
+
 // ParseOpt reads the arguments of "rs4gc opt". It is safe for concurrent use.
 func ParseOpt(ctx context.Context, args []string, messages io.Writer) (*Opt, error) {
 	args, responseFiles, err := ExpandResponseFiles(ctx, args)

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -20,24 +22,49 @@ type Reporter struct {
 	isJSON, silent bool
 }
 
-// The flags that -Wno-NAME and -Werror=NAME stand for.
+// The flags that -Wno-NAME, -Werror=NAME and -Wno-error=NAME stand for.
 const (
 	ignoreFlag = "ignore-warning"
 	fatalFlag  = "fatal-warning"
+	waiveFlag  = "waive-error"
 )
+
+// respellWarning turns Clang's spellings, which have a name inside the flag, into flags with a value.
+func respellWarning(arg string) string {
+	flag, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+	_, notBool := strconv.ParseBool(value)
+	switch isNamed := hasValue && notBool != nil; {
+	case flag == "Werror" && isNamed:
+		return "--" + fatalFlag + "=" + value
+	case flag == "Wno-error" && isNamed:
+		return "--" + waiveFlag + "=" + value
+	case flag != "Wno-error" && strings.HasPrefix(flag, "Wno-"):
+		return "--" + ignoreFlag + "=" + strings.TrimPrefix(strings.TrimLeft(arg, "-"), "Wno-")
+	}
+	return arg
+}
 
 // Flags returns the flags that fill r and the options for diagnostics.
 func (r *Reporter) Flags(options *pipeline.Options) []cli.Flag {
 	return []cli.Flag{
 		&cli.BoolFlag{
-			Name: "no-warn", Usage: "print no warnings", Destination: &options.NoWarnings,
+			Name: "no-warn", Usage: "print no warnings; errors stay errors", Destination: &options.Diagnostics.Quiet,
 			Action: func(_ context.Context, _ *cli.Command, isOn bool) error {
 				r.silent = isOn
 				return nil
 			},
 		},
 		&cli.BoolFlag{Name: "Werror", Usage: "treat warnings as errors", Destination: &options.WarningsAreFatal},
-		&cli.StringSliceFlag{Name: ignoreFlag, Usage: "drop the warning `NAME`, as -Wno-NAME does", Destination: &options.IgnoredWarnings},
+		&cli.BoolFlag{
+			Name: "Wno-error", Usage: "only warn of a program that may run wrong, and write it", Destination: &options.ErrorsAreWaived,
+			// As in Clang, it undoes an earlier -Werror. Unlike actions, validators run in the order of the arguments.
+			Validator: func(isOn bool) error {
+				options.WarningsAreFatal = options.WarningsAreFatal && !isOn
+				return nil
+			},
+		},
+		&cli.StringSliceFlag{Name: waiveFlag, Usage: "make the error `NAME` a warning, as -Wno-error=NAME does", Destination: &options.WaivedErrors},
+		&cli.StringSliceFlag{Name: ignoreFlag, Usage: "drop the diagnostic `NAME`, as -Wno-NAME does", Destination: &options.IgnoredWarnings},
 		&cli.StringSliceFlag{Name: fatalFlag, Usage: "fail on the warning `NAME`, as -Werror=NAME does", Destination: &options.FatalWarnings},
 		&cli.IntFlag{
 			Name: "max-diagnostics", Value: diag.DefaultLimit, Usage: "show `N` errors and N warnings; 0 shows all", Validator: NotNegative,
@@ -93,7 +120,7 @@ func (r Reporter) print(m message) {
 	if m.Name != "" {
 		tag = " [-W" + m.Name + "]"
 	}
-	if m.Name != "" && m.Severity == diag.Error.String() {
+	if name, err := diag.ParseName(m.Name); err == nil && !name.IsErrorByDefault() && m.Severity == diag.Error.String() {
 		tag += " [--Werror]"
 	}
 	fmt.Fprintf(r.Out, "%s: %s: %s%s\n%s", place, m.Severity, diag.Printable(m.Message), tag, m.excerpt)

@@ -29,7 +29,7 @@ func (r *run) newChecks() *checks {
 	c := &checks{module: check.Module{Leaves: r.leaves, Limit: r.config.Diagnostics.Most()}, results: make([]*check.Result, len(r.functions))}
 	for _, g := range r.functions {
 		if c.strategy == nil {
-			c.strategy, _ = r.config.Strategies.For(g) // the error is reported in the function's turn
+			c.strategy, _ = r.config.StrategyOf(g) // the error is reported in the function's turn
 		}
 	}
 	return c
@@ -38,7 +38,7 @@ func (r *run) newChecks() *checks {
 func (w *worker) checkStage() stage {
 	checker := check.Checker{Module: &w.checks.module}
 	return func(f *ir.Func, out *outcome) (bool, error) {
-		strategy, err := w.config.Strategies.For(f.Global)
+		strategy, err := w.config.StrategyOf(f.Global)
 		switch {
 		case strategy != nil:
 			w.checks.results[out.function] = checker.Function(f, strategy, true)

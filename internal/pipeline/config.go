@@ -33,7 +33,9 @@ type Config struct {
 	// Timed makes Run measure each phase.
 	Timed bool
 
+	// Strategies are the declared collectors, and BuiltIn, if set, is gc.Default with the user's tolerances.
 	Strategies gc.Strategies
+	BuiltIn    *gc.Strategy
 	// EmitGC, if set, is printed in place of the name of each of the Strategies.
 	EmitGC string
 	// Triple and Layout, if set, replace the module's own.
@@ -84,6 +86,15 @@ type Watcher interface {
 // DefaultConfig returns the configuration of a plain rewrite.
 func DefaultConfig() Config {
 	return Config{Passes: []Pass{RewriteStatepoints}, Rewrite: rewrite.DefaultOptions(), Polls: polls.DefaultOptions()}
+}
+
+// StrategyOf returns the collector of a function, or nil if it uses no statepoints.
+func (c *Config) StrategyOf(g *ir.Global) (*gc.Strategy, error) {
+	strategy, err := c.Strategies.For(g)
+	if strategy == gc.Default && c.BuiltIn != nil {
+		return c.BuiltIn, nil
+	}
+	return strategy, err
 }
 
 func (c *Config) jobs() int {

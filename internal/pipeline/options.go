@@ -25,9 +25,13 @@ type Options struct {
 	ReaderName, RootsName, RematName string
 	Remat                            remat.Settings
 	// CustomHeuristic, if set, takes the place of RematName.
-	CustomHeuristic                remat.Heuristic
-	IgnoredWarnings, FatalWarnings []string
-	NoWarnings, WarningsAreFatal   bool
+	CustomHeuristic  remat.Heuristic
+	InteriorPointers bool
+	PointerTag       string
+	// These three name diagnostics, as -Wno-NAME, -Werror=NAME and -Wno-error=NAME do.
+	IgnoredWarnings, FatalWarnings, WaivedErrors []string
+	// WarningsAreFatal is -Werror, and ErrorsAreWaived is -Wno-error.
+	WarningsAreFatal, ErrorsAreWaived bool
 }
 
 // DefaultOptions returns the choices of a user who makes none.
@@ -50,8 +54,8 @@ func (e *OptionError) Error() string { return fmt.Sprintf("Options.%s: %v", e.Fi
 func (o *Options) Build() (Config, error) {
 	c := o.Config
 	c.Leaves, c.DisabledBuiltins = slices.Clone(c.Leaves), slices.Clone(c.DisabledBuiltins)
-	if o.NoWarnings {
-		c.Diagnostics.TreatAll(diag.Ignored)
+	if o.ErrorsAreWaived {
+		c.Diagnostics.TreatAll(diag.Shown)
 	}
 	if o.WarningsAreFatal {
 		c.Diagnostics.TreatAll(diag.Fatal)
@@ -65,7 +69,11 @@ func (o *Options) Build() (Config, error) {
 	var err error
 	c.Passes, err = o.passes()
 	check("Passes", "passes", err)
-	c.Strategies, err = gc.Declare(o.Collectors)
+	tolerances := gc.Tolerances{InteriorPointers: o.InteriorPointers}
+	tolerances.Tag, err = gc.ParsePointerTag(o.PointerTag)
+	check("PointerTag", "pointer-tag", err)
+	c.BuiltIn = &gc.Strategy{Spaces: gc.Default.Spaces, Tolerances: tolerances}
+	c.Strategies, err = gc.Declare(o.Collectors, tolerances)
 	check("Collectors", "gc", err)
 	c.Reader, err = ParseReader(o.ReaderName)
 	check("Reader", "reader", err)
@@ -79,6 +87,7 @@ func (o *Options) Build() (Config, error) {
 	check("Costs", "cost-*", c.Rewrite.Costs.Validate())
 	check("IgnoredWarnings", "ignore-warning", c.Diagnostics.Treat(o.IgnoredWarnings, diag.Ignored))
 	check("FatalWarnings", "fatal-warning", c.Diagnostics.Treat(o.FatalWarnings, diag.Fatal))
+	check("WaivedErrors", "waive-error", c.Diagnostics.Treat(o.WaivedErrors, diag.Shown))
 	check("DisabledBuiltins", "disable-builtin", checkBuiltins(c.DisabledBuiltins))
 	if c.Jobs < 0 {
 		check("Jobs", "jobs", errors.New("the number cannot be negative; give 0 for all cores"))

@@ -45,7 +45,7 @@ func (w *worker) pollStrategy(g *ir.Global) (*gc.Strategy, error) {
 	if g.Name == polls.FunctionName || g.FnAttrs.Has(ir.GCLeaf) { // the callers of a leaf count on it not to collect
 		return nil, nil
 	}
-	return w.config.Strategies.For(g)
+	return w.config.StrategyOf(g)
 }
 
 func (w *worker) newPlacer(user *ir.Global) (*polls.Placer, error) {

@@ -33,7 +33,7 @@ func (w *worker) rewriteStage() stage {
 	rewriter := rewrite.NewRewriter(w.input.Module, w.leaves, options)
 	return func(f *ir.Func, out *outcome) (bool, error) {
 		current = out
-		strategy, err := w.config.Strategies.For(f.Global)
+		strategy, err := w.config.StrategyOf(f.Global)
 		if err != nil {
 			return false, err
 		}

@@ -196,7 +196,7 @@ func (r *run) deliver(out *outcome) error {
 		return nil
 	}
 	r.report.Functions++
-	if strategy, _ := r.config.Strategies.For(g); strategy != nil {
+	if strategy, _ := r.config.StrategyOf(g); strategy != nil {
 		r.report.Managed++
 	}
 	r.report.Times.add(&out.times)

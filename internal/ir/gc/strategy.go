@@ -13,7 +13,17 @@ import (
 )
 
 // A Strategy is a statepoint collector, known by the address spaces that it manages.
-type Strategy struct{ Spaces []uint32 }
+type Strategy struct {
+	Spaces []uint32
+	Tolerances
+}
+
+// Tolerances are what a user has stated of the collector, and a module cannot show.
+type Tolerances struct {
+	// InteriorPointers says that it finds an object from any pointer into it.
+	InteriorPointers bool
+	Tag              PointerTag
+}
 
 // Default is the strategy of "statepoint-example" and "coreclr".
 var Default = &Strategy{Spaces: []uint32{1}}
@@ -38,13 +48,13 @@ func (s *Strategy) Holds(t *ir.Type) bool {
 type Strategies map[string]*Strategy
 
 // Declare returns the collectors that a map gives, and shares no memory with it.
-func Declare(spaces map[string][]uint32) (Strategies, error) {
+func Declare(spaces map[string][]uint32, tolerances Tolerances) (Strategies, error) {
 	strategies := Strategies{}
 	for _, name := range slices.Sorted(maps.Keys(spaces)) {
 		if name == "" {
 			return nil, fmt.Errorf(`a name is empty; give the one that functions state as their gc`)
 		}
-		strategies[name] = &Strategy{Spaces: slices.Clone(spaces[name])}
+		strategies[name] = &Strategy{slices.Clone(spaces[name]), tolerances}
 		if err := strategies[name].Validate(); err != nil {
 			return nil, fmt.Errorf("%q: %w", name, err)
 		}

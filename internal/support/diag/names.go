@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// A Name says which kind of warning a diagnostic is. The rewrite and the checker use the same name for the same fault.
+// A Name says which kind of fault a diagnostic is about, so that users can waive it.
+// Phases report a named one as a warning, and the Policy decides what it becomes.
 type Name uint8
 
-// The names. Errors have none.
+// The names. An error that leaves no output to write has none.
 const (
 	NoName Name = iota
 	StaleSlot
@@ -61,11 +62,14 @@ var names = [NumNames]string{
 
 func (n Name) String() string { return names[n] }
 
-// ParseName returns the warning that users call text.
+// IsErrorByDefault reports whether the name may mean a wrong program or a failing llc.
+func (n Name) IsErrorByDefault() bool { return n != NoName && n != BitcodeVersion }
+
+// ParseName returns the name that users call text.
 func ParseName(text string) (Name, error) {
 	index := slices.Index(names[:], text)
 	if index < 1 {
-		return NoName, fmt.Errorf("unknown warning %q; the warnings are %s", text, strings.Join(names[1:], ", "))
+		return NoName, fmt.Errorf("unknown diagnostic %q; the names are %s", text, strings.Join(names[1:], ", "))
 	}
 	return Name(index), nil
 }

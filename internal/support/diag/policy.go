@@ -8,29 +8,32 @@ import (
 // DefaultLimit is the most errors, and the most warnings, that are shown. More would bury the first, which matter most.
 const DefaultLimit = 20
 
-// A Treatment is what becomes of a warning.
+// A Treatment is what becomes of a named diagnostic.
 type Treatment uint8
 
 // The treatments, from the weakest. Where two are asked for, the stronger holds.
 const (
-	Shown Treatment = iota
+	Shown Treatment = iota + 1
 	Ignored
 	Fatal
 )
 
-// A Policy says what becomes of diagnostics. The zero Policy shows them, up to DefaultLimit.
+// A Policy says what becomes of diagnostics. Under the zero Policy, a name that
+// may mean a wrong program is fatal, and the others are shown, up to DefaultLimit.
 type Policy struct {
 	// Limit is negative for none.
 	Limit int
-	// all holds for the warnings that are not treated by name.
+	// Quiet drops what would be shown as a warning. It waives no error.
+	Quiet bool
+	// all holds for the names that have no treatment of their own.
 	all    Treatment
 	byName [NumNames]Treatment
 }
 
-// TreatAll sets the treatment of the warnings that have none of their own.
+// TreatAll sets the treatment of the names that have none of their own.
 func (p *Policy) TreatAll(treatment Treatment) { p.all = max(p.all, treatment) }
 
-// Treat sets the treatment of the warnings that users call by these names.
+// Treat sets the treatment of the diagnostics that users call by these names.
 func (p *Policy) Treat(names []string, treatment Treatment) error {
 	for _, text := range names {
 		name, err := ParseName(text)
@@ -42,8 +45,18 @@ func (p *Policy) Treat(names []string, treatment Treatment) error {
 	return nil
 }
 
-// Of returns the treatment of a warning.
-func (p *Policy) Of(name Name) Treatment { return cmp.Or(p.byName[name], p.all) }
+// Of returns the treatment of a name.
+func (p *Policy) Of(name Name) Treatment {
+	byDefault := Shown
+	if name.IsErrorByDefault() {
+		byDefault = Fatal
+	}
+	treatment := cmp.Or(p.byName[name], p.all, byDefault)
+	if treatment == Shown && p.Quiet {
+		return Ignored
+	}
+	return treatment
+}
 
 // Most returns how many diagnostics of one kind are shown.
 func (p *Policy) Most() int {

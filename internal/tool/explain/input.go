@@ -46,7 +46,7 @@ type inputCall struct {
 func (w *watcher) Read(f *ir.Func) {
 	g := f.Global
 	w.state = state{f: f, out: w.results[g], originals: make([]original, f.NumValues()), byPos: map[diag.Pos]ir.Value{}}
-	w.gc, _ = w.config.Strategies.For(g)
+	w.gc, _ = w.config.StrategyOf(g)
 	if w.gc == nil { // the rewrite is about to report the collector
 		return
 	}
