@@ -108,7 +108,7 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := cmdline.ProtectInputs(append(cmdline.LeafLists(cmd), paths...), cmdline.RestoreDash(o.output)); err != nil {
+	if err := cmdline.ProtectInputs(append(cmdline.LeafLists(cmd), paths...), o.output); err != nil {
 		return err
 	}
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
@@ -118,7 +118,7 @@ func (o *benchOptions) run(ctx context.Context, cmd *cli.Command) error {
 	// Measuring within Replace finds an output that cannot be written before the long part.
 	work, stop := context.WithCancel(ctx)
 	var report *bench.Report
-	err = files.Replace(ctx, cmdline.RestoreDash(o.output), os.Stdout, func(out io.Writer) (err error) {
+	err = files.Replace(ctx, o.output, os.Stdout, func(out io.Writer) (err error) {
 		if report, err = o.measureAll(work, paths); err != nil {
 			return err
 		}

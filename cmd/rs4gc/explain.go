@@ -53,7 +53,7 @@ func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {
 		"dot": (*explain.Module).WriteDOT, "html": (*explain.Module).WriteHTML,
 	}[o.format]
 	if write == nil {
-		return cmdline.UsageErrorf("unknown format %q; the formats are text, json, dot and html", cmdline.RestoreDash(o.format))
+		return cmdline.UsageErrorf("unknown format %q; the formats are text, json, dot and html", o.format)
 	}
 	if err := explain.CheckPasses(o.OurPasses()); err != nil {
 		return cmdline.UsageErrorf("%w", err)
@@ -85,7 +85,7 @@ func (o *explainOptions) explain(ctx context.Context) (*explain.Module, error) {
 		return nil, err
 	}
 	explained, report, err := explain.Explain(ctx, input, &config, explain.Options{
-		File: src.Name, Func: cmdline.RestoreDash(o.function), Value: cmdline.RestoreDash(o.value), ForHTML: o.format == "html",
+		File: src.Name, Func: o.function, Value: o.value, ForHTML: o.format == "html",
 	})
 	if err == nil && len(explained.Functions) == 0 {
 		src.Remark("no function uses a statepoint collector, so there is nothing to explain")

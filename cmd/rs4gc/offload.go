@@ -31,7 +31,7 @@ func offloadCommand() *cli.Command {
 }
 
 func runOffload(ctx context.Context, cmd *cli.Command) error {
-	paths, format := cmdline.Arguments(cmd), cmdline.RestoreDash(cmd.String("format"))
+	paths, format := cmdline.Arguments(cmd), cmd.String("format")
 	if len(paths) != 1 {
 		return cmdline.UsageErrorf("offload takes one input, as in: rs4gc offload host.ll")
 	}

@@ -27,7 +27,7 @@ func (p *profiles) flags() []cli.Flag {
 
 // around runs work, which reads the inputs and writes the output, under the profilers that were asked for.
 func (p *profiles) around(ctx context.Context, inputs []string, output string, work func() error) error {
-	cpuFile, memoryFile := cmdline.RestoreDash(p.cpu), cmdline.RestoreDash(p.memory)
+	cpuFile, memoryFile := p.cpu, p.memory
 	if err := cmp.Or(cmdline.ProtectInputs(inputs, cpuFile, memoryFile), cmdline.KeepApart(output, cpuFile, memoryFile)); err != nil {
 		return err
 	}

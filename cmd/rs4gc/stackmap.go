@@ -47,7 +47,7 @@ var (
 
 func runStackmap(ctx context.Context, cmd *cli.Command) error {
 	paths := cmdline.Arguments(cmd)
-	form, format := cmdline.RestoreDash(cmd.String("to")), cmdline.RestoreDash(cmd.String("format"))
+	form, format := cmd.String("to"), cmd.String("format")
 	convert, show := stackmapForms[form], stackmapFormats[format]
 	switch {
 	case len(paths) != 1:
@@ -59,7 +59,7 @@ func runStackmap(ctx context.Context, cmd *cli.Command) error {
 	case cmd.IsSet("to") && cmd.IsSet("format"):
 		return cmdline.UsageErrorf("--to writes assembly, so it takes no --format")
 	}
-	if err := cmdline.ProtectInputs(paths, cmdline.RestoreDash(cmd.String("o"))); err != nil {
+	if err := cmdline.ProtectInputs(paths, cmd.String("o")); err != nil {
 		return err
 	}
 	input, err := readMaps(ctx, paths[0])
@@ -69,7 +69,7 @@ func runStackmap(ctx context.Context, cmd *cli.Command) error {
 	if convert != nil && input.assembly == nil {
 		return fmt.Errorf("cannot convert %s: it is a binary file; convert the assembly that llc -filetype=asm writes", diag.Printable(input.Name))
 	}
-	err = files.ReplaceWithText(ctx, cmdline.RestoreDash(cmd.String("o")), os.Stdout, func(out io.Writer) error {
+	err = files.ReplaceWithText(ctx, cmd.String("o"), os.Stdout, func(out io.Writer) error {
 		if convert != nil {
 			return convert(input.assembly, out)
 		}

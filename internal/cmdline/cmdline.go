@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -74,23 +73,11 @@ func respell(args []string) []string {
 }
 
 func respellFlag(arg string) string {
-	flag := strings.TrimLeft(arg, "-")
 	if jobs, found := strings.CutPrefix(arg, "-j"); found && jobs != "" && strings.Trim(jobs, "0123456789") == "" {
 		return "-j=" + jobs // as make takes it
 	}
-	if name, found := strings.CutPrefix(flag, "Wno-"); found {
-		return "--" + ignoreFlag + "=" + name
-	}
-	if name, found := strings.CutPrefix(flag, "Werror="); found {
-		if _, err := strconv.ParseBool(name); err != nil {
-			return "--" + fatalFlag + "=" + name
-		}
-	}
-	return arg
+	return respellWarning(arg)
 }
-
-// RestoreDash returns arg.
-func RestoreDash(arg string) string { return arg }
 
 // Arguments returns the arguments of cmd that are not flags.
 func Arguments(cmd *cli.Command) []string { return slices.Clone(cmd.Args().Slice()) }

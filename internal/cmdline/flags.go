@@ -85,7 +85,7 @@ func statepointIDsFlag(options *pipeline.Options) cli.Flag {
 		Action: func(_ context.Context, _ *cli.Command, ids string) error {
 			options.UniqueIDs = ids == "unique"
 			if !options.UniqueIDs && ids != "default" {
-				return UsageErrorf("--statepoint-ids is default or unique, not %q", RestoreDash(ids))
+				return UsageErrorf("--statepoint-ids is default or unique, not %q", ids)
 			}
 			return nil
 		},

@@ -42,7 +42,7 @@ func leafNames(ctx context.Context, values []string) (names []string, err error)
 	for _, value := range values {
 		path, isList := strings.CutPrefix(value, "@")
 		if !isList {
-			names = append(names, RestoreDash(value))
+			names = append(names, value)
 			continue
 		}
 		text, err := readList(ctx, path)

@@ -33,7 +33,7 @@ func (l *llvmOpt) find(cmd *cli.Command, pass string) error {
 	case l.program == "":
 		return UsageErrorf("%w. For any other, name LLVM's opt with RS4GC_OPT or --llvm-opt", pipeline.UnknownPass(pass))
 	}
-	path, err := exec.LookPath(RestoreDash(l.program))
+	path, err := exec.LookPath(l.program)
 	if err != nil {
 		return UsageErrorf("RS4GC_OPT or --llvm-opt must name a program: %w", err)
 	}

@@ -95,7 +95,7 @@ func printAfterFlag(config *pipeline.Config) cli.Flag {
 			for name := range strings.SplitSeq(strings.Join(lists, ","), ",") {
 				point := slices.Index(rewrite.PhaseNames[:], name)
 				if point < 0 {
-					return UsageErrorf("unknown phase %q; the phases are %s", RestoreDash(name), phases)
+					return UsageErrorf("unknown phase %q; the phases are %s", name, phases)
 				}
 				config.Print.After[point] = true
 			}
@@ -116,7 +116,7 @@ func (o *Opt) Settle(ctx context.Context, cmd *cli.Command) (err error) {
 	case len(paths) > 2:
 		return UsageErrorf("%s takes one input, but %d were given; name the output with -o", cmd.Name, len(paths)-1)
 	}
-	o.Input, o.Output = paths[0], RestoreDash(o.Output)
+	o.Input = paths[0]
 	o.Config, err = Configure(ctx, cmd, &o.options)
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func (r *Reporter) Flags(options *pipeline.Options) []cli.Flag {
 			Name: "diagnostics", Value: "text", Usage: "print messages as `FORMAT`: text or json",
 			Action: func(_ context.Context, _ *cli.Command, format string) error {
 				if format != "text" && format != "json" {
-					return UsageErrorf("--diagnostics is text or json, not %q", RestoreDash(format))
+					return UsageErrorf("--diagnostics is text or json, not %q", format)
 				}
 				r.isJSON = format == "json"
 				return nil

@@ -43,8 +43,6 @@ type Input struct {
 	Reader Reader
 	// NewBodyReader returns a reader of function bodies for one goroutine.
 	NewBodyReader func() BodyReader
-	// Evict, if not nil, frees the memory of the source until it is next read.
-	Evict func()
 	// Warnings are about how the text was obtained. Run reports them.
 	Warnings []*diag.Diagnostic
 }

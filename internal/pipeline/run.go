@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -37,8 +36,6 @@ type run struct {
 	mu     sync.Mutex
 	spare  []*outcome
 	report Report
-	// resident counts the bytes of source that were read since it was last evicted.
-	resident atomic.Int64
 }
 
 // Run applies the passes to a module and prints it to out, unless that is nil.
@@ -72,7 +69,6 @@ func (r *run) execute(ctx context.Context) error {
 			return err
 		}
 	}
-	r.noteRead(len(r.input.Module.Source))
 	for _, warning := range r.input.Warnings {
 		r.report.add(warning)
 	}
@@ -221,16 +217,6 @@ func (r *run) deliver(out *outcome) error {
 	clock := startStopwatch(r.config.Timed)
 	defer clock.charge(&r.report.Times.Write)
 	return r.writer.WriteBody(&out.chunk)
-}
-
-// noteRead keeps little of the source in memory.
-func (r *run) noteRead(length int) {
-	const mostResident = 1 << 20
-	resident := r.resident.Add(int64(length))
-	if resident > mostResident && r.input.Evict != nil {
-		r.resident.Store(0)
-		r.input.Evict()
-	}
 }
 
 func (r *run) newOutcome() *outcome {

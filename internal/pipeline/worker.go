@@ -94,7 +94,6 @@ func (w *worker) transform(g *ir.Global, out *outcome, clock *stopwatch) error {
 	if err := w.bodies.Read(g, f); err != nil {
 		return err
 	}
-	w.noteRead(bodySize(g))
 	clock.charge(&out.times.Read)
 	// The passes count on valid input, so what they look into is always verified.
 	if w.verifiesAll || g.GC != "" {

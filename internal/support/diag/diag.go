@@ -98,8 +98,6 @@ type Location struct {
 // A Locator turns positions into locations. It goes over the source once, as far as it is asked to.
 type Locator struct {
 	Source string
-	// Evict, if not nil, frees the memory of the source until it is next read.
-	Evict func()
 	// lineEnds counts those before each stretch of the source.
 	lineEnds []int
 }
@@ -113,15 +111,12 @@ func (l *Locator) Locate(pos Pos) Location {
 }
 
 func (l *Locator) linesBefore(offset int) int {
-	const stretch, mostResident = 4 << 10, 4 << 20
+	const stretch = 4 << 10
 	if l.lineEnds == nil {
 		l.lineEnds = []int{0}
 	}
 	for i := len(l.lineEnds); i <= offset/stretch; i++ {
 		l.lineEnds = append(l.lineEnds, l.lineEnds[i-1]+strings.Count(l.Source[(i-1)*stretch:i*stretch], "\n"))
-		if l.Evict != nil && i*stretch%mostResident == 0 {
-			l.Evict()
-		}
 	}
 	return l.lineEnds[offset/stretch] + strings.Count(l.Source[offset-offset%stretch:offset], "\n")
 }
