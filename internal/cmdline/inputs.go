@@ -125,26 +125,26 @@ func isMissing(path string) bool {
 }
 
 // splitWords splits at white space, except within quotes or after a backslash. On Windows that is a character like any other.
+// As in LLVM's tools, an empty pair of quotes is no word.
 func splitWords(text string) (words []string) {
 	var word []byte
 	var quote byte
-	isInWord := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\' && i+1 < len(text) && os.PathSeparator != '\\':
 			i++
-			word, isInWord = append(word, text[i]), true
+			word = append(word, text[i])
 		case quote != 0 && c == quote:
 			quote = 0
 		case quote == 0 && (c == '"' || c == '\''):
-			quote, isInWord = c, true
+			quote = c
 		case quote != 0 || !strings.ContainsRune(" \t\r\n", rune(c)):
-			word, isInWord = append(word, c), true
-		case isInWord:
-			words, word, isInWord = append(words, string(word)), word[:0], false
+			word = append(word, c)
+		case len(word) > 0:
+			words, word = append(words, string(word)), word[:0]
 		}
 	}
-	if isInWord {
+	if len(word) > 0 {
 		words = append(words, string(word))
 	}
 	return words

@@ -14,7 +14,8 @@ func FuzzSplitWords(f *testing.F) {
 			splitWords(first + second) // whatever it gives, it must not panic
 			return
 		}
-		if got := splitWords(` "` + first + "\"\r\n\"" + second + `"`); !slices.Equal(got, []string{first, second}) {
+		want := slices.DeleteFunc([]string{first, second}, func(word string) bool { return word == "" })
+		if got := splitWords(` "` + first + "\"\r\n\"" + second + `"`); !slices.Equal(got, want) {
 			t.Errorf("got %q", got)
 		}
 	})

@@ -47,23 +47,48 @@ func (l *llvmOpt) find(cmd *cli.Command, pass string) error {
 
 // run passes on whatever the program says.
 func (l *llvmOpt) run(ctx context.Context, passes string, src *Source, out io.Writer) error {
-	var said strings.Builder
-	opt := exec.CommandContext(ctx, l.program, append([]string{"-passes=" + passes, "-S"}, l.args...)...)
-	var module strings.Builder
-	opt.Stdin, opt.Stdout, opt.Stderr = strings.NewReader(src.Source), &module, &said
-	opt.Env = append(os.Environ(), calledVariable+"=1")
-	opt.WaitDelay = time.Second // a child of a wrapper script may hold the pipes open
-	err := opt.Run()
-	src.reporter.relay(strings.ReplaceAll(said.String(), "<stdin>:", src.Name+":"))
+	module, said, err := l.call(ctx, src.Source, passes, "-S")
+	if err != nil {
+		if nested := l.renest(ctx, passes); nested != passes {
+			passes = nested
+			module, said, err = l.call(ctx, src.Source, passes, "-S")
+		}
+	}
+	src.reporter.relay(strings.ReplaceAll(said, "<stdin>:", src.Name+":"))
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s failed on %s with the passes %s: %w", l.program, src.Name, passes, err)
-	case module.Len() == 0: // which would pass for an empty module
+	case module == "": // which would pass for an empty module
 		return fmt.Errorf("%s printed no module; RS4GC_OPT or --llvm-opt must name LLVM's opt", l.program)
 	case out != nil:
-		_, err = io.WriteString(out, module.String())
+		_, err = io.WriteString(out, module)
 	}
 	return err
+}
+
+func (l *llvmOpt) call(ctx context.Context, input, passes, mode string) (printed, said string, err error) {
+	var stdout, stderr strings.Builder
+	opt := exec.CommandContext(ctx, l.program, append([]string{"-passes=" + passes, mode}, l.args...)...)
+	opt.Stdin, opt.Stdout, opt.Stderr = strings.NewReader(input), &stdout, &stderr
+	opt.Env = append(os.Environ(), calledVariable+"=1")
+	opt.WaitDelay = time.Second // a child of a wrapper script may hold the pipes open
+	err = opt.Run()
+	return stdout.String(), stderr.String(), err
+}
+
+// renest finds the level at which opt takes the later part of a pipeline. The whole has the level
+// of its first pass, which only opt knows, so that part was taken for one of modules.
+func (l *llvmOpt) renest(ctx context.Context, passes string) string {
+	inner, isWrapped := strings.CutPrefix(passes, "module(")
+	if !isWrapped {
+		return passes
+	}
+	for _, level := range [...]string{"module(", "cgscc(", "function("} {
+		if _, _, err := l.call(ctx, "", level+inner, "-disable-output"); err == nil {
+			return level + inner
+		}
+	}
+	return passes
 }
 
 // GivenFlags spells, as LLVM's tools take them, those of the named flags that were given.

@@ -68,12 +68,15 @@ const (
 	StatepointDirective
 	DeoptLowering
 	NoBuiltinNamed // "no-builtins" or "no-builtin-NAME"
+	MinSize
 )
 
 func traitsOf(key string) Traits {
 	switch key {
 	case "noreturn":
 		return NoReturn
+	case "minsize":
+		return MinSize
 	case "nounwind":
 		return NoUnwind
 	case "nobuiltin":
@@ -202,6 +205,17 @@ func (a *Attrs) String() string {
 		return ""
 	}
 	return a.text
+}
+
+// An AttrEdit drops the attributes that have some traits from a set, and then adds others.
+type AttrEdit struct {
+	Dropped Traits
+	Added   *Attrs
+}
+
+// Apply returns a as edited.
+func (s *AttrSets) Apply(a *Attrs, edit AttrEdit) *Attrs {
+	return s.Union(s.Without(a, edit.Dropped), edit.Added)
 }
 
 // AttrSets interns a module's attribute sets. It is safe for concurrent use.

@@ -73,6 +73,8 @@ type Func struct {
 	Params []Value
 	// UseListOrders has the function's uselistorder directives, as spelled.
 	UseListOrders []UseListOrder
+	// AttrEdit is applied to the function's attributes when it is printed, since other workers may be reading them.
+	AttrEdit AttrEdit
 
 	values      []value
 	blocks      []block
@@ -111,7 +113,7 @@ type UseListOrder struct {
 // Reset empties f to hold the body of g.
 func (f *Func) Reset(m *Module, g *Global) {
 	f.Module, f.Global = m, g
-	f.Params, f.UseListOrders = f.Params[:0], nil
+	f.Params, f.UseListOrders, f.AttrEdit = f.Params[:0], nil, AttrEdit{}
 	f.values, f.blocks = append(f.values[:0], value{}), append(f.blocks[:0], block{})
 	f.entry, f.exit, f.edgeClock = 0, 0, 0
 	f.args, f.targets, f.edgeAges, f.attachments = f.args[:0], f.targets[:0], f.edgeAges[:0], f.attachments[:0]

@@ -15,6 +15,8 @@ type Chunk struct {
 	holes []hole
 	// added has the new declarations that the text uses.
 	added []*ir.Global
+	// attrEdit is for the function's heading.
+	attrEdit ir.AttrEdit
 }
 
 // Len returns about how many bytes the chunk holds.

@@ -46,7 +46,7 @@ func (w *Writer) NewPrinter() *Printer {
 
 // WriteBody writes everything up to the next function definition, and then chunk as its body.
 func (w *Writer) WriteBody(chunk *Chunk) error {
-	w.writeItems()
+	w.writeItems(chunk.attrEdit)
 	// As in LLVM, the groups of declarations come before those of calls.
 	for _, g := range chunk.added {
 		switch declared := w.declared[g.Ref]; {
@@ -89,7 +89,7 @@ func (w *Writer) writePage(page int, text []byte, holes []hole) []hole {
 
 // Finish writes what follows the last function body.
 func (w *Writer) Finish() error {
-	w.writeItems()
+	w.writeItems(ir.AttrEdit{})
 	for _, g := range w.added {
 		prototype := w.prototypeOf(g)
 		w.writeGlobal(g, &prototype)
@@ -162,8 +162,8 @@ func (w *Writer) prototypeOf(g *ir.Global) ir.Prototype {
 	return w.options.Prototype(g)
 }
 
-// writeItems stops after the heading of a function definition.
-func (w *Writer) writeItems() {
+// writeItems stops after the heading of a function definition, whose attributes it edits.
+func (w *Writer) writeItems(edit ir.AttrEdit) {
 	if w.prototypes == nil {
 		w.numberHeadings()
 	}
@@ -174,7 +174,11 @@ func (w *Writer) writeItems() {
 			w.writeLine(item.Text)
 			w.spaced = false
 		} else {
-			w.writeGlobal(item.Global, &w.prototypes[w.written])
+			prototype := &w.prototypes[w.written]
+			if item.Global.IsDefinedFunction() {
+				prototype.FnAttrs = w.m.Attrs.Apply(prototype.FnAttrs, edit)
+			}
+			w.writeGlobal(item.Global, prototype)
 		}
 		w.written++
 		if item.Global != nil && item.Global.IsDefinedFunction() {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/transform/backend"
 )
 
-// capture lets each region's address escape, so that no later optimizer forwards a store across a statepoint.
-// That costs no instruction, and stands as low as it can so that a path with no safepoint needs no frame.
+// capture lets each region's address escape. That stands as low as it can, so that a path with no safepoint needs no frame.
 func (fr *Frame) capture(objects []Object) {
 	f := fr.f
 	for _, object := range objects {
@@ -15,7 +15,7 @@ func (fr *Frame) capture(objects []Object) {
 		if f.Op(object.Memory) == ir.OpAlloca {
 			point = f.Next(object.Memory)
 		}
-		fr.emitCapture(object.Memory, point)
+		backend.Capture(f.Func, object.Memory, point)
 	}
 	for _, a := range fr.areas {
 		var common ir.Block
@@ -25,10 +25,11 @@ func (fr *Frame) capture(objects []Object) {
 			}
 		}
 		point := f.InsertionPoint(common)
-		if common == 0 || common == f.Entry() || f.Global.Personality != "" { // in a funclet it would need a bundle
+		// In a funclet it would need a bundle. As the alloca's first use, it keeps llc from folding that into an argument.
+		if common == 0 || common == f.Entry() || f.Global.Personality != "" || backend.MayFoldIntoArgument(f.Func, uint64(a.size)*uint64(a.words)) {
 			point = f.Next(a.memory)
 		}
-		fr.emitCapture(a.memory, point)
+		backend.Capture(f.Func, a.memory, point)
 	}
 	if len(fr.areas)+len(fr.Objects) == 0 {
 		return
@@ -41,21 +42,4 @@ func (fr *Frame) capture(objects []Object) {
 			f.SetCall(call, f.StoreCall(&details))
 		}
 	}
-}
-
-// A captureCall has the details of the call that captures one type of address.
-type captureCall struct {
-	ir.Call
-	module *ir.Module
-}
-
-func (fr *Frame) emitCapture(memory, before ir.Value) {
-	f, m, details := fr.f, fr.f.Module, ir.Scratch[captureCall](fr.f.Func)
-	if details.module != m || details.Signature.Params[0] != f.Type(memory) {
-		details.module, details.Signature = m, m.Types.Function(ir.Void, false, f.Type(memory))
-		details.FnAttrs, details.ParamAttrs = m.Attrs.Of("nounwind", `"gc-leaf-function"`), []*ir.Attrs{m.Attrs.Of("elementtype(i8)")}
-	}
-	call := f.NewValue(ir.OpCall, ir.Void, memory, f.Const(ir.OpAsm, ir.Ptr, `asm sideeffect "", "*m"`))
-	f.SetCall(call, f.StoreCall(&details.Call))
-	f.InsertBefore(call, before)
 }

@@ -121,9 +121,9 @@ func (fr *Frame) lower(v ir.Value) error {
 	}
 	needs := fr.carry(v, fr.needs.of(v))
 	live := fr.findLiveRange(v, needs)
-	home := fr.assignHome(v, live)
-	fr.placeLoads(v, home, needs)
-	return fr.placeStores(v, home, live)
+	at := fr.assignSlot(v, live)
+	fr.placeLoads(v, at, needs)
+	return fr.placeStores(v, at, live)
 }
 
 func (fr *Frame) checkStorable(v ir.Value) error {

@@ -2,6 +2,7 @@ package frame_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,11 +15,17 @@ import (
 
 func lower(t *testing.T, text string) (*irtest.Func, *frame.Frame) {
 	t.Helper()
+	return lowerHolding(t, text, false)
+}
+
+func lowerHolding(t *testing.T, text string, holdsArguments bool) (*irtest.Func, *frame.Frame) {
+	t.Helper()
 	f := irtest.Parse(t, text)
 	sites := f.Found.Sites
 	frame.Isolate(f.Func, sites, nil)
-	crossing, _ := frame.Crossing(f.Func, sites, nil)
-	lowered, err := frame.Lower(f.Func, frame.Request{Sites: sites, Bases: bases.NewFinder(f.Func, f.Found).FindOf(crossing)})
+	crossing, operands := frame.Crossing(f.Func, sites, nil)
+	found := bases.NewFinder(f.Func, f.Found).FindOf(append(crossing, operands...))
+	lowered, err := frame.Lower(f.Func, frame.Request{Sites: sites, Bases: found, HoldsArguments: holdsArguments})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,6 +77,85 @@ right:
 }`)
 	if lowered.Words() != 1 {
 		t.Errorf("there are %d slots", lowered.Words())
+	}
+}
+
+func TestAnArgumentIsHeldThroughItsBase(t *testing.T) {
+	const text = `declare void @take(PTR)
+define void @f(PTR %a) gc "statepoint-example" {
+  %field = getelementptr i8, PTR %a, i64 8
+  call void @take(PTR %field)
+  call void @collect()
+  ret void
+}`
+	for holds, want := range map[bool]string{true: "[[1] []] 1 0", false: "[[] []] 0 0"} {
+		f, lowered := lowerHolding(t, text, holds)
+		if got := fmt.Sprint(masks(f, lowered), len(lowered.Stores), len(lowered.Loads)); got != want {
+			t.Errorf("holding is %v: the masks, stores and loads are %s, want %s", holds, got, want)
+		}
+		f.ExpectCount("store PTR %a,", len(lowered.Stores))
+	}
+}
+
+// The slot of %a is free in the other branch, but not below its own definition.
+func TestOnlyASlotOfAnotherBranchIsReused(t *testing.T) {
+	f, lowered := lower(t, `define void @f(ptr %p, i1 %c) gc "statepoint-example" {
+  %outer = load PTR, ptr %p
+  br i1 %c, label %left, label %right
+left:
+  %a = load PTR, ptr %p
+  br label %below
+below:
+  %b = load PTR, ptr %p
+  call void @collect()
+  call void @use(PTR %outer)
+  call void @use(PTR %a)
+  call void @use(PTR %b)
+  ret void
+right:
+  %d = load PTR, ptr %p
+  call void @collect()
+  call void @use(PTR %outer)
+  call void @use(PTR %d)
+  ret void
+}`)
+	if got := fmt.Sprint(masks(f, lowered), lowered.Words()); got != "[[7] [3]] 3" {
+		t.Errorf("the masks and the number of slots are %s", got)
+	}
+}
+
+// A vector needs free slots in a row, so it passes over the one that %b leaves.
+func TestEachLaneHasASlot(t *testing.T) {
+	f, lowered := lower(t, `define void @f(ptr %p, PTR %a, PTR %b, PTR %c) gc "statepoint-example" {
+  call void @collect()
+  call void @use(PTR %b)
+  call void @collect()
+  %v = load <3 x PTR>, ptr %p
+  call void @collect()
+  store <3 x PTR> %v, ptr %p
+  call void @use(PTR %a)
+  call void @use(PTR %c)
+  ret void
+}`)
+	if got := fmt.Sprintf("%b %d", masks(f, lowered), lowered.Words()); got != "[[111] [101] [111101]] 6" {
+		t.Errorf("the masks and the number of slots are %s", got)
+	}
+	f.Expect("alloca [6 x PTR]", "ptr %gc.frame, i64 24", "store <3 x PTR> %v")
+}
+
+func TestASlotIsNotFoldedIntoAStackArgument(t *testing.T) {
+	for params, isFirstUse := range map[string]bool{"": false, "i64, i64, i64, i64, i64, i64, ": true} {
+		f, _ := lower(t, `define PTR @f(`+params+`PTR %a) gc "statepoint-example" {
+entry:
+  br label %call
+call:
+  call void @collect()
+  ret PTR %a
+}`)
+		entry, _, _ := strings.Cut(f.Text(), "store")
+		if strings.Contains(entry, "asm") != isFirstUse {
+			t.Errorf("the capture is misplaced in:\n%s", f.Text())
+		}
 	}
 }
 
@@ -174,11 +260,12 @@ caught:
 		"wide:", "%y.merged = load PTR, ptr %y.root", "ret PTR %y.merged")
 }
 
-func TestManyObjectsShareARegion(t *testing.T) {
-	const n = 40
+// lowerObjects lends each of the allocas, and reports all in place.
+func lowerObjects(t *testing.T, allocas []string) (*irtest.Func, *frame.Frame) {
+	t.Helper()
 	var body strings.Builder
-	for i := range n {
-		fmt.Fprintf(&body, "%%s%d = alloca { i64, PTR }\ncall void @lend(ptr %%s%d)\n", i, i)
+	for i, alloca := range allocas {
+		fmt.Fprintf(&body, "%%s%d = alloca %s\ncall void @lend(ptr %%s%[1]d)\n", i, alloca)
 	}
 	f := irtest.Parse(t, "define void @f() gc \"statepoint-example\" {\n"+body.String()+"ret void\n}")
 	var objects []frame.Object
@@ -189,10 +276,24 @@ func TestManyObjectsShareARegion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return f, lowered
+}
+
+func TestManyObjectsShareARegion(t *testing.T) {
+	f, lowered := lowerObjects(t, slices.Repeat([]string{"{ i64, PTR }"}, 40))
 	if got := fmt.Sprintf("%x", masks(f, lowered)[0]); got != "[-5555555555555556 aaaa]" {
 		t.Errorf("the masks are %s, and not every other word of 80", got)
 	}
 	f.Expect("%gc.objects = alloca [640 x i8], align 8", "%s39.packed = getelementptr inbounds i8, ptr %gc.objects, i64 624", "@lend(ptr %s39.packed)")
+}
+
+func TestPackedObjectsKeepTheirAlignment(t *testing.T) {
+	f, lowered := lowerObjects(t, append([]string{"<{ PTR, i8 }>, align 8", "PTR", "PTR, align 64"}, slices.Repeat([]string{"PTR"}, 14)...))
+	f.Expect("%gc.objects = alloca [184 x i8], align 64", "%s1.packed = getelementptr inbounds i8, ptr %gc.objects, i64 16",
+		"%s2.packed = getelementptr inbounds i8, ptr %gc.objects, i64 64")
+	if got := fmt.Sprintf("%x", masks(f, lowered)[0]); got != "[7fff05]" {
+		t.Errorf("the masks are %s", got)
+	}
 }
 
 func TestNoUndefinedPointerReachesMemory(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/transform/backend"
 )
 
 // An Object is an alloca or a byval parameter whose pointers the collector updates where they are.
@@ -28,7 +29,7 @@ func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Objec
 			}
 		}
 	}
-	mustCopy := sync.OnceValue(func() bool { return mustCopyParameters(f.Func, sites) })
+	mustCopy := sync.OnceValue(func() bool { return backend.MisplacesByVal(f.Func, sites) })
 	for _, s := range verdict.Objects {
 		object := Object{s.Memory, s.Words(f.Module.Layout)}
 		if s.Passing == slots.ByVal && mustCopy() {
@@ -89,8 +90,8 @@ func (fr *Frame) newObject(v ir.Value) ir.Value {
 	f, typ := fr.f, fr.f.Type(v)
 	memory := fr.newAlloca(typ)
 	f.NameAfter(memory, v, ".root", "gc.root")
-	slot := slots.Slot{Cells: []slots.Cell{{Size: int64(f.Module.Layout.StoreSize(typ)), Type: typ}}}
-	object := Object{memory, slot.Words(f.Module.Layout)}
+	whole := slots.Slot{Cells: []slots.Cell{{Size: int64(f.Module.Layout.StoreSize(typ)), Type: typ}}}
+	object := Object{memory, whole.Words(f.Module.Layout)}
 	setNull(f.Func, memory, object.Words, f.Next(memory))
 	fr.Objects = append(fr.Objects, object)
 	return memory

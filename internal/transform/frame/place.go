@@ -110,7 +110,7 @@ func (fr *Frame) planLoads(needs []need) (cost float64) {
 	return fr.cost(f.BlockOf(shared))
 }
 
-func (fr *Frame) placeLoads(v ir.Value, at home, needs []need) {
+func (fr *Frame) placeLoads(v ir.Value, at slot, needs []need) {
 	f, p := fr.f, &fr.placer
 	for run := range eachEra(needs) {
 		if era := run[0].era; fr.carrier.isCarried.Has(era) {
@@ -181,7 +181,7 @@ func (fr *Frame) findLiveRange(v ir.Value, needs []need) *liveRange {
 }
 
 // placeStores stores v once, above all its departures, or else at each spill if that is cheaper.
-func (fr *Frame) placeStores(v ir.Value, at home, live *liveRange) error {
+func (fr *Frame) placeStores(v ir.Value, at slot, live *liveRange) error {
 	f := fr.f
 	once, onceCost := fr.pointAbove(v, live.departures), math.Inf(1)
 	if once != 0 {
@@ -227,10 +227,10 @@ func (fr *Frame) pointAbove(v ir.Value, points []ir.Value) ir.Value {
 	if best == 0 {
 		return 0
 	}
-	home := f.BlockOf(best)
+	top := f.BlockOf(best)
 	var common ir.Block
 	for i, point := range points {
-		if !fr.dom.Dominates(home, f.BlockOf(point)) {
+		if !fr.dom.Dominates(top, f.BlockOf(point)) {
 			return 0
 		}
 		if i == 0 {
@@ -238,8 +238,8 @@ func (fr *Frame) pointAbove(v ir.Value, points []ir.Value) ir.Value {
 		}
 		common = fr.commonDominator(common, f.BlockOf(point))
 	}
-	least := fr.frequencies.Of(home)
-	for climbed := 0; common != 0 && common != home && climbed < mostClimb; climbed++ {
+	least := fr.frequencies.Of(top)
+	for climbed := 0; common != 0 && common != top && climbed < mostClimb; climbed++ {
 		if point := f.InsertionPoint(common); point != 0 && fr.frequencies.Of(common) < least {
 			best, least = point, fr.frequencies.Of(common)
 		}

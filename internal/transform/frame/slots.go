@@ -24,27 +24,27 @@ type area struct {
 	stride int
 	// full counts, by era, leading masks that are known to have no free slot, so that each search need not pass them again.
 	full []int
-	// newest has, by era, the last of its tenants, plus one.
-	newest  []int32
-	tenants []tenant
+	// newest has, by era, the last of its occupants, plus one.
+	newest    []int32
+	occupants []occupant
 }
 
-// A tenant is a pointer that has slots in the era of its definition.
-type tenant struct {
+// An occupant is a pointer that has slots in the era of its definition.
+type occupant struct {
 	block        ir.Block
 	first, lanes int
 	previous     int32
 }
 
-// A home is where one pointer waits.
-type home struct {
+// A slot is where one pointer waits.
+type slot struct {
 	memory ir.Value
 	offset int64
 	align  uint64
 	flags  ir.Flags
 }
 
-func (fr *Frame) assignHome(v ir.Value, live *liveRange) home {
+func (fr *Frame) assignSlot(v ir.Value, live *liveRange) slot {
 	f := fr.f
 	isResumed := false
 	for _, era := range live.eras {
@@ -56,22 +56,22 @@ func (fr *Frame) assignHome(v ir.Value, live *liveRange) home {
 	// A second return may come from any later call, so the slot must always be reported and never shared.
 	if isResumed {
 		object := fr.newObject(v)
-		return home{object, 0, f.Align(object), ir.Volatile}
+		return slot{object, 0, f.Align(object), ir.Volatile}
 	}
 	a, lanes := fr.areaFor(f.Type(v).Scalar()), 1
 	if f.Type(v).IsVector() {
 		lanes = int(f.Type(v).Len)
 	}
 	born, block := fr.eras.Of(v), f.DefiningBlock(v)
-	a.evict(born, func(t tenant) bool { return !fr.dom.Dominates(t.block, block) })
+	a.evict(born, func(t occupant) bool { return !fr.dom.Dominates(t.block, block) })
 	first := a.findFree(born, lanes)
-	a.tenants = append(a.tenants, tenant{block, first, lanes, a.newest[born]})
-	a.newest[born] = int32(len(a.tenants))
+	a.occupants = append(a.occupants, occupant{block, first, lanes, a.newest[born]})
+	a.newest[born] = int32(len(a.occupants))
 	a.flip(born, first, lanes)
 	for _, era := range live.eras {
 		a.flip(era, first, lanes)
 	}
-	return home{a.memory, int64(first) * a.size, uint64(a.size), 0}
+	return slot{a.memory, int64(first) * a.size, uint64(a.size), 0}
 }
 
 func (fr *Frame) isResumption(call ir.Value) bool {
@@ -87,7 +87,7 @@ func (fr *Frame) areaFor(lane *ir.Type) *area {
 	if len(fr.areas) > 0 {
 		a = &area{}
 	}
-	*a = area{memory: fr.newAlloca(lane), lane: lane, size: size, tenants: a.tenants[:0],
+	*a = area{memory: fr.newAlloca(lane), lane: lane, size: size, occupants: a.occupants[:0],
 		newest: dense.Zeroed(a.newest, fr.eras.Len()), full: dense.Zeroed(a.full, fr.eras.Len())}
 	fr.f.SetName(a.memory, "gc.frame")
 	fr.areas = append(fr.areas, a)
@@ -102,10 +102,10 @@ func (a *area) flip(era safepoints.Era, first, lanes int) {
 	}
 }
 
-// evict frees the slots of an era's newest tenants, while they are picked.
-func (a *area) evict(era safepoints.Era, picks func(tenant) bool) {
-	for a.newest[era] != 0 && picks(a.tenants[a.newest[era]-1]) {
-		t := a.tenants[a.newest[era]-1]
+// evict frees the slots of an era's newest occupants, while they are picked.
+func (a *area) evict(era safepoints.Era, picks func(occupant) bool) {
+	for a.newest[era] != 0 && picks(a.occupants[a.newest[era]-1]) {
+		t := a.occupants[a.newest[era]-1]
 		a.flip(era, t.first, t.lanes)
 		a.newest[era], a.full[era] = t.previous, min(a.full[era], t.first/64)
 	}
@@ -144,7 +144,7 @@ func (a *area) widen(stride int) {
 // finish sizes the alloca, and leaves in each row just the slots that are live into its era.
 func (a *area) finish(f *ir.Func) {
 	for era := range a.newest {
-		a.evict(safepoints.Era(era), func(tenant) bool { return true })
+		a.evict(safepoints.Era(era), func(occupant) bool { return true })
 	}
 	f.SetElemType(a.memory, f.Module.Types.Array(uint64(a.words), a.lane))
 }

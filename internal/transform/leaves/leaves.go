@@ -159,9 +159,15 @@ func findsFrames(name string) bool {
 
 // getsMoreCode reports a function to which the back end adds calls, or room for them.
 func getsMoreCode(g *ir.Global) bool {
-	return slices.ContainsFunc(g.FnAttrs.List(), func(attr ir.Attr) bool {
-		return hasAnyPrefix(attr.Key(), `"split-stack`, `"instrument-function-`, `"function-instrument`, `"patchable-function`, `"fentry-call`)
+	hasPrologue := slices.Contains(strings.Fields(g.Suffix), "prologue")
+	return hasPrologue || slices.ContainsFunc(g.FnAttrs.List(), func(attr ir.Attr) bool {
+		return hasAnyPrefix(attr.Key(), `"split-stack`, `"instrument-function-`, `"function-instrument`, `"patchable-function`, `"fentry-call`,
+			`"xray-instruction-threshold`, `"probe-stack`, `"counting-function`) && !isInlineProbe(attr)
 	})
+}
+
+func isInlineProbe(attr ir.Attr) bool {
+	return attr.Key() == `"probe-stack"` && attr.Value() == "inline-asm"
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {

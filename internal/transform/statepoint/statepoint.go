@@ -6,6 +6,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/transform/backend"
 	"github.com/rs4gc/rs4gc/internal/transform/ssarepair"
 )
 
@@ -42,6 +43,7 @@ type builder struct {
 	f       *gc.Func
 	roots   Roots
 	site    int // the number of the one at hand
+	sites   []backend.Site
 	regions []ir.Value
 	// nextID numbers the statepoints that have no id of their own, if it is not nil.
 	nextID       func(*ir.Global) uint64
@@ -70,6 +72,7 @@ func Insert(f *gc.Func, sites []ir.Value, roots Roots, nextID func(*ir.Global) u
 	}
 	r.f, r.roots, r.nextID, r.defaultID = f, roots, nextID, f.Int(ir.I64, gc.DefaultStatepointID)
 	r.Inserted = Inserted{Statepoints: r.Statepoints[:0], Results: r.Results[:0], Relocates: r.Relocates[:0]}
+	r.sites = r.sites[:0]
 	useCounts, relocates := f.UseCounts(), 0
 	for i, site := range sites {
 		relocates += len(roots.Listed(i)) * max(len(f.Targets(site)), 1)
@@ -81,6 +84,7 @@ func Insert(f *gc.Func, sites []ir.Value, roots Roots, nextID func(*ir.Global) u
 			return nil, err
 		}
 	}
+	r.Warnings = append(r.Warnings, backend.Mend(f.Func, r.sites)...)
 	// The old calls go last, since the relocates of their results are named after them.
 	for i, site := range sites {
 		if f.Intrinsic(site) == ir.Deoptimize {
@@ -185,7 +189,7 @@ func (r *builder) addBundles(site ir.Value, live []ir.Value) {
 	}
 	deopt, hasDeopt := f.Bundle(site, "deopt")
 	record, regions := r.roots.AppendRegions(append(r.regions[:0], r.args[ir.StatepointID], 0), r.site)
-	r.regions = record
+	r.regions, r.sites = record, append(r.sites, backend.Site{Call: site, Listed: live, HasRegions: regions > 0})
 	if regions > 0 {
 		record[1], r.args[ir.StatepointID] = f.Index(regions), f.Int(ir.I64, gc.PlainRegions.ID())
 		add("deopt", append(record, deopt...))
