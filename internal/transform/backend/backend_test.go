@@ -160,6 +160,7 @@ func TestAConstantCannotBeSeenOnAnUnwindEdge(t *testing.T) {
 		"%k = and i64 %n, 0\n%v = inttoptr i64 %k to PTR":                                                      "inttoptr i64 %opaque",
 		"%k = icmp eq i64 %n, 0\n%v = select i1 %k, PTR null, PTR %p":                                          "",
 		"%q = load PTR, PTR %p\n%v = select i1 true, PTR %q, PTR %p":                                           "",
+		"%w = insertelement <2 x PTR> zeroinitializer, PTR %p, i32 0\n%v = extractelement <2 x PTR> %w, i32 0": "",
 		"%w = insertelement <2 x PTR> poison, PTR %p, i32 0\n%v = extractelement <2 x PTR> %w, i32 0":          "",
 	} {
 		f := irtest.Parse(t, `define PTR @f(PTR %p, i64 %n) gc "statepoint-example" personality ptr @personality {

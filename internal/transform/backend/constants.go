@@ -19,7 +19,7 @@ import (
 
 type folding struct {
 	f *ir.Func
-	// mayFold has the instructions that llc may fold to a constant, or to a vector with such a lane.
+	// mayFold has the instructions that llc may fold to a constant.
 	mayFold, seen dense.Set[ir.Value]
 }
 
@@ -97,19 +97,21 @@ func (r *folding) findFolding() {
 
 func (r *folding) isKnown(v ir.Value) bool { return r.f.Op(v).IsConstant() || r.mayFold.Has(v) }
 
+func (r *folding) isDefined(v ir.Value) bool { return r.isKnown(v) && !r.f.Op(v).IsUndefined() }
+
 // folds errs towards yes, which costs only a register.
 func (r *folding) folds(v ir.Value) bool {
 	f, args := r.f, r.f.Args(v)
-	isDefined := func(arg ir.Value) bool { return r.isKnown(arg) && !f.Op(arg).IsUndefined() }
 	allKnown := !slices.ContainsFunc(args, func(arg ir.Value) bool { return arg != v && !r.isKnown(arg) })
 	switch op := f.Op(v); {
 	case op == ir.OpSelect:
-		return r.isKnown(args[0]) && slices.ContainsFunc(args[1:], isDefined) || r.isKnown(args[1]) && f.Same(args[1], args[2])
-	case op == ir.OpInsertElement, op == ir.OpInsertValue, op == ir.OpShuffleVector:
-		return slices.ContainsFunc(args[:2], isDefined)
+		return r.isKnown(args[0]) && slices.ContainsFunc(args[1:], r.isDefined) || r.isKnown(args[1]) && f.Same(args[1], args[2])
+	case op == ir.OpExtractElement:
+		index, isConstant := f.IntValue(args[1])
+		return r.isKnown(args[1]) && (!isConstant || r.laneFolds(args[0], index))
 	case op == ir.OpPhi:
 		return allKnown && !slices.ContainsFunc(args, func(arg ir.Value) bool {
-			return arg != v && isDefined(arg) && isDefined(args[0]) && !f.Same(arg, args[0])
+			return arg != v && r.isDefined(arg) && r.isDefined(args[0]) && !f.Same(arg, args[0])
 		})
 	case op.IsBinary(), op == ir.OpICmp, op == ir.OpFCmp:
 		return allKnown || args[0] == args[1] || absorbs(f, v, 0) || absorbs(f, v, 1)
@@ -117,8 +119,36 @@ func (r *folding) folds(v ir.Value) bool {
 		callee := f.CalledFunction(v)
 		return f.Intrinsic(v) != ir.NotIntrinsic && (allKnown || hasAnyPrefix(callee.Name, "llvm.is.constant", "llvm.objectsize", "llvm.allow."))
 	default:
-		return allKnown && (op.IsCast() || op == ir.OpGEP || op == ir.OpFreeze || op == ir.OpExtractElement || op == ir.OpExtractValue)
+		return allKnown && (op.IsCast() || op == ir.OpGEP || op == ir.OpFreeze || op == ir.OpInsertElement || op == ir.OpShuffleVector || op == ir.OpExtractValue)
 	}
+}
+
+// laneFolds follows a lane back through inserts and selects, as llc does when it builds its graph.
+func (r *folding) laneFolds(vector ir.Value, lane int64) bool {
+	const mostSteps = 256
+	f := r.f
+	for stack, steps := []ir.Value{vector}, 0; len(stack) > 0; steps++ {
+		v := dense.Pop(&stack)
+		args := f.Args(v)
+		switch op := f.Op(v); {
+		case op.IsUndefined():
+		case r.isKnown(v) || steps > mostSteps:
+			return true
+		case op == ir.OpInsertElement && r.isKnown(args[2]):
+			index, isConstant := f.IntValue(args[2])
+			if !isConstant || index == lane {
+				stack = append(stack, args[1])
+			}
+			if !isConstant || index != lane {
+				stack = append(stack, args[0])
+			}
+		case op == ir.OpSelect && r.isKnown(args[0]):
+			stack = append(stack, args[1], args[2])
+		case op == ir.OpShuffleVector && slices.ContainsFunc(args[:2], r.isDefined):
+			return true
+		}
+	}
+	return false
 }
 
 // absorbs reports whether one operand settles the result, as 0 does that of an and.
