@@ -58,6 +58,7 @@ static struct {
 } world = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, RUNNING, 1, 0};
 
 volatile int gc_requested;
+__attribute__((weak)) size_t gc_tag_mask;
 
 __attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *format, ...) {
   va_list arguments;
@@ -111,8 +112,8 @@ static size_t random_gap(void) {
 // Returns the new address of an object, copying it on first sight.
 static void *move(void *object, void *unused) {
   (void)unused;
-  if (!object)
-    return NULL;
+  if (!object || (uintptr_t)object & gc_tag_mask)
+    return object;
   uintptr_t offset = (uintptr_t)object - (uintptr_t)old.start;
   if (offset >= old.used || offset % GRANULE != 0 || !old.is_object[offset / GRANULE])
     fail("base %p is not the start of an object", object);

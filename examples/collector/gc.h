@@ -17,6 +17,9 @@ void *gc_alloc(size_t pointers, size_t bytes);
 // Non-zero while the collector wants compiled code to call gc_poll.
 extern volatile int gc_requested;
 
+// A word that has any of these bits set is a small integer, and stays as it is. A program that has such words defines this.
+extern size_t gc_tag_mask;
+
 // Stops for a collection, if one is requested.
 void gc_poll(void);
 

@@ -20,9 +20,9 @@ import (
 type outcome int
 
 const (
-	right    outcome = iota // no message, check accepts it, and it runs right
-	told                    // a located error; or a located warning, and check rejects it too
-	disputed                // it runs right, and of the rewrite and check only one objects
+	right    outcome = iota // the rewrite and check accept it, and it runs right
+	refused                 // the rewrite exits with 1 and a located error
+	disputed                // the rewrite accepts it and it runs right, but check objects
 	spoilt                  // opt has miscompiled it before the rewrite, so it shows nothing
 	failed                  // anything else
 )
@@ -155,7 +155,7 @@ func (b *batch) judgeTogether(seeds []uint64) {
 	b.judgeTogether(others)
 }
 
-// settle runs a program that is in dispute. Whichever side was quiet about a wrong one has failed.
+// settle runs a program that is in dispute. If it is wrong, the rewrite has failed.
 func (b *batch) settle(seed uint64, v verdict) verdict {
 	if v.outcome != disputed {
 		return v
@@ -167,10 +167,7 @@ func (b *batch) settle(seed uint64, v verdict) verdict {
 	return v
 }
 
-var (
-	locatedError   = regexp.MustCompile(`:\d+:\d+: (error: .*)`)
-	locatedWarning = regexp.MustCompile(`:\d+:\d+: (warning: .*)`)
-)
+var locatedError = regexp.MustCompile(`:\d+:\d+: (error: .*)`)
 
 func isFinding(err error) bool {
 	var exit *exec.ExitError
@@ -186,27 +183,25 @@ func (b *batch) rewrite(seeds []uint64) (v verdict, messages string) {
 		if message == nil || !isFinding(err) || strings.Contains(message[1], "internal error") {
 			return verdict{failed, err.Error()}, printed.stderr
 		}
-		return verdict{told, message[1]}, printed.stderr
+		return verdict{refused, message[1]}, printed.stderr
 	}
-	warning := locatedWarning.FindStringSubmatch(printed.stderr)
-	if warning != nil && len(seeds) > 1 {
-		return verdict{told, warning[1]}, printed.stderr // each culprit will be checked alone
-	}
-	checked, err := command(nil, rs4gc(b.t), "check", "--Werror", out)
+	// A warning excuses nothing: the program must run right all the same.
+	checked, err := command(nil, slices.Concat([]string{rs4gc(b.t), "check", out}, b.facts())...)
 	finding := locatedError.FindStringSubmatch(checked.stderr)
 	switch {
-	case err == nil && warning == nil:
-		v = verdict{outcome: right}
 	case err == nil:
-		v = verdict{disputed, "only the rewrite objects: " + warning[1]}
+		v = verdict{outcome: right}
 	case finding == nil || !isFinding(err):
 		v = verdict{failed, err.Error()}
-	case warning == nil:
-		v = verdict{disputed, "only check objects: " + finding[1]}
 	default:
-		v = verdict{told, warning[1]}
+		v = verdict{disputed, "only check objects: " + finding[1]}
 	}
 	return v, checked.stderr
+}
+
+// facts returns those of the rewrite's flags that describe the program, which check must be told too.
+func (b *batch) facts() []string {
+	return slices.DeleteFunc(slices.Clone(b.flags), func(flag string) bool { return flag != progen.TagFlag })
 }
 
 // runQuiet runs rewritten.ll with every object moving at every safepoint.

@@ -48,44 +48,50 @@ func (y *tally) add(seed uint64, v verdict) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	y.outcomes[v.outcome]++
-	if v.outcome == told || v.outcome == disputed {
+	if v.outcome == refused || v.outcome == disputed {
 		kind := fmt.Sprintf("%.140s", particulars.ReplaceAllString(v.detail, "_"))
 		y.messages[kind] = append(y.messages[kind], seed)
 	}
 }
 
-func (y *tally) report(t *testing.T, toldPercent int) {
+func (y *tally) report(t *testing.T, refusedPercent int) {
 	for _, kind := range slices.Sorted(maps.Keys(y.messages)) {
 		seeds := y.messages[kind]
 		t.Logf("%d, such as %v: %s", len(seeds), seeds[:min(3, len(seeds))], kind)
 	}
 	n := y.outcomes
-	total := n[right] + n[told] + n[disputed] + n[failed]
-	t.Logf("%d programs: %d right, %d told, %d disputed, %d failed; and %d that opt spoilt", total, n[right], n[told], n[disputed], n[failed], n[spoilt])
+	total := n[right] + n[refused] + n[disputed] + n[failed]
+	t.Logf("%d programs: %d right, %d refused (%.1f%%), %d right but disputed by check, %d wrong; and %d that opt spoilt",
+		total, n[right], n[refused], 100*float64(n[refused])/float64(max(total, 1)), n[disputed], n[failed], n[spoilt])
 	total = max(total, 100) // a share of fewer is mostly chance
-	if 100*(n[told]+n[disputed]) > toldPercent*total {
-		t.Errorf("more than %d%% of the programs end in a message", toldPercent)
+	if 100*n[refused] > refusedPercent*total {
+		t.Errorf("more than %d%% of the programs are refused", refusedPercent)
 	}
 	if 100*n[spoilt] > total {
 		t.Errorf("opt spoils %d more, which suggests that the generator writes undefined programs", n[spoilt])
 	}
-	// Two independent analyses cannot be cautious in quite the same places.
+	// Check validates the rewrite by analyses of its own, which cannot be cautious in quite the same places.
 	const disputedPercent = 2
 	if 100*n[disputed] > disputedPercent*total {
 		t.Errorf("the rewrite and check disagree about more than %d%% of the programs", disputedPercent)
 	}
 }
 
+// awaited are the features that the rewrite does not handle yet, and that only -features turns on.
+const awaited = progen.UndefinedPointers | progen.DeclaredNumbers | progen.TaggedIntegers | progen.Refusable
+
 func TestGeneratedPrograms(t *testing.T) {
 	tools := newToolchain(t)
 	for _, c := range campaigns {
 		if features != 0 {
 			c.features = features
+		} else {
+			c.features &^= awaited
 		}
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			counts := tally{messages: map[string][]uint64{}}
-			t.Cleanup(func() { counts.report(t, c.toldPercent) })
+			t.Cleanup(func() { counts.report(t, c.refusedPercent) })
 			for number, seeds := range batches() {
 				t.Run(fmt.Sprint(seeds[0]), func(t *testing.T) {
 					t.Parallel()

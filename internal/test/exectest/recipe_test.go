@@ -24,26 +24,34 @@ type campaign struct {
 	name     string
 	features progen.Features
 	// rare are features whose messages would hide those of the others.
-	rare  progen.Features
-	flags []string // always given to the rewrite
+	rare progen.Features
+	// scarce are features that are refused, in a campaign where few programs may be.
+	scarce progen.Features
+	flags  []string // always given to the rewrite
 	// Each batch takes one of each. An empty string stands for nothing, or for LLVM 22.
 	before, after, versions []string
-	// toldPercent bounds the share of programs that may end in a warning or an error.
-	toldPercent int
+	// refusedPercent bounds the share of programs that may be refused.
+	refusedPercent int
 }
 
 var (
 	optimizers = []string{"", "-O2", "-O3", reg2mem}
 	framed     = progen.Lawful | progen.NeedFrame
-	campaigns  = []campaign{
+	// ordinary is what front ends commonly write, whether or not it can be rewritten.
+	ordinary  = progen.Ordinary | progen.Refusable
+	campaigns = []campaign{
+		{name: "ordinary", features: progen.Lawful | ordinary, scarce: progen.Refusable, before: optimizers[:2], refusedPercent: 3},
+		{name: "ordinary-frame", features: framed | ordinary, scarce: progen.Refusable, flags: []string{frameRoots}, before: optimizers[:2], refusedPercent: 3},
+		{name: "tagged", features: progen.All | progen.TaggedIntegers, flags: []string{progen.TagFlag}, before: optimizers[:2], refusedPercent: 3},
+		{name: "tagged-frame", features: progen.All | progen.Records | progen.Escapes | progen.TaggedIntegers, flags: []string{progen.TagFlag, frameRoots}, before: optimizers[:2], refusedPercent: 3},
 		{name: "plain", features: progen.All},
-		{name: "lawful", features: progen.Lawful, before: optimizers, toldPercent: 5},
-		{name: "lawless", features: framed | progen.Disguises | progen.Mistakes, rare: progen.CxxExceptions | progen.Setjmp, before: optimizers, toldPercent: 100},
-		{name: "frame", features: framed, flags: []string{frameRoots}, before: optimizers, after: []string{"", "", "-O2", clangOs}, toldPercent: 5},
-		{name: "frame-older", features: framed &^ progen.Recent, flags: []string{frameRoots}, versions: []string{"15", "16", "19"}, toldPercent: 5},
-		{name: "frame-lawless", features: framed | progen.Disguises | progen.Mistakes, rare: progen.Disguises, flags: []string{frameRoots}, before: optimizers, toldPercent: 100},
-		{name: "repair", features: progen.Lawful | progen.Disguises, flags: []string{repair}, before: optimizers[:2], toldPercent: 5},
-		{name: "repair-frame", features: framed | progen.Disguises, flags: []string{repair, frameRoots}, before: optimizers[:2], toldPercent: 5},
+		{name: "lawful", features: progen.Lawful, before: optimizers, refusedPercent: 5},
+		{name: "lawless", features: framed | progen.Disguises | progen.Mistakes | progen.Refusable, rare: progen.CxxExceptions | progen.Setjmp | progen.Refusable, before: optimizers, refusedPercent: 100},
+		{name: "frame", features: framed, flags: []string{frameRoots}, before: optimizers, after: []string{"", "", "-O2", clangOs}, refusedPercent: 5},
+		{name: "frame-older", features: framed &^ progen.Recent, flags: []string{frameRoots}, versions: []string{"15", "16", "19"}, refusedPercent: 5},
+		{name: "frame-lawless", features: framed | progen.Disguises | progen.Mistakes | progen.Refusable, rare: progen.Disguises | progen.Refusable, flags: []string{frameRoots}, before: optimizers, refusedPercent: 100},
+		{name: "repair", features: progen.Lawful | progen.Disguises | progen.AgeTests, flags: []string{repair}, before: optimizers[:2], refusedPercent: 5},
+		{name: "repair-frame", features: framed | progen.Disguises | progen.AgeTests, flags: []string{repair, frameRoots}, before: optimizers[:2], refusedPercent: 5},
 	}
 )
 
@@ -68,7 +76,7 @@ func (c campaign) recipe(batch uint64) recipe {
 		return choices[turn%uint64(len(choices))]
 	}
 	r := recipe{
-		Options: progen.Options{Features: c.features, Rare: c.rare, Swarm: c.features&^progen.All != 0},
+		Options: progen.Options{Features: c.features, Rare: c.rare, Scarce: c.scarce, Swarm: c.features&^progen.All != 0},
 		before:  inTurn(c.before, batch),
 		flags:   slices.Clone(c.flags),
 		after:   inTurn(c.after, batch+batch/4),
@@ -77,7 +85,7 @@ func (c campaign) recipe(batch uint64) recipe {
 	}
 	// Where messages are counted, opt should seldom make them due. It puts interior pointers
 	// in slots by reg2mem, and no slot is promoted across setjmp.
-	if r.before != "" && c.toldPercent < 100 {
+	if r.before != "" && c.refusedPercent < 100 {
 		r.Rare = progen.Fragile
 		if r.before == reg2mem {
 			r.Rare |= progen.Setjmp

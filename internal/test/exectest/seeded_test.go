@@ -22,6 +22,10 @@ type seeding struct {
 	spoil func(body []string, line int, random *rand.Rand) bool
 }
 
+// swapsPointers reports whether a seeding may make a load give another live pointer. The result is
+// then a sound rewrite of another program, which nothing but the names of values could tell from ours.
+func (s seeding) swapsPointers() bool { return s.name == "wrong word" || s.name == "dropped store" }
+
 // replacing is a seeding that changes the first group of a pattern. It leaves the line if choose returns "".
 func replacing(name, pattern string, choose func(groups, body []string, random *rand.Rand) string) seeding {
 	compiled := regexp.MustCompile(pattern)
@@ -154,7 +158,7 @@ func TestCheckMissesNoSeededFault(t *testing.T) {
 type seedCount struct{ rejected, accepted int }
 
 func (b *batch) seedFaults(seed uint64, seedings []seeding, counts map[string]*seedCount) {
-	const triesOfEach = 10
+	const triesOfEach, swapsRun = 10, 4
 	t, seeds := b.t, []uint64{seed}
 	v, _ := b.rewrite(seeds)
 	if v.outcome != right {
@@ -163,6 +167,7 @@ func (b *batch) seedFaults(seed uint64, seedings []seeding, counts map[string]*s
 	random := rand.New(rand.NewPCG(seed, 1))
 	lines := strings.Split(read(t, b.path("rewritten.ll")), "\n")
 	var kept []string
+	swapped := map[string][]string{}
 	for _, s := range seedings {
 		tries := 0
 		for _, line := range random.Perm(len(lines)) {
@@ -177,6 +182,11 @@ func (b *batch) seedFaults(seed uint64, seedings []seeding, counts map[string]*s
 			switch {
 			case err != nil:
 				continue
+			case accepted && s.swapsPointers():
+				counts[s.name].accepted++
+				if len(swapped) < swapsRun {
+					swapped[fmt.Sprintf("%s at line %d", s.name, line+1)] = spoiled
+				}
 			case accepted:
 				counts[s.name].accepted++
 				lines, kept = spoiled, append(kept, fmt.Sprintf("%s at line %d", s.name, line+1))
@@ -190,6 +200,16 @@ func (b *batch) seedFaults(seed uint64, seedings []seeding, counts map[string]*s
 	b.runQuiet(seeds)
 	if v := b.verdicts[seed]; v.outcome != right {
 		t.Errorf("-first-seed=%d: check accepts one of these, and it is %s\n%s", seed, v.detail, strings.Join(kept, "\n"))
+	}
+	for change, spoiled := range swapped {
+		executable, err := b.build(b.write("swapped.ll", strings.Join(spoiled, "\n")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, err := execute(executable, still)
+		if got, _ := execute(executable, stress); err == nil && got.stdout != want.stdout {
+			t.Errorf("-first-seed=%d: check accepts a %s, which prints %q, but with nothing moving %q", seed, change, got.stdout, want.stdout)
+		}
 	}
 }
 

@@ -59,7 +59,7 @@ func TestMain(m *testing.M) {
 
 var buildCommand = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(buildDir, "rs4gc")
-	_, err := command(nil, "go", "build", "-C", root, "-o", path, "./cmd/rs4gc")
+	_, err := command(nil, "go", "build", "-C", root, "-pgo=off", "-o", path, "./cmd/rs4gc")
 	return path, err
 })
 

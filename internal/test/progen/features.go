@@ -66,7 +66,27 @@ const (
 	Disguises
 	// Mistakes break the rules for front ends in ways that no option mends.
 	Mistakes
+
+	// FrameLayouts are frames that are realigned, vary in size or are minsize, and roots that arrive on the stack.
+	FrameLayouts
+	// TailCalls let such a root wait across a tailcc callee that jumps to one with more arguments.
+	TailCalls
+	// FoldedConstants are pointers that llc can fold, on unwind edges.
+	FoldedConstants
+	// UndefinedPointers are undef, poison and unset pointers that are passed, returned or copied.
+	UndefinedPointers
+	// DeclaredNumbers are addresses that the program declares to be mere numbers.
+	DeclaredNumbers
+	// TaggedIntegers travel in GC pointers. The rewrite must be given TagFlag.
+	TaggedIntegers
+	// AgeTests compare an address with a boundary before a safepoint. They are refused unless addresses are repaired.
+	AgeTests
+	// HiddenWords are sentinels in stack objects, and va_arg after a safepoint. They are always refused.
+	HiddenWords
 )
+
+// TagFlag describes TaggedIntegers to rs4gc.
+const TagFlag = "--pointer-tag=1:0"
 
 // Sets of features.
 const (
@@ -78,10 +98,14 @@ const (
 	Lawful = Escapes - 1
 	// NeedFrame is what runs right with frame roots alone.
 	NeedFrame = Escapes | CxxExceptions | Setjmp
+	// Ordinary is what front ends commonly write beyond Lawful, and must run right with no option.
+	Ordinary = FrameLayouts | TailCalls | FoldedConstants | UndefinedPointers | DeclaredNumbers
+	// Refusable is what they commonly write, and may be refused.
+	Refusable = AgeTests | HiddenWords
 	// Fragile is what opt often makes unlawful, by moving an address across a safepoint.
 	Fragile = RoundTrips | WordCopies | BriefAddresses
 	// Recent is what LLVM 15 cannot read, or reads differently.
-	Recent = Lifetimes | Intrinsics | VectorCalls | WideIntegers
+	Recent = Lifetimes | Intrinsics | VectorCalls | WideIntegers | DeclaredNumbers
 )
 
 var featureNames = [...]string{
@@ -89,9 +113,10 @@ var featureNames = [...]string{
 	"raw-merges", "base-queries", "unwinding", "struct-pads", "deopt", "lifetimes",
 	"relays", "vector-calls", "records", "wide-integers", "word-copies", "brief-escapes", "brief-addresses", "non-objects",
 	"escapes", "cxx-exceptions", "setjmp", "disguises", "mistakes",
+	"frame-layouts", "tail-calls", "folded-constants", "undefined-pointers", "declared-numbers", "tagged-integers", "age-tests", "hidden-words",
 }
 
-var namedSets = map[string]Features{"llvm": RightInLLVM, "all": All, "lawful": Lawful, "need-frame": NeedFrame}
+var namedSets = map[string]Features{"llvm": RightInLLVM, "all": All, "lawful": Lawful, "need-frame": NeedFrame, "ordinary": Ordinary, "refusable": Refusable}
 
 // String lists the features in the form that Set reads.
 func (f Features) String() string {

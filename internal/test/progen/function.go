@@ -48,6 +48,7 @@ type function struct {
 	records  []record
 	names    int
 	unwinder *unwinder
+	layout   string // attributes that shape the frame
 }
 
 func (f *function) fresh(prefix string) string {
@@ -109,7 +110,7 @@ func (f *function) label(name string) {
 func escape(operand string) string { return strings.ReplaceAll(operand, "%", "%%") }
 
 func (f *function) attributes() string {
-	text := `gc "statepoint-example" personality ptr ` + f.unwinder.personality
+	text := f.layout + `gc "statepoint-example" personality ptr ` + f.unwinder.personality
 	if f.mixesPads() {
 		return "noinline " + text // LLVM allows one type of pad for each function
 	}
@@ -236,6 +237,7 @@ func (f *function) fillBlock(b *block) {
 	f.block = b
 	b.lastLabel = b.name()
 	if b.dominator == nil {
+		f.layout = f.layOutFrame()
 		f.makeSlots()
 		f.makeRecords()
 		f.poll() // so that every call of this function moves every object

@@ -24,7 +24,9 @@ type Options struct {
 	// Swarm has each program leave out a third of the features, so that the others meet more often.
 	Swarm bool
 	// Rare are the features that a swarm leaves out of seven programs in eight.
-	Rare   Features
+	Rare Features
+	// Scarce are those that it leaves out of all but one in a hundred.
+	Scarce Features
 	Target Target
 	// Reference asks for the same programs in a form that llc takes without rewriting.
 	Reference bool
@@ -50,6 +52,8 @@ var (
 	helpers string
 	//go:embed cxx.ll
 	cxxHelpers string
+	//go:embed ordinary.ll
+	ordinaryGlobals string
 )
 
 // Module returns a module whose main runs one program for each seed, and prints a
@@ -66,6 +70,12 @@ func Programs(seeds []uint64, options Options) string {
 	}
 	if options.Features&CxxExceptions != 0 {
 		out.WriteString(cxxHelpers)
+	}
+	if options.Features >= FrameLayouts {
+		out.WriteString(ordinaryGlobals)
+	}
+	if options.Features&TaggedIntegers != 0 {
+		out.WriteString("@gc_tag_mask = global i64 1\n")
 	}
 	for _, seed := range seeds {
 		p := program{Options: options, seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
@@ -96,6 +106,7 @@ type program struct {
 	functions []signature
 	// A helper for records is written only if it is called.
 	callsTake, callsMake bool
+	ownHelpers           []string
 }
 
 type signature struct {
@@ -133,16 +144,21 @@ func (p *program) write(out *strings.Builder) {
 		p.writeMake(out)
 	}
 	p.writeStart(out)
+	out.WriteString(strings.Join(p.ownHelpers, ""))
 }
 
 func (p *program) thinFeatures() {
+	// Those from FrameLayouts on draw a number only if they were asked for, so that other programs stay as they are.
 	for i := range featureNames {
-		if p.oneIn(3) {
+		if feature := Features(1) << i; (feature < FrameLayouts || p.has(feature)) && p.oneIn(3) {
 			p.Features &^= 1 << i
 		}
 	}
 	if !p.oneIn(8) {
 		p.Features &^= p.Rare
+	}
+	if p.Scarce != 0 && !p.oneIn(100) {
+		p.Features &^= p.Scarce
 	}
 }
 

@@ -51,6 +51,16 @@ func TestFeaturesSwitchOnAndOff(t *testing.T) {
 		Disguises:     {`phi double`, `select i1 \S+ double`, `@cards`},
 		Mistakes:      {`or disjoint`},
 	})
+	checkMarks(t, Unwinding|Escapes|Ordinary|Refusable|TaggedIntegers, map[Features][]string{
+		FrameLayouts:      {`align 64`, `minsize`, `alloca i64, i64`, `\.keeps\(`},
+		TailCalls:         {`tail call tailcc`},
+		FoldedConstants:   {`select i1 true`},
+		UndefinedPointers: {`\.optional\(.* undef`, `ret \S+ \S+ poison`, `\.half\(`},
+		DeclaredNumbers:   {`llvm\.annotation`},
+		TaggedIntegers:    {`i64 41 to`, `ashr`},
+		AgeTests:          {`@boundary`},
+		HiddenWords:       {`va_arg`, `i64 2 to`},
+	})
 	checkMarks(t, Relays, map[Features][]string{Relays: {`insertvalue \{ i64, [\[{]`, `store [\[{]`}})
 	checkMarks(t, Records|WordCopies, map[Features][]string{Records: {`memcpy\.p0\.p1`, `memset`, `byval`, `alloca \[\d+ x i8\]`}})
 }

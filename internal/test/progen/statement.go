@@ -66,6 +66,13 @@ func (f *function) statement() {
 		{6, Disguises, f.disguise},
 		{2, Disguises, f.markCard},
 		{1, Mistakes, f.mistake},
+		{1, FrameLayouts, f.passOnStack},
+		{1, FoldedConstants | Unwinding, f.foldOnUnwind},
+		{2, UndefinedPointers, f.undefinedPointer},
+		{1, DeclaredNumbers, f.declaredNumber},
+		{6, TaggedIntegers, f.taggedInteger},
+		{3, AgeTests, f.testAge},
+		{3, HiddenWords, f.hiddenWord},
 	})
 	// Many values are left to chance, so that their first use can be far away.
 	if n := len(f.block.values); n > known && f.oneIn(3) {
