@@ -4,6 +4,7 @@ package stackmap_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -11,7 +12,8 @@ import (
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
 )
 
-const frameID = 0x7273346763460001
+// frameID lacks the version.
+const frameID = 0x7273346763460000
 
 // A sample is a map as it is written, and as it is meant.
 type sample struct{ written, meant stackmap.Map }
@@ -83,15 +85,23 @@ func drawRecord(t *rapid.T) (written, meant stackmap.Record) {
 	}
 	regions := rapid.Int64Range(1, 3).Draw(t, "regions")
 	record := []stackmap.Location{stackmap.NewConstant(int64(meant.ID)), stackmap.NewConstant(regions)}
-	var words []stackmap.Pair
+	version := rapid.Uint64Range(1, 2).Draw(t, "version")
+	var repeated, words []stackmap.Pair
 	for range regions {
 		region, live := drawRegion(t)
+		if version == 2 {
+			var count int64
+			if region, live, count = drawRepetition(t, region, live); count > 1 {
+				repeated, live = append(repeated, live...), nil
+			}
+		}
 		record, words = append(record, region...), append(words, live...)
 	}
+	words = append(repeated, words...)
 	frame := s
 	frame.Deopt, s.Pairs = append(record, s.Deopt...), append(words, s.Pairs...)
 	written, meant.Locations = meant, s.Locations()
-	written.ID, written.Locations = rapid.SampledFrom([]uint64{frameID, frameID & (1<<32 - 1)}).Draw(t, "as llc 22 or 15 writes it"), frame.Locations()
+	written.ID, written.Locations = rapid.SampledFrom([]uint64{frameID + version, frameID&(1<<32-1) + version}).Draw(t, "as llc 22 or 15 writes it"), frame.Locations()
 	return written, meant
 }
 
@@ -110,6 +120,26 @@ func drawRegion(t *rapid.T) (region []stackmap.Location, live []stackmap.Pair) {
 		}
 	}
 	return region, live
+}
+
+// drawRepetition turns a region into one of version 2. Its live words come mask by mask.
+func drawRepetition(t *rapid.T, region []stackmap.Location, once []stackmap.Pair) (_ []stackmap.Location, live []stackmap.Pair, count int64) {
+	words, size := region[1].Value>>8, region[1].Value&0xff
+	offset, count, stride := size*rapid.Int64Range(0, 70000).Draw(t, "offset"), rapid.Int64Range(1, 4).Draw(t, "count"), int64(0)
+	if count > 1 {
+		stride = size * (words + rapid.Int64Range(0, 100).Draw(t, "gap"))
+	}
+	for mask := range (words + 63) / 64 {
+		for i := range count {
+			for _, pair := range once {
+				if slot := pair.Base; (slot.Value-region[0].Value)/size/64 == mask {
+					slot.Value += offset + i*stride
+					live = append(live, stackmap.Pair{Base: slot, Derived: slot})
+				}
+			}
+		}
+	}
+	return slices.Insert(region, 1, stackmap.NewConstant(offset), stackmap.NewConstant(count), stackmap.NewConstant(stride)), live, count
 }
 
 // A dialect is how one object format spells what the samples need.

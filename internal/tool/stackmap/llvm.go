@@ -86,9 +86,9 @@ func ReadLLVM(in Source) (*Map, error) {
 	return m, in.Err()
 }
 
-// LLVMSize returns how many bytes the record takes in LLVM's format.
+// LLVMSize returns how many bytes the record takes in LLVM's format, with a pair for each slot of its runs.
 func (r *Record) LLVMSize() int {
-	return (16+12*len(r.Locations)+7)&^7 + (4+4*len(r.LiveOuts)+7)&^7
+	return (16+12*r.expandedLocations()+7)&^7 + (4+4*len(r.LiveOuts)+7)&^7
 }
 
 func readRecord(in Source, constants []int64) Record {
@@ -136,7 +136,7 @@ type Sink interface {
 	Align()
 }
 
-// WriteLLVM writes the map as llc would. No record may have more than MaxLocations.
+// WriteLLVM writes the map as llc would. No record may have runs, or more than MaxLocations.
 func (m *Map) WriteLLVM(out Sink) {
 	constants, indexes := m.constantPool()
 	records := 0

@@ -56,6 +56,9 @@ func content(maps ...*stackmap.Map) (lines []string) {
 				}
 				s, isStatepoint := r.Statepoint()
 				if isStatepoint {
+					for _, run := range r.Runs {
+						s.Pairs = run.AppendPairs(s.Pairs)
+					}
 					slices.SortFunc(s.Pairs, func(a, b stackmap.Pair) int { return cmp.Or(compare(a.Base, b.Base), compare(a.Derived, b.Derived)) })
 					s.Pairs = slices.Compact(s.Pairs)
 					r.Locations = s.Locations()

@@ -73,6 +73,8 @@ type Record struct {
 	Offset    Number
 	Locations []Location
 	LiveOuts  []LiveOut
+	// Runs are further roots of a statepoint. LLVM's format has none: see Map.Expanded.
+	Runs []Run
 }
 
 // A Kind says how a location holds its value. The numbers are LLVM's.

@@ -2,10 +2,8 @@ package assembly
 
 import (
 	"io"
-	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/support/diag"
-	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
 )
 
 // WriteLLVM writes the file with its frame records expanded into LLVM's pairs. A map that
@@ -16,7 +14,7 @@ func (f *File) WriteLLVM(out io.Writer) error {
 	}
 	copied := 0
 	for _, located := range f.maps {
-		expanded, changed, err := expand(located.Map)
+		expanded, changed, err := located.Map.Expanded()
 		if err != nil {
 			return err
 		}
@@ -28,23 +26,4 @@ func (f *File) WriteLLVM(out io.Writer) error {
 	}
 	_, err := io.WriteString(out, f.text[copied:])
 	return err
-}
-
-func expand(m *stackmap.Map) (expanded *stackmap.Map, changed bool, err error) {
-	expanded = &stackmap.Map{Functions: slices.Clone(m.Functions)}
-	for i := range expanded.Functions {
-		records := slices.Clone(m.Functions[i].Records)
-		for j, record := range records {
-			changed = changed || record.IsFrame()
-			records[j], err = record.Expanded()
-			if err != nil {
-				return nil, false, err
-			}
-			if count := len(records[j].Locations); count > stackmap.MaxLocations {
-				return nil, false, diag.Errorf(record.Pos, "this call needs %d locations, and a record of LLVM's holds %d; use --to=packed", count, stackmap.MaxLocations)
-			}
-		}
-		expanded.Functions[i].Records = records
-	}
-	return expanded, changed, nil
 }

@@ -53,9 +53,11 @@ type Safepoint struct {
 	Form string `json:"form"`
 	ID   uint64 `json:"id"`
 	// Offset is from the function's start to the return address. Assembly has Label instead.
-	Offset  *uint64    `json:"offset,omitempty"`
-	Label   string     `json:"label,omitempty"`
-	Roots   []Root     `json:"roots"`
+	Offset *uint64 `json:"offset,omitempty"`
+	Label  string  `json:"label,omitempty"`
+	Roots  []Root  `json:"roots"`
+	// Runs are further roots, in large stack objects.
+	Runs    []Run      `json:"runs,omitempty"`
 	Allocas []Location `json:"allocas,omitempty"`
 	// Values are the deopt values, or the operands of a record of the other form.
 	Values   []Location `json:"values,omitempty"`
@@ -67,6 +69,13 @@ type Root struct {
 	Base Location `json:"base"`
 	// Derived is missing if the root is the base itself.
 	Derived *Location `json:"derived,omitempty"`
+}
+
+// A Run is slots that hold bases. They are there Count times, Stride bytes apart.
+type Run struct {
+	Slots  []Location `json:"slots"`
+	Count  int64      `json:"count"`
+	Stride int64      `json:"stride"`
 }
 
 // A Location is where a value is.
@@ -113,18 +122,21 @@ func (s *Summary) addFunction(f stackmap.Function, isLinked bool) (Function, err
 	s.Functions++
 	s.LLVMBytes += stackmap.LLVMFunctionSize
 	for _, record := range f.Records {
-		expanded, err := record.Expanded()
+		resolved, err := record.Resolved()
 		if err != nil {
 			return Function{}, err
 		}
-		safepoint := newSafepoint(expanded)
+		safepoint := newSafepoint(resolved)
 		safepoint.Label = strings.TrimSuffix(record.Offset.Expression, "-"+f.Start.Expression)
 		if record.IsFrame() {
 			safepoint.Form = "frame"
 		}
 		s.Safepoints++
 		s.Roots += len(safepoint.Roots)
-		s.LLVMBytes += expanded.LLVMSize()
+		for _, run := range resolved.Runs {
+			s.Roots += run.Len()
+		}
+		s.LLVMBytes += resolved.LLVMSize()
 		function.Safepoints = append(function.Safepoints, safepoint)
 	}
 	return function, nil
@@ -162,6 +174,9 @@ func newSafepoint(record stackmap.Record) Safepoint {
 			root.Derived = new(newLocation(pair.Derived))
 		}
 		s.Roots = append(s.Roots, root)
+	}
+	for _, run := range record.Runs {
+		s.Runs = append(s.Runs, Run{newLocations(run.Pattern()), run.Count, run.Stride})
 	}
 	return s
 }

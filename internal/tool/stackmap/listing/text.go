@@ -56,6 +56,9 @@ func (s Safepoint) writeText(out io.Writer) {
 			fmt.Fprintf(out, " %v<-%v", root.Derived.source, root.Base.source)
 		}
 	}
+	for _, run := range s.Runs {
+		writeLocations(out, fmt.Sprintf("%d times, %d apart", run.Count, run.Stride), run.Slots)
+	}
 	writeLocations(out, "allocas", s.Allocas)
 	writeLocations(out, "values", s.Values)
 	writeLocations(out, "live-outs", s.LiveOuts)

@@ -137,7 +137,7 @@ func (f *File) decode() error {
 	for _, m := range f.Maps {
 		for i := range m.Functions {
 			for _, record := range m.Functions[i].Records {
-				if _, err := record.Expanded(); err != nil {
+				if _, err := record.Resolved(); err != nil {
 					return located(err, m.Format)
 				}
 			}

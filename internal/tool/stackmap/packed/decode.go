@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -46,6 +45,8 @@ func Decode(sections []stackmap.Section) (*stackmap.Map, error) {
 type reader struct {
 	stackmap.Cursor
 	before int
+	// version is that of the chunk at hand.
+	version uint64
 }
 
 func (r *reader) here() uint64 { return r.Address + uint64(r.At) }
@@ -68,12 +69,12 @@ func (r *reader) check(holds bool, fault string) {
 // chunk passes a chunk, and returns a reader of its body, which has the fault if there is one.
 func (r *reader) chunk() (kind uint64, body *reader) {
 	start := r.Pos()
-	found := r.Uint(1)
-	if found != version {
-		r.Fail(start, "this packed stack map has version %d, and this rs4gc reads version %d", found, version)
+	r.version = r.Uint(1)
+	if r.version != version && r.version != repeatingVersion {
+		r.Fail(start, "this packed stack map has version %d, and this rs4gc reads versions up to %d", r.version, repeatingVersion)
 	}
 	kind = r.Uint(1)
-	r.check(kind == tableKind || kind == codeKind, "a chunk is of no known kind")
+	r.check(kind == tableKind || kind == codeKind && r.version == version, "a chunk is of no known kind")
 	size := len(r.Take(r.unsigned(math.MaxInt32)))
 	inner := *r
 	inner.Data, inner.At = r.Data[:r.At], r.At-size
@@ -121,16 +122,21 @@ func (r *reader) locations() (list []stackmap.Location) {
 	return list
 }
 
+type set struct {
+	locations []stackmap.Location // the pairs and then the allocas
+	runs      []stackmap.Run
+}
+
 type table struct {
 	firstID uint64
-	sets    [][]stackmap.Location // the pairs and then the allocas
+	sets    []set
 	details []stackmap.Record
 	// joined has the locations of each set with each of the details, which records share.
 	joined map[[2]uint64][]stackmap.Location
 }
 
 func (r *reader) table() *table {
-	t := &table{firstID: r.unsigned(math.MaxUint64), sets: [][]stackmap.Location{noRoots: nil}, joined: map[[2]uint64][]stackmap.Location{}}
+	t := &table{firstID: r.unsigned(math.MaxUint64), sets: []set{noRoots: {}}, joined: map[[2]uint64][]stackmap.Location{}}
 	for n := r.count(); n > 0 && r.Err() == nil; n-- {
 		t.sets = append(t.sets, r.set())
 	}
@@ -145,26 +151,41 @@ func (r *reader) table() *table {
 	return t
 }
 
-func (r *reader) set() []stackmap.Location {
+func (r *reader) set() (s set) {
 	head := r.unsigned(math.MaxInt32)
-	var slots []stackmap.Location
 	for n := head >> 1; n > 0 && r.Err() == nil; n-- {
-		first := r.location()
-		r.check(first.Kind == stackmap.Indirect, "a span is not in memory")
-		slots = append(slots, first, first)
-		for following := r.unsigned(math.MaxUint64); following != 0; following &= following - 1 {
-			slot := first
-			slot.Value += int64(first.Size) * int64(1+bits.TrailingZeros64(following))
-			slots = append(slots, slot, slot)
+		span := r.span()
+		if span.Count > 1 {
+			s.runs = append(s.runs, span)
+			continue
+		}
+		for _, slot := range span.Pattern() {
+			s.locations = append(s.locations, slot, slot)
 		}
 	}
 	if head&1 == 0 {
-		return slots
+		return s
 	}
 	paired := r.locations()
 	r.check(len(paired)%2 == 0, "a base has no derived pointer")
 	// The slots go between the two, lest a pair of allocas at the end be taken for two that are not paired.
-	return append(append(paired, slots...), r.locations()...)
+	s.locations = slices.Concat(paired, s.locations, r.locations())
+	return s
+}
+
+func (r *reader) span() stackmap.Run {
+	span := stackmap.Run{First: r.location(), Count: 1}
+	r.check(span.First.Kind == stackmap.Indirect, "a span is not in memory")
+	span.Following = r.unsigned(math.MaxUint64)
+	if r.version == repeatingVersion {
+		span.Count += int64(r.unsigned(math.MaxInt32))
+	}
+	if span.Count > 1 {
+		span.Stride = int64(r.unsigned(math.MaxInt32))
+		r.check(span.Stride >= max(span.Extent(), 1), "the repetitions of a span overlap")
+		r.check(span.First.Value+(span.Count-1)*span.Stride+span.Extent() <= math.MaxInt32, "an offset is out of range")
+	}
+	return span
 }
 
 func (r *reader) appendFunctions(functions []stackmap.Function, tables map[uint64]*table) []stackmap.Function {
@@ -189,10 +210,15 @@ func (r *reader) appendFunctions(functions []stackmap.Function, tables map[uint6
 			if r.Err() != nil {
 				return nil
 			}
-			f.Records = append(f.Records, stackmap.Record{
+			record := stackmap.Record{
 				Pos: pos, ID: id, Offset: stackmap.Number{Value: at - f.Start.Value},
-				Locations: t.locations(head>>1, details), LiveOuts: t.details[details].LiveOuts,
-			})
+				Locations: t.locations(head>>1, details), LiveOuts: t.details[details].LiveOuts, Runs: t.sets[head>>1].runs,
+			}
+			if len(record.Runs) > 0 {
+				_, isStatepoint := record.Statepoint()
+				r.check(isStatepoint && !record.IsFrame(), "a record has roots, but is not a statepoint's")
+			}
+			f.Records = append(f.Records, record)
 		}
 		functions = append(functions, f)
 	}
@@ -202,7 +228,7 @@ func (r *reader) appendFunctions(functions []stackmap.Function, tables map[uint6
 func (t *table) locations(set, details uint64) []stackmap.Location {
 	key := [2]uint64{set, details}
 	if t.joined[key] == nil {
-		t.joined[key] = slices.Concat(t.details[details].Locations, t.sets[set])
+		t.joined[key] = slices.Concat(t.details[details].Locations, t.sets[set].locations)
 	}
 	return t.joined[key]
 }

@@ -16,6 +16,8 @@ type Encoding struct {
 	sets, details pool
 	sites         [][]site // by function and record
 	firstID       uint64
+	// repeats says that some record may have a run, so that the table needs the second version.
+	repeats bool
 }
 
 // A site is a record, by the entries of the pools that it uses.
@@ -27,19 +29,20 @@ type site struct {
 // Encode takes ordinary and frame records alike. Its errors are *diag.Diagnostic.
 func Encode(m *stackmap.Map) (*Encoding, error) {
 	e := &Encoding{source: m, sites: make([][]site, len(m.Functions))}
+	e.repeats = hasRuns(m)
 	for f, function := range m.Functions {
 		for _, record := range function.Records {
 			if record.ID == math.MaxUint64 && len(record.Locations) == 0 {
 				return nil, diag.Errorf(record.Pos, "llc left this record empty, as it does when a call has more than %d locations; use --roots=frame", stackmap.MaxLocations)
 			}
-			expanded, err := record.Expanded()
+			resolved, err := record.Resolved()
 			if err != nil {
 				return nil, err
 			}
 			if len(e.details.entries) == 0 {
-				e.firstID = expanded.ID
+				e.firstID = resolved.ID
 			}
-			e.sites[f] = append(e.sites[f], e.newSite(&expanded))
+			e.sites[f] = append(e.sites[f], e.newSite(&resolved))
 		}
 	}
 	e.sets.number(noRoots + 1)
@@ -47,10 +50,16 @@ func Encode(m *stackmap.Map) (*Encoding, error) {
 	return e, nil
 }
 
+func hasRuns(m *stackmap.Map) bool {
+	return slices.ContainsFunc(m.Functions, func(f stackmap.Function) bool {
+		return slices.ContainsFunc(f.Records, func(r stackmap.Record) bool { return r.MayHaveRuns() })
+	})
+}
+
 func (e *Encoding) newSite(record *stackmap.Record) site {
 	s, others := site{id: record.ID}, record.Locations
 	if statepoint, ok := record.Statepoint(); ok {
-		s.set = e.sets.use(encodeSet(statepoint))
+		s.set = e.sets.use(e.encodeSet(statepoint, record.Runs))
 		statepoint.Pairs, statepoint.Allocas = nil, nil
 		others = statepoint.Locations()
 	}
@@ -107,7 +116,11 @@ func (p *pool) appendTo(out []byte) []byte {
 func (e *Encoding) Table() []byte {
 	body := binary.AppendUvarint(nil, e.firstID)
 	body = e.details.appendTo(e.sets.appendTo(body))
-	return append(appendCount([]byte{version, tableKind}, len(body)), body...)
+	head := []byte{version, tableKind}
+	if e.repeats {
+		head[0] = repeatingVersion
+	}
+	return append(appendCount(head, len(body)), body...)
 }
 
 // A Place is the return address of a record, or with FunctionStart the start of the function. Both are indexes into the map.
@@ -160,13 +173,7 @@ func (s site) encodeAfter(previous site) []byte {
 	return binary.AppendVarint(appendCount(appendCount(nil, set<<1|1), s.details.index), int64(s.id-previous.id))
 }
 
-// A span is a slot, and a mask of the slots that follow it at multiples of its size.
-type span struct {
-	first     stackmap.Location
-	following uint64
-}
-
-func encodeSet(s stackmap.Statepoint) []byte {
+func (e *Encoding) encodeSet(s stackmap.Statepoint, runs []stackmap.Run) []byte {
 	var slots, paired []stackmap.Location
 	for _, pair := range s.Pairs {
 		if pair.Base == pair.Derived && pair.Base.Kind == stackmap.Indirect && pair.Base.Size > 0 {
@@ -175,7 +182,7 @@ func encodeSet(s stackmap.Statepoint) []byte {
 			paired = append(paired, pair.Base, pair.Derived)
 		}
 	}
-	spans := spansOf(slots)
+	spans := append(spansOf(slots), runs...)
 	head := len(spans) << 1
 	hasMore := len(paired)+len(s.Allocas) > 0
 	if hasMore {
@@ -183,7 +190,13 @@ func encodeSet(s stackmap.Statepoint) []byte {
 	}
 	out := appendCount(nil, head)
 	for _, span := range spans {
-		out = binary.AppendUvarint(appendLocation(out, span.first), span.following)
+		out = binary.AppendUvarint(appendLocation(out, span.First), span.Following)
+		if e.repeats {
+			out = appendCount(out, int(span.Count-1))
+		}
+		if span.Count > 1 {
+			out = appendCount(out, int(span.Stride))
+		}
 	}
 	if hasMore {
 		out = appendLocations(appendLocations(out, paired), s.Allocas)
@@ -192,20 +205,20 @@ func encodeSet(s stackmap.Statepoint) []byte {
 }
 
 // spansOf sorts slots, so that equal sets have equal spans.
-func spansOf(slots []stackmap.Location) (spans []span) {
+func spansOf(slots []stackmap.Location) (spans []stackmap.Run) {
 	slices.SortFunc(slots, func(a, b stackmap.Location) int {
 		return cmp.Or(cmp.Compare(a.Register, b.Register), cmp.Compare(a.Size, b.Size), cmp.Compare(a.Value, b.Value))
 	})
 	for _, slot := range slices.Compact(slots) {
 		if len(spans) > 0 {
 			last := &spans[len(spans)-1]
-			distance, size := slot.Value-last.first.Value, int64(slot.Size)
-			if slot.Register == last.first.Register && slot.Size == last.first.Size && distance%size == 0 && distance/size <= 64 {
-				last.following |= 1 << (distance/size - 1)
+			distance, size := slot.Value-last.First.Value, int64(slot.Size)
+			if slot.Register == last.First.Register && slot.Size == last.First.Size && distance%size == 0 && distance/size <= 64 {
+				last.Following |= 1 << (distance/size - 1)
 				continue
 			}
 		}
-		spans = append(spans, span{first: slot})
+		spans = append(spans, stackmap.Run{First: slot, Count: 1})
 	}
 	return spans
 }

@@ -6,7 +6,9 @@
 package packed
 
 const (
-	version   = 1
+	// The second version is that of a table whose spans may repeat. Code has only the first.
+	version, repeatingVersion = 1, 2
+
 	tableKind = 'T'
 	codeKind  = 'C'
 
