@@ -11,7 +11,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/support/files"
-	"github.com/rs4gc/rs4gc/internal/tool/stackmap/assembly"
+	"github.com/rs4gc/rs4gc/internal/tool/stackmap/convert"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/listing"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/object"
 )
@@ -19,11 +19,12 @@ import (
 func stackmapCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "stackmap",
-		Usage:     "show the stack maps of assembly or a binary, or convert those in llc's assembly",
+		Usage:     "show the stack maps of assembly or a binary, or convert those that llc wrote",
 		ArgsUsage: "FILE|-",
 		Description: `Examples:
    rs4gc stackmap program
-   rs4gc stackmap --to=packed in.s -o out.s`,
+   rs4gc stackmap --to=packed in.o -o out.o
+   rs4gc stackmap --to=llvm in.s -o out.s`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "to", Usage: "convert to `FORM`: llvm, which expands frame records, or packed"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "show as `FORMAT`: text, json or summary"},
@@ -33,92 +34,62 @@ func stackmapCommand() *cli.Command {
 	}
 }
 
-var (
-	stackmapForms = map[string]func(*assembly.File, io.Writer) error{
-		"llvm":   (*assembly.File).WriteLLVM,
-		"packed": (*assembly.File).WritePacked,
-	}
-	stackmapFormats = map[string]func(*listing.Listing, io.Writer) error{
-		"text":    (*listing.Listing).WriteText,
-		"json":    (*listing.Listing).WriteJSON,
-		"summary": (*listing.Listing).WriteSummary,
-	}
-)
+var stackmapFormats = map[string]func(*listing.Listing, io.Writer) error{
+	"text":    (*listing.Listing).WriteText,
+	"json":    (*listing.Listing).WriteJSON,
+	"summary": (*listing.Listing).WriteSummary,
+}
 
 func runStackmap(ctx context.Context, cmd *cli.Command) error {
-	paths := cmdline.Arguments(cmd)
-	form, format := cmdline.RestoreDash(cmd.String("to")), cmdline.RestoreDash(cmd.String("format"))
-	convert, show := stackmapForms[form], stackmapFormats[format]
+	paths, output := cmdline.Arguments(cmd), cmdline.RestoreDash(cmd.String("o"))
+	format := cmdline.RestoreDash(cmd.String("format"))
+	form, unknownForm := convert.ParseFormat(cmdline.RestoreDash(cmd.String("to")))
+	show := stackmapFormats[format]
 	switch {
 	case len(paths) != 1:
-		return cmdline.UsageErrorf("stackmap takes one input, as in: rs4gc stackmap --to=packed in.s -o out.s")
-	case cmd.IsSet("to") && convert == nil:
-		return cmdline.UsageErrorf("unknown form %q; the forms are llvm and packed", form)
+		return cmdline.UsageErrorf("stackmap takes one input, as in: rs4gc stackmap --to=packed in.o -o out.o")
+	case cmd.IsSet("to") && unknownForm != nil:
+		return cmdline.UsageErrorf("%w", unknownForm)
 	case show == nil:
 		return cmdline.UsageErrorf("unknown format %q; the formats are text, json and summary", format)
 	case cmd.IsSet("to") && cmd.IsSet("format"):
-		return cmdline.UsageErrorf("--to writes assembly, so it takes no --format")
+		return cmdline.UsageErrorf("--to writes assembly or an object, so it takes no --format")
 	}
-	if err := cmdline.ProtectInputs(paths, cmdline.RestoreDash(cmd.String("o"))); err != nil {
+	if err := cmdline.ProtectInputs(paths, output); err != nil {
 		return err
 	}
-	input, err := readMaps(ctx, paths[0])
+	content, err := files.ReadRaw(ctx, paths[0], os.Stdin)
+	src := plainReporter().Source(paths[0], "")
 	if err != nil {
-		return input.Reported(err)
+		return src.Reported(err)
 	}
-	if convert != nil && input.assembly == nil {
-		return fmt.Errorf("cannot convert %s: it is a binary file; convert the assembly that llc -filetype=asm writes", diag.Printable(input.Name))
-	}
-	err = files.ReplaceWithText(ctx, cmdline.RestoreDash(cmd.String("o")), os.Stdout, func(out io.Writer) error {
-		if convert != nil {
-			return convert(input.assembly, out)
+	return files.ReplaceWithText(ctx, output, os.Stdout, func(out io.Writer) error {
+		if cmd.IsSet("to") {
+			return src.ConvertMaps(out, content, form)
 		}
-		shown, err := input.list()
+		shown, err := listMaps(src, content)
 		if err != nil {
-			return err
+			return src.Reported(err)
 		}
 		return show(shown, out)
 	})
-	return input.Reported(err)
 }
 
-// A mapsInput is assembly, or else binary files.
-type mapsInput struct {
-	*cmdline.Source
-	assembly *assembly.File
-	objects  []*object.File
-}
-
-func readMaps(ctx context.Context, path string) (mapsInput, error) {
-	input := mapsInput{Source: plainReporter().Source(path, "")}
-	content, err := files.ReadRaw(ctx, path, os.Stdin)
-	if err != nil {
-		return input, err
-	}
+// listMaps leaves in src the text that its error points into.
+func listMaps(src *cmdline.Source, content string) (*listing.Listing, error) {
 	if object.Is(content) {
-		input.objects, err = object.Read([]byte(content))
+		objects, err := object.Read([]byte(content))
 		if err != nil {
-			return input, fmt.Errorf("cannot read %s: %s", diag.Printable(input.Name), diag.Printable(err.Error()))
+			return nil, fmt.Errorf("cannot read %s: %s", diag.Printable(src.Name), diag.Printable(err.Error()))
 		}
-		return input, nil
+		return listing.New(objects)
 	}
-	if files.IsBitcode(content) {
-		return input, diag.Errorf(0, "this is LLVM bitcode, which has no stack map yet; compile it with llc first")
-	}
-	text, err := files.Decode(content)
+	file, text, err := convert.ParseAssembly(content)
+	src.Source = text
 	if err != nil {
-		return input, err
+		return nil, err
 	}
-	input.Source = plainReporter().Source(path, text)
-	input.assembly, err = assembly.Parse(text)
-	return input, err
-}
-
-func (in mapsInput) list() (*listing.Listing, error) {
-	if in.assembly == nil {
-		return listing.New(in.objects)
-	}
-	maps, err := in.assembly.Maps()
+	maps, err := file.Maps()
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,8 @@ const (
 	thinMark    = "!<thin>\n"
 )
 
-func isArchive(data []byte) bool {
+// IsArchive reports whether data starts as a static library.
+func IsArchive(data []byte) bool {
 	return bytes.HasPrefix(data, []byte(archiveMark)) || bytes.HasPrefix(data, []byte(thinMark))
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
+	"github.com/rs4gc/rs4gc/internal/tool/stackmap/relocatable"
 )
 
 func (f *File) readELF(data []byte) error {
@@ -88,7 +89,7 @@ func (f *File) relocateELF(file *elf.File, maps map[uint32]stackmap.Section, sym
 	for _, section := range file.Sections {
 		var targets []stackmap.Section
 		switch target, isMap := maps[section.Info]; {
-		case section.Type != elf.SHT_RELA: //nolint:misspell // ELF spells it so
+		case !relocatable.HasAddends(section.Type):
 			continue
 		case f.IsLinked && section.Flags&elf.SHF_ALLOC != 0:
 			targets = f.sections[stackmap.LLVM]
@@ -109,31 +110,26 @@ func (f *File) applyELF(file *elf.File, table *elf.Section, target stackmap.Sect
 	if err != nil {
 		return err
 	}
-	for in := (&stackmap.Cursor{Section: stackmap.Section{Data: data, IsBigEndian: f.isBigEndian}}); in.More(); {
-		offset, info, value := readRela(in, file.Class)
+	entries, err := relocatable.EncodingOf(file.Class, file.Data).DecodeRelocations(table.Type, data)
+	if err != nil {
+		return err
+	}
+	for _, r := range entries {
+		offset, value := r.Offset, uint64(r.Addend)
 		if f.IsLinked {
 			offset -= target.Address
 		}
 		if f.IsLinked && offset >= uint64(len(target.Data)) {
 			continue
 		}
-		if i := int(elf.R_SYM64(info)) - 1; i >= 0 && i < len(symbols) { // the null symbol is left out
+		if i := int(r.Symbol) - 1; i >= 0 && i < len(symbols) { // the null symbol is left out
 			value += symbols[i].Value
 		}
-		if err := applyOneELF(elfType{file.Machine, elf.R_TYPE64(info)}, target, offset, value); err != nil {
+		if err := applyOneELF(elfType{file.Machine, r.Type}, target, offset, value); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// readRela returns a relocation of either class in the 64-bit form.
-func readRela(in *stackmap.Cursor, class elf.Class) (offset, info, addend uint64) {
-	if class == elf.ELFCLASS64 {
-		return in.Uint(8), in.Uint(8), in.Uint(8)
-	}
-	offset, info, addend = in.Uint(4), in.Uint(4), in.Uint(4)
-	return offset, elf.R_INFO(elf.R_SYM32(uint32(info)), elf.R_TYPE32(uint32(info))), uint64(int32(addend))
 }
 
 type elfType struct {

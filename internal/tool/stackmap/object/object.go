@@ -64,15 +64,18 @@ func readerFor(data []byte) reader {
 	return nil
 }
 
+// MarkSize is how many bytes Is looks at.
+const MarkSize = 64
+
 // Is reports whether some content starts as a file that Read takes. Text has no zero byte.
 func Is(content string) bool {
-	start := []byte(content[:min(len(content), 64)])
-	return isArchive(start) || readerFor(start) != nil && bytes.IndexByte(start, 0) >= 0
+	start := []byte(content[:min(len(content), MarkSize)])
+	return IsArchive(start) || readerFor(start) != nil && bytes.IndexByte(start, 0) >= 0
 }
 
 // Read returns the one file that data is, or the objects of an archive.
 func Read(data []byte) ([]*File, error) {
-	if isArchive(data) {
+	if IsArchive(data) {
 		return readArchive(data)
 	}
 	file, err := ReadFile(data)
@@ -123,14 +126,14 @@ func (f *File) decode() error {
 	for _, section := range f.sections[stackmap.LLVM] {
 		maps, err := stackmap.DecodeLLVM(section)
 		if err != nil {
-			return located(err, stackmap.LLVM)
+			return Located(err, stackmap.LLVM)
 		}
 		f.Maps = append(f.Maps, maps...)
 	}
 	if sections := f.sections[stackmap.Packed]; len(sections) > 0 {
 		m, err := packed.Decode(sections)
 		if err != nil {
-			return located(err, stackmap.Packed)
+			return Located(err, stackmap.Packed)
 		}
 		f.Maps = append(f.Maps, m)
 	}
@@ -138,7 +141,7 @@ func (f *File) decode() error {
 		for i := range m.Functions {
 			for _, record := range m.Functions[i].Records {
 				if _, err := record.Resolved(); err != nil {
-					return located(err, m.Format)
+					return Located(err, m.Format)
 				}
 			}
 			start := &m.Functions[i].Start
@@ -154,8 +157,8 @@ func (f *File) decode() error {
 	return nil
 }
 
-// located puts the position into the message, since there is no line to show.
-func located(err error, format stackmap.Format) error {
+// Located puts the position of a fault in a map into the message, since there is no line to show.
+func Located(err error, format stackmap.Format) error {
 	var fault *diag.Diagnostic
 	if !errors.As(err, &fault) {
 		return err
