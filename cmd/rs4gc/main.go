@@ -24,7 +24,7 @@ func run(args []string) int {
 	return cmdline.ExitCode(dispatch(context.Background(), args), os.Stderr)
 }
 
-var takesResponseFiles = map[string]func(cmdline.ResponseFiles) *cli.Command{"opt": optCommand, "explain": explainCommand}
+var takesResponseFiles = map[string]func(cmdline.ResponseFiles) *cli.Command{"build": buildCommand, "opt": optCommand, "explain": explainCommand}
 
 func dispatch(ctx context.Context, args []string) (err error) {
 	var root *cli.Command
@@ -56,7 +56,7 @@ func (w *helpWriter) Write(text []byte) (int, error) {
 
 func rootCommand() *cli.Command {
 	var none cmdline.ResponseFiles
-	return rootWith(optCommand(none), checkCommand(), explainCommand(none), diffCommand(), benchCommand(), stackmapCommand(), offloadCommand(), completionCommand())
+	return rootWith(buildCommand(none), optCommand(none), checkCommand(), explainCommand(none), diffCommand(), benchCommand(), stackmapCommand(), offloadCommand(), completionCommand())
 }
 
 func rootWith(commands ...*cli.Command) *cli.Command {

@@ -22,6 +22,8 @@ type Opt struct {
 	Input, Output      string
 	TextOnly, NoOutput bool
 	ResponseFiles      ResponseFiles
+	// RunsLLC says that the caller gives llc the flags that the result needs, so the user need not be told of them.
+	RunsLLC bool
 
 	options                 pipeline.Options
 	passes                  string
@@ -230,7 +232,7 @@ func (o *Opt) runStep(ctx context.Context, i int, src *Source, start time.Time, 
 	if err != nil {
 		return err
 	}
-	if config.EmitGC != "" && !config.Strategies.FitBuiltIn() {
+	if config.EmitGC != "" && !config.Strategies.FitBuiltIn() && !o.RunsLLC {
 		src.Remark("LLVM's own collectors manage only address space 1, so give llc -disable-verify, and give check --gc " + config.EmitGC + "=SPACES")
 	}
 	var figures strings.Builder

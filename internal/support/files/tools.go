@@ -5,12 +5,29 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // FindTool returns the path of the newest version of a tool of LLVM on PATH, or "".
 func FindTool(ctx context.Context, name string) string { return findTool(ctx, name, 0).path }
+
+// ToolPaths returns the path of each version of a tool of LLVM on PATH. The version 0 is one that is not known.
+func ToolPaths(ctx context.Context, name string) map[int]string {
+	paths := map[int]string{}
+	for _, found := range slices.Backward(toolsNamed(ctx, name)) {
+		paths[found.version] = found.path
+	}
+	return paths
+}
+
+// ToolVersion asks a tool of LLVM for its major version, and returns 0 if it does not say.
+func ToolVersion(ctx context.Context, path string) int {
+	banner, _ := exec.CommandContext(ctx, path, "--version").Output()
+	_, version, _ := strings.Cut(string(banner), "LLVM version ")
+	return leadingNumber(version)
+}
 
 // A tool has no path if it was not found, and the version 0 if that is not known.
 type tool struct {
@@ -33,9 +50,7 @@ func findTool(ctx context.Context, name string, wanted int) (newest tool) {
 
 func toolsNamed(ctx context.Context, name string) (tools []tool) {
 	if plain, err := exec.LookPath(name); err == nil {
-		banner, _ := exec.CommandContext(ctx, plain, "--version").Output()
-		_, version, _ := strings.Cut(string(banner), "LLVM version ")
-		tools = append(tools, tool{plain, leadingNumber(version)})
+		tools = append(tools, tool{plain, ToolVersion(ctx, plain)})
 	}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if !filepath.IsAbs(dir) {

@@ -1,23 +1,19 @@
 package bench
 
-// Sizes from llc. It reads the module from a pipe and writes the object to another,
-// so no file is left behind. Frames come from its remarks, which every target makes:
+// Sizes from llc. Frames come from its remarks, which every target makes:
 // the stack map has no size for a frame that is realigned or has a dynamic alloca.
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/rs4gc/rs4gc/internal/tool/llc"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/object"
 )
@@ -42,22 +38,17 @@ type machineCode struct {
 func (l *LLC) compile(ctx context.Context, module io.Reader) (*machineCode, error) {
 	limited, cancel := context.WithTimeout(ctx, l.Timeout)
 	defer cancel()
-	var output bytes.Buffer
-	var messages strings.Builder
-	cmd := exec.CommandContext(limited, l.Path, append([]string{"-filetype=obj", "-pass-remarks-analysis=prolog.?epilog", "-o", "-"}, l.Args...)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = module, &output, &messages
-	cmd.WaitDelay = time.Second                                    // a child of a wrapper script may hold the pipes open
-	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1") // naming the frames of a crash is slow
-	err, name := cmd.Run(), filepath.Base(l.Path)
+	output, messages, err := llc.Compile(limited, l.Path, append([]string{"-pass-remarks-analysis=prolog.?epilog"}, l.Args...), module)
+	name := filepath.Base(l.Path)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil && limited.Err() != nil:
 		return nil, fmt.Errorf("%s took longer than %s; see --timeout", name, l.Timeout)
 	case err != nil:
-		return nil, fmt.Errorf("%s failed (%w): %s", name, err, complaint(messages.String()))
+		return nil, err
 	}
-	file, err := object.ReadFile(output.Bytes())
+	file, err := object.ReadFile(output)
 	if errors.Is(err, object.ErrUnknownFormat) {
 		err = fmt.Errorf("%w; name another target with --llc-arg=-mtriple=TRIPLE", err)
 	}
@@ -65,7 +56,7 @@ func (l *LLC) compile(ctx context.Context, module io.Reader) (*machineCode, erro
 		return nil, fmt.Errorf("cannot measure the output of %s: %w", name, err)
 	}
 	code := measureObject(file)
-	code.frames, code.total.Frame = readFrames(messages.String())
+	code.frames, code.total.Frame = readFrames(messages)
 	return code, nil
 }
 
@@ -87,25 +78,6 @@ func measureObject(file *object.File) *machineCode {
 }
 
 const frameRemark = " stack bytes in function"
-
-// complaint picks the line of llc's messages that best says why it failed.
-func complaint(messages string) string {
-	var first, pass string
-	for line := range strings.Lines(messages) {
-		line = strings.TrimSpace(line)
-		_, running, inPass := strings.Cut(line, "Running pass ")
-		switch {
-		case strings.Contains(line, frameRemark):
-		case strings.Contains(line, "error:") || strings.HasPrefix(line, "LLVM ERROR"):
-			return line
-		case inPass:
-			pass = "it crashed in the pass " + running + "; check that the target supports statepoints"
-		case first == "":
-			first = line
-		}
-	}
-	return cmp.Or(pass, first, "it gave no reason")
-}
 
 // readFrames reads lines like "remark: f.c:1:2: 24 stack bytes in function 'f'". Older versions leave out the name.
 func readFrames(messages string) (byName map[string]uint64, total uint64) {
