@@ -3,14 +3,16 @@
 // and each pointer that lives across it is relocated.
 //
 // [Rewrite] takes text, and [RewriteModule] a module built with github.com/llir/llvm.
-// Both return text with opaque pointers, for LLVM 15 and later. They are safe for
-// concurrent use, change none of their arguments, and never print, panic or exit.
+// Both return text with opaque pointers, for LLVM 15 and later. [Check] finds faults in
+// rewritten text, and [ConvertStackMaps] packs the maps of the object that LLVM makes of it.
+// All are safe for concurrent use, change none of their arguments, and never print, panic or exit.
 package rs4gc
 
 import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 
 	"github.com/llir/llvm/ir"
 
@@ -34,12 +36,16 @@ type Result struct {
 // that of ctx if it ended first, and some other error if the options are invalid.
 func Rewrite(ctx context.Context, source []byte, options Options) (result *Result, err error) {
 	defer diag.Catch(&err)
+	return runOnText(ctx, source, &options, pipeline.Run)
+}
+
+func runOnText(ctx context.Context, source []byte, options *Options, drive driver) (*Result, error) {
 	config, err := options.config()
 	if err != nil {
 		return nil, err
 	}
 	text, err := files.Decode(string(source))
-	return (&job{options.Filename, config}).run(ctx, func() loaded {
+	return (&job{options.Filename, config, drive}).run(ctx, func() loaded {
 		if err != nil {
 			return loaded{err: err}
 		}
@@ -64,7 +70,7 @@ func RewriteModule(ctx context.Context, module *ir.Module, options Options) (res
 		return nil, err
 	}
 	private, err := llirconv.NewCopy(ctx, module)
-	return (&job{options.Filename, config}).run(ctx, func() loaded {
+	return (&job{options.Filename, config, pipeline.Run}).run(ctx, func() loaded {
 		if err != nil {
 			return loaded{err: err}
 		}
@@ -81,7 +87,11 @@ func RewriteModule(ctx context.Context, module *ir.Module, options Options) (res
 type job struct {
 	filename string
 	config   *pipeline.Config
+	drive    driver
 }
+
+// A driver is pipeline.Run, or something that stands in for it.
+type driver func(context.Context, *pipeline.Input, io.Writer, *pipeline.Config) (*pipeline.Report, error)
 
 // loaded is a module whose top level has been read from text, or the reason why not.
 type loaded struct {
@@ -119,7 +129,7 @@ func (j *job) transform(ctx context.Context, module loaded) (*Result, error) {
 		return nil, &Error{[]Diagnostic{{File: j.filename, Message: module.err.Error()}}}
 	}
 	var out bytes.Buffer
-	report, err := pipeline.Run(ctx, module.input, &out, j.config)
+	report, err := j.drive(ctx, module.input, &out, j.config)
 	diagnostics := locate(j.filename, module.text, report.Diagnostics...)
 	switch {
 	case errors.Is(err, pipeline.ErrFailed):

@@ -52,6 +52,36 @@ static void check_sizes(void) {
   expect(module, sizeof module, NULL, 0, "%p.relocated", "");
 }
 
+static void check_checking(void) {
+  rs4gc_result rewritten, found;
+  REQUIRE(rs4gc_check(module, strlen(module), NULL, &found) == 1 && found.size == 0 && strstr(found.messages, "<stdin>:3:3: error: "));
+  rs4gc_free(&found);
+  REQUIRE(rs4gc_check(module, strlen(module), FLAGS("--leaf=poll"), &found) == 0);
+  rs4gc_free(&found);
+  REQUIRE(rs4gc_rewrite(module, strlen(module), NULL, &rewritten) == 0);
+  REQUIRE(rs4gc_check(rewritten.text, rewritten.size, NULL, &found) == 0 && !*found.messages);
+  rs4gc_free(&found);
+  rs4gc_free(&rewritten);
+}
+
+// An object is full of NUL.
+static void check_converting(const char *path) {
+  static char object[1 << 16];
+  FILE *file = fopen(path, "rb");
+  REQUIRE(file);
+  size_t size = fread(object, 1, sizeof object, file);
+  REQUIRE(fclose(file) == 0);
+  rs4gc_result packed, again;
+  REQUIRE(rs4gc_convert(object, size, "packed", &packed) == 0 && !*packed.messages);
+  REQUIRE(rs4gc_convert(packed.text, packed.size, "llvm", &again) == 1 && again.size == 0 && strstr(again.messages, "packed already"));
+  rs4gc_free(&again);
+  rs4gc_free(&packed);
+  REQUIRE(rs4gc_convert(object, size, NULL, &again) == 2 && strstr(again.messages, "the forms are"));
+  rs4gc_free(&again);
+  REQUIRE(rs4gc_convert(object, SIZE_MAX, "packed", &again) == 1 && strstr(again.messages, "the limit"));
+  rs4gc_free(&again);
+}
+
 // Each call has other flags than those beside it.
 static void *call_often(void *first) {
   for (size_t i = (size_t)first; i < (size_t)first + 40; i++) {
@@ -67,7 +97,8 @@ static void *call_often(void *first) {
   return NULL;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  REQUIRE(argc == 2);
   pthread_t threads[8];
   for (size_t i = 0; i < 8; i++)
     REQUIRE(pthread_create(&threads[i], NULL, call_often, (void *)i) == 0);
@@ -75,4 +106,6 @@ int main(void) {
     REQUIRE(pthread_join(threads[i], NULL) == 0);
   check_null_arguments();
   check_sizes();
+  check_checking();
+  check_converting(argv[1]);
 }

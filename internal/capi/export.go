@@ -20,14 +20,28 @@ import (
 
 //export rs4gc_rewrite
 func rs4gc_rewrite(text *C.const_char, size C.size_t, flags *C.const_string, result *C.rs4gc_result) C.int {
-	if result == nil || text == nil && size > 0 {
+	return call("rs4gc_rewrite", unsafe.Pointer(text), size, result, func(module []byte) Outcome { return Rewrite(module, goStrings(flags)) })
+}
+
+//export rs4gc_check
+func rs4gc_check(text *C.const_char, size C.size_t, flags *C.const_string, result *C.rs4gc_result) C.int {
+	return call("rs4gc_check", unsafe.Pointer(text), size, result, func(module []byte) Outcome { return Check(module, goStrings(flags)) })
+}
+
+//export rs4gc_convert
+func rs4gc_convert(compiled *C.const_char, size C.size_t, form *C.const_char, result *C.rs4gc_result) C.int {
+	return call("rs4gc_convert", unsafe.Pointer(compiled), size, result, func(input []byte) Outcome { return Convert(input, C.GoString((*C.char)(form))) })
+}
+
+// call runs a command on the caller's memory.
+func call(name string, input unsafe.Pointer, size C.size_t, result *C.rs4gc_result, command func([]byte) Outcome) C.int {
+	if result == nil || input == nil && size > 0 {
 		var message strings.Builder
-		code := cmdline.ExitCode(cmdline.UsageErrorf("rs4gc_rewrite was given NULL for a text of %d bytes", size), &message)
+		code := cmdline.ExitCode(cmdline.UsageErrorf("%s was given NULL for a text of %d bytes", name, size), &message)
 		return deliver(Outcome{Code: code, Messages: message.String()}, result)
 	}
 	// A text past the limit is refused unread, and its size may not fit a slice.
-	module := unsafe.Slice((*byte)(unsafe.Pointer(text)), min(size, reader.MaxSourceSize+1))
-	return deliver(Rewrite(module, goStrings(flags)), result)
+	return deliver(command(unsafe.Slice((*byte)(input), min(size, reader.MaxSourceSize+1))), result)
 }
 
 func goStrings(next *C.const_string) (list []string) {
