@@ -1,31 +1,50 @@
-// A compiler's back end in one process: it rewrites an LLVMModuleRef with librs4gc, compiles it in
-// memory, gives the stack map to the runtime library, and runs main on the example collector.
+// A compiler's back end in one process, on LLVM's ORC. It rewrites an LLVMModuleRef with librs4gc, packs the
+// stack map of the object that ORC compiles, gives it to the runtime library, and runs main on the example collector.
 //
 //   jit PROGRAM.ll [FLAG OF rs4gc opt]...
 #include "../../capi/rs4gc.h"
 #include "../../runtime/rs4gc_roots.h"
 
 #include <llvm-c/Core.h>
-#include <llvm-c/ExecutionEngine.h>
 #include <llvm-c/IRReader.h>
-#include <stdbool.h>
+#include <llvm-c/LLJIT.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static _Noreturn void fail(const char *complaint) {
   (void)fprintf(stderr, "jit: %s\n", complaint);
   exit(1);
 }
 
+static void llvm_must(LLVMErrorRef error) {
+  if (error)
+    fail(LLVMGetErrorMessage(error));
+}
+
+static void runtime_must(int error) {
+  if (error)
+    fail(rs4gc_error_text(error));
+}
+
+// Prints the messages of a call to librs4gc, and moves its text into a buffer of LLVM's.
+static LLVMMemoryBufferRef take(int code, rs4gc_result *result) {
+  (void)fputs(result->messages, stderr);
+  if (code != 0)
+    exit(code);
+  LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(result->text, result->size, "rs4gc");
+  rs4gc_free(result);
+  return buffer;
+}
+
 // Takes over the buffer.
 static LLVMModuleRef parse(LLVMContextRef context, LLVMMemoryBufferRef buffer) {
   LLVMModuleRef module;
   char *complaint;
-  if (LLVMParseIRInContext(context, buffer, &module, &complaint))
+  if (LLVMParseIRInContext2(context, buffer, &module, &complaint))
     fail(complaint);
+  LLVMDisposeMemoryBuffer(buffer);
   return module;
 }
 
@@ -35,92 +54,55 @@ static LLVMModuleRef rewrite(LLVMModuleRef module, const char *const *flags) {
   rs4gc_result result;
   int code = rs4gc_rewrite(text, strlen(text), flags, &result);
   LLVMDisposeMessage(text);
-  (void)fputs(result.messages, stderr);
-  if (code != 0)
-    exit(code);
-
-  LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(result.text, result.size, "rewritten");
-  rs4gc_free(&result);
-  LLVMModuleRef rewritten = parse(LLVMGetModuleContext(module), buffer);
+  LLVMModuleRef rewritten = parse(LLVMGetModuleContext(module), take(code, &result));
   LLVMDisposeModule(module);
   return rewritten;
 }
 
-// LLVM's C API tells where a section is only to whoever allocates it.
-enum { ROOM = 1 << 28, MAX_MAPS = 2 };
-typedef struct {
-  uint8_t *start;
-  size_t size;
-} Span;
-typedef struct {
-  Span code, data; // neighbours, each with ROOM to grow
-  Span maps[MAX_MAPS];
-  size_t map_count;
-} Image;
-
-static uint8_t *extend(Span *span, size_t size, size_t alignment) {
-  size_t padding = alignment ? -(uintptr_t)(span->start + span->size) % alignment : 0;
-  if (padding + size > ROOM - span->size)
-    fail("the program is too large");
-  span->size += padding + size;
-  return span->start + span->size - size;
+// ORC calls this with each object, between compiling and linking it.
+static LLVMErrorRef pack(void *context, LLVMMemoryBufferRef *object) {
+  (void)context;
+  rs4gc_result result;
+  int code = rs4gc_convert(LLVMGetBufferStart(*object), LLVMGetBufferSize(*object), "packed", &result);
+  LLVMDisposeMemoryBuffer(*object);
+  *object = take(code, &result);
+  return LLVMErrorSuccess;
 }
 
-static uint8_t *code_section(void *context, uintptr_t size, unsigned alignment, unsigned id, const char *name) {
-  (void)id, (void)name;
-  return extend(&((Image *)context)->code, size, alignment);
-}
+// ORC's linker defines these symbols within each object that asks for them, if it has the section.
+static const char *const bound_names[] = {"__start_rs4gc_stackmap", "__stop_rs4gc_stackmap", "__start_rs4gc_globals", "__stop_rs4gc_globals"};
+enum { BOUNDS = sizeof bound_names / sizeof *bound_names };
 
-static uint8_t *data_section(void *context, uintptr_t size, unsigned alignment, unsigned id, const char *name,
-                             LLVMBool is_constant) {
-  (void)id, (void)is_constant;
-  Image *image = context;
-  uint8_t *section = extend(&image->data, size, alignment);
-  if (strcmp(name, ".llvm_stackmaps") == 0 || strcmp(name, "rs4gc_globals") == 0) {
-    if (image->map_count == MAX_MAPS)
-      fail("the program has too many maps");
-    image->maps[image->map_count++] = (Span){section, size};
+// Adds an array of those addresses, for us to look up. Each module of a JIT needs a name of its own for it.
+static void export_bounds(LLVMModuleRef module, const char *name) {
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  LLVMValueRef bounds[BOUNDS];
+  for (size_t i = 0; i < BOUNDS; i++) {
+    bounds[i] = LLVMAddGlobal(module, LLVMInt8TypeInContext(context), bound_names[i]);
+    LLVMSetLinkage(bounds[i], LLVMExternalWeakLinkage);
   }
-  return section;
+  // The linker drops what nothing refers to. The tables of globals are in @llvm.used, which it does not heed.
+  LLVMValueRef used = LLVMGetNamedGlobal(module, "llvm.used");
+  LLVMValueRef parts[] = {LLVMConstArray2(LLVMPointerTypeInContext(context, 0), bounds, BOUNDS), used ? LLVMGetInitializer(used) : NULL};
+  LLVMValueRef exported = LLVMConstStructInContext(context, parts, used ? 2 : 1, 0);
+  LLVMSetInitializer(LLVMAddGlobal(module, LLVMTypeOf(exported), name), exported);
 }
 
-static LLVMBool finalize(void *context, char **complaint) {
-  (void)complaint;
-  Span code = ((Image *)context)->code;
-  if (mprotect(code.start, ROOM, PROT_READ | PROT_EXEC) != 0)
-    fail("cannot make the code executable");
-  __builtin___clear_cache((char *)code.start, (char *)code.start + code.size);
-  return false;
+// The first look-up of a module's symbol compiles and links it, and registers its unwind tables.
+static uintptr_t look_up(LLVMOrcLLJITRef jit, const char *name) {
+  LLVMOrcExecutorAddress address;
+  llvm_must(LLVMOrcLLJITLookup(jit, &address, name));
+  return (uintptr_t)address;
 }
 
-static void unmap(void *context) { munmap(((Image *)context)->code.start, (size_t)2 * ROOM); }
-
-// Takes over the module. The engine registers the unwind tables, by which the runtime library walks.
-static LLVMExecutionEngineRef new_engine(LLVMModuleRef module, Image *image) {
-  uint8_t *memory = mmap(NULL, (size_t)2 * ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED)
-    fail("out of memory");
-  *image = (Image){.code = {memory, 0}, .data = {memory + ROOM, 0}};
-
-  LLVMLinkInMCJIT();
+static LLVMOrcLLJITRef new_jit(void) {
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
   LLVMInitializeNativeAsmParser(); // frame roots use inline assembly
-
-  struct LLVMMCJITCompilerOptions options;
-  LLVMInitializeMCJITCompilerOptions(&options, sizeof options);
-  options.OptLevel = 2;
-  options.MCJMM = LLVMCreateSimpleMCJITMemoryManager(image, code_section, data_section, finalize, unmap);
-  LLVMExecutionEngineRef engine;
-  char *complaint;
-  if (LLVMCreateMCJITCompilerForModule(&engine, module, &options, sizeof options, &complaint))
-    fail(complaint);
-  return engine;
-}
-
-static void must(int error) {
-  if (error)
-    fail(rs4gc_error_text(error));
+  LLVMOrcLLJITRef jit;
+  llvm_must(LLVMOrcCreateLLJIT(&jit, NULL));
+  LLVMOrcObjectTransformLayerSetTransform(LLVMOrcLLJITGetObjTransformLayer(jit), pack, NULL);
+  return jit;
 }
 
 int main(int argc, char **argv) {
@@ -128,32 +110,36 @@ int main(int argc, char **argv) {
     (void)fputs("usage: jit PROGRAM.ll [FLAG OF rs4gc opt]...\n", stderr);
     return 2;
   }
-  // A compiler would build the module here.
-  LLVMContextRef context = LLVMContextCreate();
+  LLVMOrcLLJITRef jit = new_jit();
+
+  // A compiler would build the module here. The rewrite must know its target.
+  char *path = argv[1], *complaint;
   LLVMMemoryBufferRef file;
-  char *complaint;
-  if (LLVMCreateMemoryBufferWithContentsOfFile(argv[1], &file, &complaint))
+  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &file, &complaint))
     fail(complaint);
+  LLVMContextRef context = LLVMContextCreate();
   LLVMModuleRef module = parse(context, file);
+  LLVMSetTarget(module, LLVMOrcLLJITGetTripleString(jit));
+  LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(jit));
 
-  module = rewrite(module, (const char *const *)argv + 2);
+  argv[1] = "--roots=frame"; // the user's flags follow it, and may override it
+  module = rewrite(module, (const char *const *)argv + 1);
+  export_bounds(module, "jit.bounds");
 
-  Image image;
-  LLVMExecutionEngineRef engine = new_engine(module, &image);
-  int (*program)(int, char **) = (int (*)(int, char **))LLVMGetFunctionAddress(engine, "main");
-  if (LLVMExecutionEngineGetErrMsg(engine, &complaint))
-    fail(complaint);
-  if (!program)
-    fail("the program has no main");
+  LLVMOrcThreadSafeContextRef owner = LLVMOrcCreateNewThreadSafeContextFromLLVMContext(context);
+  llvm_must(LLVMOrcLLJITAddLLVMIRModule(jit, LLVMOrcLLJITGetMainJITDylib(jit), LLVMOrcCreateNewThreadSafeModule(module, owner)));
+  LLVMOrcDisposeThreadSafeContext(owner);
+  const char *const *bounds = (const char *const *)look_up(jit, "jit.bounds");
+  int (*program)(int, char **) = (int (*)(int, char **))look_up(jit, "main");
 
-  // Only now are the addresses in the maps filled in.
-  for (size_t i = 0; i < image.map_count; i++)
-    must(rs4gc_add_map(image.maps[i].start, image.maps[i].size));
-  int code = program(1, (char *[]){argv[1], NULL});
-  for (size_t i = 0; i < image.map_count; i++)
-    must(rs4gc_remove_map(image.maps[i].start));
+  for (size_t i = 0; i < BOUNDS; i += 2)
+    if (bounds[i])
+      runtime_must(rs4gc_add_map(bounds[i], (size_t)(bounds[i + 1] - bounds[i])));
+  int code = program(1, (char *[]){path, NULL});
+  for (size_t i = 0; i < BOUNDS; i += 2)
+    if (bounds[i])
+      runtime_must(rs4gc_remove_map(bounds[i]));
 
-  LLVMDisposeExecutionEngine(engine);
-  LLVMContextDispose(context);
+  llvm_must(LLVMOrcDisposeLLJIT(jit));
   return code;
 }
