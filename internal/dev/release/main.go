@@ -99,7 +99,7 @@ func commonMembers(source fs.FS) (members []member, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range append([]string{"LICENSE", "README.md"}, library...) {
+	for _, name := range append([]string{"LICENSE", "README.md", "runtime/CMakeLists.txt"}, library...) {
 		text, err := fs.ReadFile(source, name)
 		if err != nil {
 			return nil, err
