@@ -85,7 +85,7 @@ func newShell(t *testing.T, bin string) *shell {
 	}
 	sh := &shell{t: t, root: clone, dir: t.TempDir()}
 	// An enclosing make, or the reader's own settings, would change what is printed.
-	sh.env = slices.DeleteFunc(os.Environ(), regexp.MustCompile(`^(MAKE\w*|MFLAGS|NINJA_STATUS|GC_\w+|REWRITER|KEEP|SIZE|RS4GC)=`).MatchString)
+	sh.env = slices.DeleteFunc(os.Environ(), regexp.MustCompile(`^(MAKE\w*|MFLAGS|GC_\w+|REWRITER|KEEP|SIZE|RS4GC|LLC|OPT)=`).MatchString)
 	sh.env = append(sh.env, "LC_ALL=C", "GOBIN="+bin, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	for _, folder := range []string{"examples", "runtime"} {
 		if err := os.Symlink(filepath.Join(clone, folder), filepath.Join(sh.dir, folder)); err != nil {
@@ -123,22 +123,25 @@ func (sh *shell) run(c command) {
 	}
 }
 
+// needs has the programs that a command needs, by a phrase in it.
+var needs = map[string][]string{
+	"rs4gc build": {"llc-22"}, "llc-22": {"llc-22"}, "cc": {"cc"}, "examples/run": {"cc", "llc-22"},
+	"make": {"make", "cc", "llc-22"}, "cmake": {"cmake", "make", "cc", "llc-22"}, "cargo": {"cargo", "ar", "cc", "llc-22"},
+	"grep": {"grep"}, "ln": {"ln"}, "mkdir": {"mkdir"},
+}
+
 // require skips the rest of the page if the command needs a program that is missing.
 func (sh *shell) require(text string) {
-	for word := range strings.FieldsSeq(text) {
-		switch word {
-		case "cc", "examples/run":
-			if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-				testtools.Skip(sh.t, "the example collector needs x86-64 Linux")
-			}
-			testtools.Program(sh.t, "cc")
-		case "llc-22", "make", "ninja", "grep", "ln", "mkdir":
-			testtools.Program(sh.t, word)
-		default:
+	for phrase, programs := range needs {
+		if !strings.Contains(" "+text+" ", " "+phrase+" ") {
 			continue
 		}
-		if slices.Contains([]string{"examples/run", "make", "ninja"}, word) {
-			testtools.Program(sh.t, "llc-22")
+		compiles := slices.Contains(programs, "cc") || slices.Contains(programs, "llc-22")
+		if compiles && (runtime.GOOS != "linux" || runtime.GOARCH != "amd64") {
+			testtools.Skip(sh.t, "the example collector needs x86-64 Linux")
+		}
+		for _, program := range programs {
+			testtools.Program(sh.t, program)
 		}
 	}
 }
