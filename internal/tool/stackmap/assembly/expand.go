@@ -24,6 +24,6 @@ func (f *File) WriteLLVM(out io.Writer) error {
 			copied = located.end
 		}
 	}
-	_, err := io.WriteString(out, f.text[copied:])
-	return err
+	_, _ = io.WriteString(out, f.text[copied:])
+	return f.cancelFrameReader(out)
 }

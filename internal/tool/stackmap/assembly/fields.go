@@ -3,7 +3,9 @@ package assembly
 // The fields of a map, as data directives.
 
 import (
+	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -128,6 +130,7 @@ func (w *fieldWriter) begin(directive string) {
 func (w *fieldWriter) finish() {
 	w.buffer = append(w.buffer, w.spelling.ending...)
 	_, _ = w.out.Write(w.buffer)
+	w.buffer = w.buffer[:0]
 }
 
 func (w *fieldWriter) directive(name, operand string) {
@@ -151,3 +154,17 @@ func (w *fieldWriter) Number(width int, number stackmap.Number) {
 }
 
 func (w *fieldWriter) Align() { w.directive(".p2align", w.spelling.alignment) }
+
+func (w *fieldWriter) label(name string) { fmt.Fprintf(w.out, "%s:%s", name, w.spelling.ending) }
+
+func (w *fieldWriter) Bytes(data []byte) {
+	const perLine = 32
+	for part := range slices.Chunk(data, perLine) {
+		w.begin(".byte")
+		for _, b := range part {
+			w.buffer = append(strconv.AppendInt(w.buffer, int64(b), 10), ',')
+		}
+		w.buffer = w.buffer[:len(w.buffer)-1]
+		w.finish()
+	}
+}

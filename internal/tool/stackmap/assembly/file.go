@@ -151,7 +151,7 @@ func readSection(text string, section line) (locatedMap, error) {
 // isPreamble reports whether a directive is one that people add before a map, to find it at run time.
 func isPreamble(directive string) bool {
 	switch directive {
-	case ".globl", ".global", ".hidden", ".weak", ".p2align", ".no_dead_strip":
+	case ".globl", ".global", ".hidden", ".weak", ".p2align", ".no_dead_strip", ".private_extern", ".weak_definition":
 		return true
 	}
 	return false

@@ -30,12 +30,12 @@ func (f *File) WritePacked(out io.Writer) error {
 	if _, err := f.Maps(); err != nil { // what is packed already passes through, unless it is damaged
 		return err
 	}
-	labels := f.labelsOfMaps()
+	labels, globals := f.labelsOfMaps(), f.globalFunctions()
 	var edits []edit
 	for i, located := range f.maps {
 		p := &packer{
 			fieldWriter: fieldWriter{out: out, spelling: located.spelling},
-			source:      located, labels: labels, platform: platformOf(located.section.operand),
+			source:      located, labels: labels, globals: globals, platform: platformOf(located.section.operand),
 			isFirst: i == 0 && len(f.packedSections) == 0,
 		}
 		p.prefix = p.platform.localPrefix() + ownLabel + strconv.Itoa(len(f.packedSections)+i)
@@ -55,8 +55,13 @@ func (f *File) WritePacked(out io.Writer) error {
 		e.write()
 		copied = e.end
 	}
-	_, err := io.WriteString(out, f.text[copied:])
-	return err
+	_, _ = io.WriteString(out, f.text[copied:])
+	if len(f.packedSections) == 0 {
+		if err := globals.writeEmptyChunks(&fieldWriter{out: out, spelling: spelling{ending: lineEnding(f.text, 0)}}); err != nil {
+			return err
+		}
+	}
+	return f.cancelFrameReader(out)
 }
 
 // returnLabel returns the label in a record's offset, which llc writes as "label-function". It is empty for a number.
@@ -94,6 +99,7 @@ type packer struct {
 	fieldWriter
 	source   locatedMap
 	labels   map[string]label
+	globals  globalFunctions
 	platform platform
 	isFirst  bool
 	prefix   string
@@ -107,13 +113,6 @@ func (p *packer) plan(sectionStart int) ([]edit, error) {
 		return nil, err
 	}
 	var edits []edit
-	chunks := p.chunks()
-	if p.platform == elf {
-		for _, functions := range chunks {
-			end := p.start(functions[0]).end
-			edits = append(edits, edit{end, end, func() { p.tieToChunk(functions[0]) }})
-		}
-	}
 	for i := range p.source.Functions {
 		if err := p.checkPlaces(i); err != nil {
 			return nil, err
@@ -121,13 +120,14 @@ func (p *packer) plan(sectionStart int) ([]edit, error) {
 		end := p.start(i).end
 		edits = append(edits, edit{end, end, func() { fmt.Fprintf(p.out, "%s%s:", p.spelling.ending, p.startLabel(i)) }})
 	}
-	return append(edits, edit{sectionStart, p.source.end, func() { p.write(encoding, chunks) }}), nil
+	return append(edits, edit{sectionStart, p.source.end, func() { p.write(encoding) }}), nil
 }
 
-// tieToChunk gives a section of code a relocation that changes no byte. A linker then never folds
-// it with equal code (--icf), whose roots may be others.
+// tieToChunk ends a section of code with a reference to its chunk. So every linker keeps the chunk for
+// as long as the code, and none folds the code with equal code (--icf), whose roots may be others.
 func (p *packer) tieToChunk(first int) {
-	fmt.Fprintf(p.out, "%s\t.reloc\t., BFD_RELOC_NONE, %s", p.spelling.ending, p.chunkLabel(first))
+	p.directive(".section", string(p.start(first).section))
+	p.directive(p.spelling.directives[4], p.chunkLabel(first)+"-.")
 }
 
 func (p *packer) chunkLabel(first int) string { return p.startLabel(first) + "_chunk" }
@@ -151,7 +151,7 @@ func (p *packer) checkPlaces(function int) error {
 		previousOffset = record.Offset.Value
 		if record.Offset.Expression != "" {
 			call := p.labels[returnLabel(record)]
-			inOrder = call.end >= previous.end && call.section == previous.section
+			inOrder = call.end >= previous.end && (call.section == previous.section || call.section.identity() == previous.section.identity())
 			previous = call
 		}
 		if !inOrder {
@@ -165,7 +165,7 @@ func (p *packer) checkPlaces(function int) error {
 func (p *packer) chunks() (chunks [][]int) {
 	bySection := map[string]int{}
 	for function := range p.source.Functions {
-		section := p.start(function).section
+		section := p.start(function).section.identity()
 		chunk, known := bySection[section]
 		// Mach-O's linker moves each function by itself.
 		if !known || p.platform == machO || p.start(function).end < p.end(chunks[chunk]) {
@@ -187,34 +187,28 @@ func (p *packer) end(chunk []int) int {
 	return end
 }
 
-func (p *packer) write(encoding *packed.Encoding, chunks [][]int) {
+func (p *packer) write(encoding *packed.Encoding) {
 	p.directive(".section", p.platform.tableSection())
 	if p.platform == machO {
 		p.label("l" + p.prefix) // a distance must start from a symbol
 	}
 	p.label(p.prefix + "_table")
 	p.Bytes(encoding.Table())
-	for _, functions := range chunks {
-		p.directive(".section", p.platform.codeSection(p.start(functions[0]).section, p.startLabel(functions[0])))
-		p.label(p.chunkLabel(functions[0]))
+	for _, functions := range p.chunks() {
+		first := functions[0]
+		p.directive(".section", p.platform.codeSection(p.start(first).section, first))
+		// A chunk must not share a piece of the section with one that the linker may drop.
+		if p.platform == machO && !p.globals.nameChunk(&p.fieldWriter, p.start(first).name) {
+			p.label("l" + p.chunkLabel(first))
+		}
+		p.label(p.chunkLabel(first))
 		encoding.WriteCode(p, functions)
+		if p.platform == elf {
+			p.tieToChunk(first)
+		}
 	}
 	if p.platform == elf && p.isFirst {
 		_, _ = io.WriteString(p.out, strings.ReplaceAll(locatorNote, "\n", p.spelling.ending))
-	}
-}
-
-func (p *packer) label(name string) { fmt.Fprintf(p.out, "%s:%s", name, p.spelling.ending) }
-
-func (p *packer) Bytes(data []byte) {
-	const perLine = 32
-	for part := range slices.Chunk(data, perLine) {
-		p.begin(".byte")
-		for _, b := range part {
-			p.buffer = append(strconv.AppendInt(p.buffer, int64(b), 10), ',')
-		}
-		p.buffer = p.buffer[:len(p.buffer)-1]
-		p.finish()
 	}
 }
 

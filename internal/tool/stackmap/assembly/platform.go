@@ -4,6 +4,7 @@ package assembly
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -43,22 +44,22 @@ func (p platform) tableSection() string {
 	}[p]
 }
 
-// codeSection returns the operands for the chunk of the code at a label, given those of the code's own section.
-func (p platform) codeSection(code, label string) string {
-	operands := splitOperands(code)
+// codeSection returns the operands for the chunk of some code. A number gives each chunk a section of its own.
+func (p platform) codeSection(code section, number int) string {
+	operands := splitOperands(string(code))
 	comdat := slices.Index(operands, "comdat")
 	switch {
 	case p == elf && comdat > 3:
 		return `rs4gc_stackmap,"aG",@progbits,` + operands[comdat-1] + ",comdat"
 	case p == elf:
-		return `rs4gc_stackmap,"ao",@progbits,` + label
+		return `rs4gc_stackmap,"a",@progbits,unique,` + strconv.Itoa(number)
 	case p == coff && len(operands) > 3 && operands[2] != "unique":
 		return p.tableSection() + ",associative," + operands[3]
 	}
 	return p.tableSection()
 }
 
-// locatorNote lets the runtime library find the linked section through the program headers.
+// locatorNote lets the runtime library find the linked section when it cannot read the section headers.
 // The linker keeps one copy, and resolves both distances.
 const locatorNote = `	.section	.note.rs4gc,"aGR",@note,rs4gc.stackmap.note,comdat
 	.p2align	2

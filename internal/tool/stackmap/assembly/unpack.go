@@ -75,6 +75,8 @@ func (a *assembler) layOut(text string, section line) {
 		case l.isLabel():
 			a.addresses[strings.TrimSuffix(l.word, ":")] = int64(len(a.data))
 			continue
+		case isPreamble(l.word):
+			continue
 		case l.word == ".byte":
 			a.appendBytes(l)
 		case l.word == ".uleb128":
