@@ -6,16 +6,14 @@ import (
 	"debug/elf"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/relocatable"
 )
 
-// frameReader is the symbol that a module with frame records needs, so that it does not link with a runtime that would miss them.
-const frameReader = "rs4gc_reads_frame_records"
-
-// dropFrameReader leaves 0 where the object asks for frameReader.
+// dropFrameReader leaves 0 where the object asks for gc.FrameReader.
 func dropFrameReader(file *relocatable.File) (changed bool) {
 	at := slices.IndexFunc(file.Symbols, func(s relocatable.Symbol) bool {
-		return s.Name() == frameReader && s.Section == 0 && s.Special == elf.SHN_UNDEF
+		return s.Name() == gc.FrameReader && s.Section == 0 && s.Special == elf.SHN_UNDEF
 	})
 	if at < 0 {
 		return false

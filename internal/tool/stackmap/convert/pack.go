@@ -1,7 +1,7 @@
 package convert
 
-// Packing turns the section of LLVM's map into the packed map's table, and appends a section for each code
-// chunk. References lead to sections and not to functions, whose symbols may stand for another object's code.
+// Packing turns the section of LLVM's map into the packed map's table, and appends sections for the code
+// chunks. References lead to sections and not to functions, whose symbols may stand for another object's code.
 
 import (
 	"cmp"
@@ -36,10 +36,14 @@ var processors = map[elf.Machine]relocationTypes{
 type packer struct {
 	file  *relocatable.File
 	types relocationTypes
+	// table is the section of LLVM's map, and then of the table.
+	table relocatable.SectionIndex
 	// functions are those of all the maps. Each one's Start is its offset in its section of code.
 	functions []stackmap.Function
 	// byCode has the indexes of the functions in each section.
 	byCode map[relocatable.SectionIndex][]int
+	// byGroup has the section that the chunks of a group share, since the linker keeps or drops it whole.
+	byGroup map[relocatable.SectionIndex]relocatable.SectionIndex
 	// sectionSymbols has a symbol for the start of some sections.
 	sectionSymbols map[relocatable.SectionIndex]relocatable.SymbolIndex
 }
@@ -55,8 +59,8 @@ func pack(file *relocatable.File, sections []mapSection) (changed bool, err erro
 	if len(sections) > 1 || file.Sections[sections[0].index].Group != 0 {
 		return false, errors.New("its stack map is in several sections or in a group, which llc's never is; convert the object that llc wrote")
 	}
-	table := sections[0].index
-	for range references(file, table) {
+	p.table = sections[0].index
+	for range references(file, p.table) {
 		return false, errors.New("something in it refers to LLVM's stack map, which packing removes; use --to=llvm, or find the map through the runtime library")
 	}
 	if err := p.place(sections[0]); err != nil {
@@ -67,9 +71,9 @@ func pack(file *relocatable.File, sections []mapSection) (changed bool, err erro
 		return false, err
 	}
 	wasPacked := hasPackedMap(file)
-	p.replaceWithTable(table, encoding.Table())
+	p.replaceWithTable(encoding.Table())
 	for _, code := range slices.Sorted(maps.Keys(p.byCode)) {
-		p.addChunk(encoding, table, code)
+		p.addChunk(encoding, code)
 	}
 	if !wasPacked {
 		p.addNote()
@@ -82,7 +86,10 @@ func newPacker(file *relocatable.File) (*packer, error) {
 	if !isKnown || file.Machine == elf.EM_AARCH64 && file.WordSize == 4 {
 		return nil, fmt.Errorf("it is for the processor %v, and only objects for x86-64 and 64-bit AArch64 can be packed; pack the assembly that llc -filetype=asm writes", file.Machine)
 	}
-	p := &packer{file: file, types: types, byCode: map[relocatable.SectionIndex][]int{}, sectionSymbols: map[relocatable.SectionIndex]relocatable.SymbolIndex{}}
+	p := &packer{
+		file: file, types: types, byCode: map[relocatable.SectionIndex][]int{},
+		byGroup: map[relocatable.SectionIndex]relocatable.SectionIndex{}, sectionSymbols: map[relocatable.SectionIndex]relocatable.SymbolIndex{},
+	}
 	for i, s := range file.Symbols {
 		if s.Type == elf.STT_SECTION && s.Binding == elf.STB_LOCAL && s.Value == 0 {
 			p.sectionSymbols[s.Section] = relocatable.SymbolIndex(i)
@@ -132,7 +139,10 @@ func (p *packer) placeFunction(f stackmap.Function, r relocatable.Relocation, po
 	if code.Type != elf.SHT_PROGBITS || code.Flags&elf.SHF_EXECINSTR == 0 {
 		return diag.Errorf(pos, "this function is not among the object's code; convert the object that llc wrote")
 	}
-	f.Start.Value += symbol.Value + uint64(r.Addend) // of which one of the first and the last is 0
+	if !p.file.StatesAddends(symbol.Section) || !p.file.StatesAddends(p.table) {
+		return errors.New("it has relocations without addends, which packing does not support; pack its assembly instead")
+	}
+	f.Start.Value = symbol.Value + uint64(r.Addend)
 	byOffset := func(a, b stackmap.Record) int { return cmp.Compare(a.Offset.Value, b.Offset.Value) }
 	if !slices.IsSortedFunc(f.Records, byOffset) {
 		return diag.Errorf(pos, "the calls of this function are not in the order of their addresses")
@@ -160,27 +170,33 @@ func (p *packer) sectionSymbol(section relocatable.SectionIndex) relocatable.Sym
 	return p.sectionSymbols[section]
 }
 
-func (p *packer) replaceWithTable(index relocatable.SectionIndex, table []byte) {
-	p.file.RenameSection(index, packedSection)
-	p.file.SetRelocations(index, nil)
-	section := p.file.Sections[index]
+func (p *packer) replaceWithTable(table []byte) {
+	p.file.RenameSection(p.table, packedSection)
+	p.file.SetRelocations(p.table, nil)
+	section := p.file.Sections[p.table]
 	section.Flags, section.Align, section.Data = elf.SHF_ALLOC|relocatable.Retain, 1, table
 	for i := range p.file.Symbols {
-		if symbol := &p.file.Symbols[i]; symbol.Section == index && symbol.Type != elf.STT_SECTION {
+		if symbol := &p.file.Symbols[i]; symbol.Section == p.table && symbol.Type != elf.STT_SECTION {
 			symbol.IsRemoved = true
 		}
 	}
 }
 
 // addChunk adds the chunk of a section of code, which the linker keeps for as long as that code.
-func (p *packer) addChunk(encoding *packed.Encoding, table, code relocatable.SectionIndex) {
-	chunk := &chunkWriter{packer: p, table: p.sectionSymbol(table), code: p.sectionSymbol(code)}
-	encoding.WriteCode(chunk, p.byCode[code])
+func (p *packer) addChunk(encoding *packed.Encoding, code relocatable.SectionIndex) {
 	section := p.file.Sections[code]
-	index := p.file.AddSection(packedSection, relocatable.Section{Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC, Align: 1, Data: chunk.data, Group: section.Group})
-	p.file.SetRelocations(index, chunk.relocations)
+	index := p.byGroup[section.Group]
+	if index == 0 || section.Group == 0 {
+		index = p.file.AddSection(packedSection, relocatable.Section{Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC, Align: 1, Group: section.Group})
+		p.byGroup[section.Group] = index
+	}
+	chunks := p.file.Sections[index]
 	// The code ends in a reference to its chunk. That also keeps a linker from folding it with equal code (--icf), whose roots may be others.
-	tie := relocatable.Relocation{Offset: uint64(len(section.Data)), Symbol: p.sectionSymbol(index), Type: p.types.distance}
+	tie := relocatable.Relocation{Offset: uint64(len(section.Data)), Symbol: p.sectionSymbol(index), Type: p.types.distance, Addend: int64(len(chunks.Data))}
+	out := &chunkWriter{packer: p, code: code, data: chunks.Data, relocations: p.file.Relocations(index)}
+	encoding.WriteCode(out, p.byCode[code])
+	chunks.Data = out.data
+	p.file.SetRelocations(index, out.relocations)
 	section.Data = p.file.Append(section.Data, distanceSize, 0)
 	p.file.SetRelocations(code, append(p.file.Relocations(code), tie))
 }
@@ -188,7 +204,7 @@ func (p *packer) addChunk(encoding *packed.Encoding, table, code relocatable.Sec
 // A chunkWriter is the packed.Sink for one section of code.
 type chunkWriter struct {
 	*packer
-	table, code relocatable.SymbolIndex
+	code        relocatable.SectionIndex
 	data        []byte
 	relocations []relocatable.Relocation
 }
@@ -212,8 +228,8 @@ func (w *chunkWriter) Distance(from, to packed.Place) {
 	w.data = binary.AppendUvarint(w.data, w.offset(to)-w.offset(from))
 }
 
-func (w *chunkWriter) refer(symbol relocatable.SymbolIndex, offset uint64) {
-	w.relocations = append(w.relocations, relocatable.Relocation{Offset: uint64(len(w.data)), Symbol: symbol, Type: w.types.distance, Addend: int64(offset)})
+func (w *chunkWriter) refer(to relocatable.SectionIndex, offset uint64) {
+	w.relocations = append(w.relocations, relocatable.Relocation{Offset: uint64(len(w.data)), Symbol: w.sectionSymbol(to), Type: w.types.distance, Addend: int64(offset)})
 	w.data = w.file.Append(w.data, distanceSize, 0)
 }
 

@@ -34,7 +34,7 @@ func (f *File) readHeader(data []byte) (offset, count uint64, err error) {
 	copy(f.identity[:], data)
 	class, order := elf.Class(f.identity[elf.EI_CLASS]), elf.Data(f.identity[elf.EI_DATA])
 	if !Is(data) || class != elf.ELFCLASS32 && class != elf.ELFCLASS64 || order != elf.ELFDATA2LSB && order != elf.ELFDATA2MSB {
-		return 0, 0, Damaged("it does not start as an ELF file does")
+		return 0, 0, damaged("it does not start as an ELF file does")
 	}
 	f.Encoding = EncodingOf(class, order)
 	in := f.Cursor(data)
@@ -54,7 +54,7 @@ func (f *File) readHeader(data []byte) (offset, count uint64, err error) {
 	case f.Machine == elf.EM_MIPS:
 		err = errors.New("it is for MIPS, whose relocations rs4gc does not read")
 	case headerSize != uint64(f.sectionHeaderSize()):
-		err = Damaged("its section headers have %d bytes each", headerSize)
+		err = damaged("its section headers have %d bytes each", headerSize)
 	}
 	return offset, count, err
 }
@@ -91,7 +91,7 @@ func (f *File) readSections(data []byte) error {
 			return cutShort(data)
 		}
 		if total += len(s.Data); total > len(data) {
-			return Damaged("its sections overlap")
+			return damaged("its sections overlap")
 		}
 		f.Sections = append(f.Sections, s)
 	}
@@ -109,7 +109,7 @@ type stringTable string
 
 func (f *File) stringTable(index SectionIndex) (stringTable, error) {
 	if !f.hasSection(index) || f.Sections[index].Type != elf.SHT_STRTAB {
-		return "", Damaged("section %d is not a table of names", index)
+		return "", damaged("section %d is not a table of names", index)
 	}
 	return stringTable(f.Sections[index].Data), nil
 }
@@ -122,7 +122,7 @@ func (t stringTable) resolve(n *name) error {
 	// Names may share their ends, so reading each whole could take quadratic time.
 	const longest = 256
 	if uint64(n.offset) >= uint64(len(t)) {
-		return Damaged("a name lies outside its table")
+		return damaged("a name lies outside its table")
 	}
 	rest := string(t[n.offset:])
 	n.text, _, _ = strings.Cut(rest[:min(len(rest), longest)], "\x00")
@@ -131,13 +131,12 @@ func (t stringTable) resolve(n *name) error {
 
 func (f *File) readSymbols([]byte) error {
 	for i, s := range f.Sections {
-		switch s.Type {
-		case elf.SHT_SYMTAB:
-			if f.symbolTable != 0 {
-				return Damaged("it has two tables of symbols")
-			}
+		switch {
+		case s.Type == elf.SHT_SYMTAB && f.symbolTable != 0, s.Type == elf.SHT_SYMTAB_SHNDX && f.extendedIndexes != 0:
+			return damaged("it has two tables of symbols")
+		case s.Type == elf.SHT_SYMTAB:
 			f.symbolTable = SectionIndex(i)
-		case elf.SHT_SYMTAB_SHNDX:
+		case s.Type == elf.SHT_SYMTAB_SHNDX:
 			f.extendedIndexes = SectionIndex(i)
 		}
 	}
@@ -150,7 +149,7 @@ func (f *File) readSymbols([]byte) error {
 		return err
 	}
 	if len(table.Data) == 0 || len(table.Data)%f.symbolSize() != 0 {
-		return Damaged("its table of symbols is cut short")
+		return damaged("its table of symbols is cut short")
 	}
 	f.Symbols = make([]Symbol, len(table.Data)/f.symbolSize())
 	in, extended := f.Cursor(table.Data), f.Cursor(f.Sections[f.extendedIndexes].Data)
@@ -174,7 +173,7 @@ func (f *File) readSymbols([]byte) error {
 			s.Section = SectionIndex(short)
 		}
 		if short != elf.SHN_UNDEF && !f.hasSection(s.Section) {
-			return Damaged("symbol %d is in a section that the file does not have", i)
+			return damaged("symbol %d is in a section that the file does not have", i)
 		}
 		if err := names.resolve(&s.name); err != nil {
 			return err
@@ -206,7 +205,7 @@ func (f *File) readReferences([]byte) (err error) {
 
 func (f *File) checkSymbol(index uint64, user *Section) error {
 	if index >= uint64(len(f.Symbols)) {
-		return Damaged("its section %s names symbol %d, and there are %d", diag.Printable(user.Name()), index, len(f.Symbols))
+		return damaged("its section %s names symbol %d, and there are %d", diag.Printable(user.Name()), index, len(f.Symbols))
 	}
 	return nil
 }
@@ -214,7 +213,7 @@ func (f *File) checkSymbol(index uint64, user *Section) error {
 func (f *File) readRelocations(index SectionIndex) (err error) {
 	table := f.Sections[index]
 	if !f.hasSection(SectionIndex(table.info)) {
-		return Damaged("its relocations %s are for no section", diag.Printable(table.Name()))
+		return damaged("its relocations %s are for no section", diag.Printable(table.Name()))
 	}
 	target := f.Sections[table.info]
 	if target.relocations != 0 {
@@ -240,12 +239,12 @@ func (f *File) readGroup(index SectionIndex) error {
 	for in.More() {
 		member := SectionIndex(in.Uint(4))
 		if !f.hasSection(member) {
-			return Damaged("group %d has a section that the file does not have", index)
+			return damaged("group %d has a section that the file does not have", index)
 		}
 		f.Sections[member].Group, group.members = index, append(group.members, member)
 	}
 	if in.Err() != nil {
-		return Damaged("group %d is cut short", index)
+		return damaged("group %d is cut short", index)
 	}
 	return f.checkSymbol(uint64(group.info), group)
 }

@@ -149,6 +149,11 @@ func (f *File) Relocations(index SectionIndex) []Relocation {
 	return f.Sections[f.Sections[index].relocations].entries
 }
 
+// StatesAddends reports whether a section's relocations have addends, as new ones do. Otherwise those are in its data.
+func (f *File) StatesAddends(index SectionIndex) bool {
+	return f.Sections[f.Sections[index].relocations].Type != elf.SHT_REL
+}
+
 // SetRelocations replaces those of a section.
 func (f *File) SetRelocations(index SectionIndex, entries []Relocation) {
 	s := f.Sections[index]
@@ -161,7 +166,7 @@ func (f *File) SetRelocations(index SectionIndex, entries []Relocation) {
 	f.Sections[s.relocations].entries = entries
 }
 
-// Damaged returns the error for a file that breaks the rules of its format.
-func Damaged(format string, args ...any) error {
+// damaged returns the error for a file that breaks the rules of its format.
+func damaged(format string, args ...any) error {
 	return fmt.Errorf("it is damaged: "+format, args...)
 }

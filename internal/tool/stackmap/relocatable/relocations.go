@@ -42,7 +42,7 @@ func (e Encoding) DecodeRelocations(kind elf.SectionType, data []byte) (entries 
 		entries = e.decodePlain(in, HasAddends(kind))
 	}
 	if in.Err() != nil {
-		return nil, Damaged("a table of relocations is cut short")
+		return nil, damaged("a table of relocations is cut short")
 	}
 	return entries, err
 }
