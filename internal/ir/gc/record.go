@@ -1,12 +1,13 @@
 package gc
 
-// This file reads the frame record of a statepoint, as docs/frame-record.md describes it.
+// This file reads and writes the frame record of a statepoint, as docs/frame-record.md describes it.
 
 import (
 	"errors"
 	"fmt"
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
@@ -47,6 +48,27 @@ type Region struct {
 
 // End returns the distance from Start to the end of the last word.
 func (r Region) End() int64 { return r.Offset + (r.Count-1)*r.Stride + r.Words*r.Size }
+
+// VersionFor returns the first version that can spell the regions.
+func VersionFor(regions []Region) RecordVersion {
+	if slices.ContainsFunc(regions, func(r Region) bool { return r.Offset != 0 || r.Count != 1 }) {
+		return RepeatedRegions
+	}
+	return PlainRegions
+}
+
+// AppendOperands spells the region.
+func (r Region) AppendOperands(f *ir.Func, operands []ir.Value, version RecordVersion) []ir.Value {
+	operands = append(operands, r.Start)
+	if version == RepeatedRegions {
+		operands = append(operands, f.Index(int(r.Offset)), f.Index(int(r.Count)), f.Index(int(r.Stride)))
+	}
+	operands = append(operands, f.Index(int(r.Words<<8|r.Size)))
+	for _, mask := range r.Live {
+		operands = append(operands, f.Int(ir.I64, int64(mask)))
+	}
+	return operands
+}
 
 // A Mask is a set of words, by index.
 type Mask []uint64

@@ -78,7 +78,7 @@ func (y *tally) report(t *testing.T, refusedPercent int) {
 }
 
 // awaited are the features that the rewrite does not handle yet, and that only -features turns on.
-const awaited = progen.UndefinedPointers | progen.DeclaredNumbers | progen.TaggedIntegers | progen.Refusable
+const awaited = progen.LargeObjects | progen.UndefinedPointers | progen.DeclaredNumbers | progen.TaggedIntegers | progen.Refusable
 
 func TestGeneratedPrograms(t *testing.T) {
 	tools := newToolchain(t)

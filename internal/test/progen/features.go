@@ -83,6 +83,8 @@ const (
 	AgeTests
 	// HiddenWords are sentinels in stack objects, and va_arg after a safepoint. They are always refused.
 	HiddenWords
+	// LargeObjects are Escapes that need the second version of the frame record.
+	LargeObjects
 )
 
 // TagFlag describes TaggedIntegers to rs4gc.
@@ -99,7 +101,7 @@ const (
 	// NeedFrame is what runs right with frame roots alone.
 	NeedFrame = Escapes | CxxExceptions | Setjmp
 	// Ordinary is what front ends commonly write beyond Lawful, and must run right with no option.
-	Ordinary = FrameLayouts | TailCalls | FoldedConstants | UndefinedPointers | DeclaredNumbers
+	Ordinary = FrameLayouts | TailCalls | FoldedConstants | UndefinedPointers | DeclaredNumbers | LargeObjects
 	// Refusable is what they commonly write, and may be refused.
 	Refusable = AgeTests | HiddenWords
 	// Fragile is what opt often makes unlawful, by moving an address across a safepoint.
@@ -113,7 +115,7 @@ var featureNames = [...]string{
 	"raw-merges", "base-queries", "unwinding", "struct-pads", "deopt", "lifetimes",
 	"relays", "vector-calls", "records", "wide-integers", "word-copies", "brief-escapes", "brief-addresses", "non-objects",
 	"escapes", "cxx-exceptions", "setjmp", "disguises", "mistakes",
-	"frame-layouts", "tail-calls", "folded-constants", "undefined-pointers", "declared-numbers", "tagged-integers", "age-tests", "hidden-words",
+	"frame-layouts", "tail-calls", "folded-constants", "undefined-pointers", "declared-numbers", "tagged-integers", "age-tests", "hidden-words", "large-objects",
 }
 
 var namedSets = map[string]Features{"llvm": RightInLLVM, "all": All, "lawful": Lawful, "need-frame": NeedFrame, "ordinary": Ordinary, "refusable": Refusable}

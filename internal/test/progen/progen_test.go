@@ -58,6 +58,7 @@ func TestFeaturesSwitchOnAndOff(t *testing.T) {
 		UndefinedPointers: {`\.optional\(.* undef`, `ret \S+ \S+ poison`, `\.half\(`},
 		DeclaredNumbers:   {`llvm\.annotation`},
 		TaggedIntegers:    {`i64 41 to`, `ashr`},
+		LargeObjects:      {`\[9000 x i8\]`},
 		AgeTests:          {`@boundary`},
 		HiddenWords:       {`va_arg`, `i64 2 to`},
 	})

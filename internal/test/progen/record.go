@@ -349,3 +349,28 @@ func (p *program) writeMake(out *strings.Builder) {
 		f.maybePoll()
 	})
 }
+
+// largeObject keeps pointers in a header and in an array far behind it, among plain data.
+func (f *function) largeObject() {
+	const elements = 12
+	typ := fmt.Sprintf("{ %s, [9000 x i8], [%d x { %[1]s, [125 x i64], %[1]s }] }", ref, elements)
+	object, hasLifetime := f.alloca("%s", typ), f.has(Lifetimes) && !f.oneIn(3)
+	if hasLifetime {
+		f.emit("call void @llvm.lifetime.start.p0(ptr %s)", object)
+	}
+	member := func(path string) string {
+		return f.assign("getelementptr %s, ptr %s, i64 0, i32 2, i64 %d, %s", typ, object, pick(f.program, 0, f.below(elements), elements-1), path)
+	}
+	cells, number := []string{object, member("i32 0"), member("i32 2")}, member("i32 1, i64 0")
+	f.emit("store %s, ptr %s", f.some(word, anyPointers), number)
+	for _, cell := range cells {
+		f.emit("call void @set_before_poll(ptr %s, %s) noinline", cell, f.some(pointer, basesOnly))
+	}
+	for _, cell := range cells {
+		f.observe(value{pointer, f.assign("load %s, ptr %s", ref, cell), noOffset})
+	}
+	f.observe(value{word, f.assign("load i64, ptr %s", number), noOffset})
+	if hasLifetime {
+		f.emit("call void @llvm.lifetime.end.p0(ptr %s)", object)
+	}
+}

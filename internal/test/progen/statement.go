@@ -73,6 +73,7 @@ func (f *function) statement() {
 		{6, TaggedIntegers, f.taggedInteger},
 		{3, AgeTests, f.testAge},
 		{3, HiddenWords, f.hiddenWord},
+		{1, LargeObjects | Escapes, f.largeObject},
 	})
 	// Many values are left to chance, so that their first use can be far away.
 	if n := len(f.block.values); n > known && f.oneIn(3) {

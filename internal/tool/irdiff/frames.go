@@ -99,17 +99,17 @@ func (c *comparison) checkRecords(x, y ir.Value) {
 func (c *comparison) checkRegions(s *side, call, otherCall ir.Value) {
 	other := c.other(s)
 	type key struct {
-		start int32
-		size  int64
+		start                       int32
+		size, offset, count, stride int64
 	}
 	others := map[key][]gc.Region{}
 	for _, region := range other.frames.records[otherCall].Regions {
-		if k := (key{other.id(region.Start), region.Size}); k.start != 0 {
+		if k := (key{other.id(region.Start), region.Size, region.Offset, region.Count, region.Stride}); k.start != 0 {
 			others[k] = append(others[k], region)
 		}
 	}
 	for _, region := range s.frames.records[call].Regions {
-		k, name := key{s.id(region.Start), region.Size}, s.f.Describe(region.Start)
+		k, name := key{s.id(region.Start), region.Size, region.Offset, region.Count, region.Stride}, s.f.Describe(region.Start)
 		var counterpart gc.Region
 		if len(others[k]) > 0 {
 			counterpart, others[k] = others[k][0], others[k][1:]

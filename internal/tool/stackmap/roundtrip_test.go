@@ -193,6 +193,8 @@ func sampleFile(tb testing.TB, name string) []byte {
 func FuzzAssembly(f *testing.F) {
 	f.Add(string(sampleFile(f, "frame-v1.s")))
 	f.Add(string(sampleFile(f, "packed-v1.s")))
+	f.Add(string(sampleFile(f, "frame-v2.s")))
+	f.Add(string(sampleFile(f, "packed-v2.s")))
 	f.Fuzz(func(t *testing.T, text string) {
 		before, err := mapsOf(text)
 		if err != nil {

@@ -62,6 +62,9 @@ func (m *Map) Expanded() (expanded *Map, changed bool, err error) {
 	expanded = &Map{Functions: slices.Clone(m.Functions)}
 	runSlots := 0
 	for i := range expanded.Functions {
+		if err := m.Functions[i].CheckNotOutlined(); err != nil {
+			return nil, false, err
+		}
 		records := slices.Clone(m.Functions[i].Records)
 		for j := range records {
 			record := &records[j]

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
@@ -62,6 +63,19 @@ type Function struct {
 	Start     Number
 	FrameSize uint64
 	Records   []Record
+}
+
+// CheckNotOutlined refuses a function that llc's outliner made, if it has roots. They are in the frame of its caller.
+func (f *Function) CheckNotOutlined() error {
+	if !strings.HasPrefix(strings.TrimPrefix(f.Start.Expression, "_"), "OUTLINED_FUNCTION_") {
+		return nil
+	}
+	for _, r := range f.Records {
+		if slices.ContainsFunc(r.Locations, func(l Location) bool { return l.Kind == Direct || l.Kind == Indirect }) {
+			return diag.Errorf(r.Pos, `llc has outlined this statepoint into %s, so a walk may miss its roots; drop -enable-machine-outliner, or give managed functions "nooutline"`, diag.Printable(f.Start.Expression))
+		}
+	}
+	return nil
 }
 
 // A Record describes one statepoint, patchpoint or call of llvm.experimental.stackmap.

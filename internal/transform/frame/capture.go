@@ -8,14 +8,21 @@ import (
 )
 
 // capture lets each region's address escape. That stands as low as it can, so that a path with no safepoint needs no frame.
-func (fr *Frame) capture(objects []Object) {
+func (fr *Frame) capture(fixed [][]wordSet) {
 	f := fr.f
-	for _, object := range objects {
-		point := f.First(f.Entry())
-		if f.Op(object.Memory) == ir.OpAlloca {
-			point = f.Next(object.Memory)
+	for _, words := range fixed {
+		memory, point := words[0].memory, f.First(f.Entry())
+		if f.Op(memory) == ir.OpAlloca {
+			point = f.Next(memory)
 		}
-		backend.Capture(f.Func, object.Memory, point)
+		backend.Capture(f.Func, memory, point)
+	}
+	for _, object := range fr.Objects {
+		for _, marker := range object.markers {
+			if object.isScoped && f.IsLifetimeStart(marker) {
+				backend.Capture(f.Func, object.Memory, f.Next(marker))
+			}
+		}
 	}
 	for _, a := range fr.areas {
 		var common ir.Block

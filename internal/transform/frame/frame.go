@@ -9,6 +9,8 @@
 //  4. gets the first slot that is free where it is defined (slots.go);
 //  5. is stored and loaded in the coldest blocks that serve (place.go).
 //
+// Stack objects are reported in place: see lifetimes.go for where, and regions.go for how.
+//
 // Every pointer that crosses a collection must be a base by now, and Isolate must have run.
 package frame
 
@@ -53,9 +55,12 @@ type Frame struct {
 	firstArea   area // keeps its memory for the next function
 	// start is the first instruction that the function had, which all new allocas precede.
 	start ir.Value
-	// fixed has the regions of the objects, which are the same at each site.
-	fixed      []ir.Value
-	fixedCount int
+	// fixed has the regions of the objects that every site reports. scoped has, by object, those of
+	// the others, and alive has, by site, the scoped objects to report.
+	fixed   spelledRegions
+	scoped  []spelledRegions
+	alive   [][]int
+	version gc.RecordVersion
 	// shown has, by site, the operands whose bases its statepoint needs at hand.
 	shown      map[int][]shownPointer
 	shownBases map[shownOperand]ir.Value
@@ -75,6 +80,8 @@ type shownPointer struct {
 func Lower(f *gc.Func, request Request) (*Frame, error) {
 	fr := ir.Scratch[Frame](f.Func)
 	fr.f, fr.Request, fr.areas, fr.shown, fr.Waiting = f, request, fr.areas[:0], map[int][]shownPointer{}, nil
+	fr.findScopes()
+	fr.clearObjects()
 	fr.Copies, fr.Stores, fr.Loads, fr.start = fr.Copies[:0], fr.Stores[:0], fr.Loads[:0], f.First(f.Entry())
 	if request.Records {
 		fr.Waiting = make([][]ir.Value, len(request.Sites))
@@ -97,10 +104,9 @@ func Lower(f *gc.Func, request Request) (*Frame, error) {
 		a.finish(f.Func)
 	}
 	fr.indexShown()
-	regions := fr.packObjects()
-	fr.describe(regions)
-	fr.capture(regions)
-	return fr, nil
+	fixed := fr.packObjects(slices.DeleteFunc(slices.Clone(fr.Objects), func(object Object) bool { return object.isScoped }))
+	fr.capture(fixed)
+	return fr, fr.describe(fixed)
 }
 
 // Collections returns the calls after which a pointer in a register is stale, the sites first.

@@ -288,7 +288,7 @@ func TestManyObjectsShareARegion(t *testing.T) {
 }
 
 func TestPackedObjectsKeepTheirAlignment(t *testing.T) {
-	f, lowered := lowerObjects(t, append([]string{"<{ PTR, i8 }>, align 8", "PTR", "PTR, align 64"}, slices.Repeat([]string{"PTR"}, 14)...))
+	f, lowered := lowerObjects(t, append([]string{"<{ PTR, i8 }>, align 8", "{ PTR }, align 16", "PTR, align 64"}, slices.Repeat([]string{"PTR"}, 14)...))
 	f.Expect("%gc.objects = alloca [184 x i8], align 64", "%s1.packed = getelementptr inbounds i8, ptr %gc.objects, i64 16",
 		"%s2.packed = getelementptr inbounds i8, ptr %gc.objects, i64 64")
 	if got := fmt.Sprintf("%x", masks(f, lowered)[0]); got != "[7fff05]" {

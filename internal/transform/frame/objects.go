@@ -12,10 +12,16 @@ import (
 )
 
 // An Object is an alloca or a byval parameter whose pointers the collector updates where they are.
-// They are reported at every safepoint, so they must always be null or an object's start.
+// Wherever it is reported, they must be null or an object's start.
 type Object struct {
 	Memory ir.Value
 	Words  []slots.Cell
+
+	// markers are the starts and ends of its lifetime.
+	markers []ir.Value
+	// startsUnset is false if its words are given to it, as a parameter's are.
+	startsUnset bool
+	isScoped    bool
 }
 
 // Adopt readies the slots that a verdict names, and returns its objects.
@@ -31,32 +37,20 @@ func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Objec
 	}
 	mustCopy := sync.OnceValue(func() bool { return backend.MisplacesByVal(f.Func, sites) })
 	for _, s := range verdict.Objects {
-		object := Object{s.Memory, s.Words(f.Module.Layout)}
+		object := Object{Memory: s.Memory, Words: s.Words(f.Module.Layout), startsUnset: s.Passing == slots.Alloca}
 		if s.Passing == slots.ByVal && mustCopy() {
 			object.Memory = copyParameter(f.Func, s)
 		}
-		objects = append(objects, object)
 		if s.Passing == slots.Alloca {
 			widest := slices.MaxFunc(object.Words, func(a, b slots.Cell) int { return cmp.Compare(a.Size, b.Size) })
 			f.SetAlign(s.Memory, max(f.Align(s.Memory), f.DefaultAlign(s.Memory), uint64(widest.Size)))
 		}
 		for _, a := range s.Accesses {
-			if f.Intrinsic(a.Instr) != ir.Lifetime {
-				continue
+			if f.Intrinsic(a.Instr) == ir.Lifetime {
+				object.markers = append(object.markers, a.Instr)
 			}
-			if a.IsExact && !f.IsLifetimeStart(a.Instr) {
-				setNull(f.Func, s.Memory, object.Words, a.Instr)
-			}
-			f.Remove(a.Instr) // the back end would let another slot share the memory
 		}
-		if s.Passing == slots.Alloca {
-			top := f.First(f.Entry())
-			if top != s.Memory {
-				f.Unlink(s.Memory)
-				f.InsertBefore(s.Memory, top)
-			}
-			setNull(f.Func, s.Memory, object.Words, f.Next(s.Memory))
-		}
+		objects = append(objects, object)
 	}
 	return objects
 }
@@ -91,7 +85,7 @@ func (fr *Frame) newObject(v ir.Value) ir.Value {
 	memory := fr.newAlloca(typ)
 	f.NameAfter(memory, v, ".root", "gc.root")
 	whole := slots.Slot{Cells: []slots.Cell{{Size: int64(f.Module.Layout.StoreSize(typ)), Type: typ}}}
-	object := Object{memory, whole.Words(f.Module.Layout)}
+	object := Object{Memory: memory, Words: whole.Words(f.Module.Layout)}
 	setNull(f.Func, memory, object.Words, f.Next(memory))
 	fr.Objects = append(fr.Objects, object)
 	return memory

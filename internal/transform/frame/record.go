@@ -5,39 +5,65 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
-	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
 // docs/frame-record.md describes the operands that are made here.
 
-func appendRegion(f *ir.Func, record []ir.Value, memory ir.Value, words int, size int64, masks []uint64) []ir.Value {
-	record = append(record, memory, f.Index(words<<8|int(size)))
-	for _, mask := range masks {
-		record = append(record, f.Int(ir.I64, int64(mask)))
-	}
-	return record
+// mostOperands bounds those of the objects at one site. llc crashes on a call that has 32,768.
+const mostOperands = 30000
+
+// spelledRegions are the operands of some regions.
+type spelledRegions struct {
+	operands []ir.Value
+	count    int
 }
 
-// describe makes a region for each width of pointer in each object.
-func (fr *Frame) describe(objects []Object) {
-	fr.fixed, fr.fixedCount = nil, 0
-	for _, object := range objects {
-		for rest := slices.Clone(object.Words); len(rest) > 0; fr.fixedCount++ {
-			size, words := rest[0].Size, 0
-			var masks []uint64
-			for _, word := range rest {
-				if index := int(word.Offset / size); word.Size == size {
-					words, masks = index+1, dense.Extend(masks, index/64+1)
-					masks[index/64] |= 1 << (index % 64)
-				}
-			}
-			fr.fixed = appendRegion(fr.f.Func, fr.fixed, object.Memory, words, size, masks)
-			rest = slices.DeleteFunc(rest, func(word slots.Cell) bool { return word.Size == size })
+func (fr *Frame) spell(regions []gc.Region) spelledRegions {
+	spelled := spelledRegions{count: len(regions)}
+	for _, r := range regions {
+		spelled.operands = r.AppendOperands(fr.f.Func, spelled.operands, fr.version)
+	}
+	return spelled
+}
+
+// describe makes the regions of the objects, in the first version of the record if that will do for all.
+func (fr *Frame) describe(fixed [][]wordSet) error {
+	always, scoped := regionsOf(slices.Concat(fixed...)), make([][]gc.Region, len(fr.Objects))
+	fr.version = gc.VersionFor(always)
+	for i, object := range fr.Objects {
+		if object.isScoped {
+			scoped[i] = regionsOf(addWords(nil, object.Memory, 0, object))
+			fr.version = max(fr.version, gc.VersionFor(scoped[i]))
 		}
 	}
+	fr.fixed, fr.scoped = fr.spell(always), fr.scoped[:0]
+	for _, regions := range scoped {
+		fr.scoped = append(fr.scoped, fr.spell(regions))
+	}
+	for site, call := range fr.Sites {
+		operands := len(fr.fixed.operands)
+		for _, i := range fr.aliveAt(site) {
+			operands += len(fr.scoped[i].operands)
+		}
+		if operands > mostOperands {
+			return fr.f.Errorf(call, "the stack objects at %s need %d operands in its frame record, and the limit is %d; give them lifetime markers, or keep them in the heap",
+				fr.f.DescribeCall(call), operands, mostOperands)
+		}
+	}
+	return nil
 }
+
+func (fr *Frame) aliveAt(site int) []int {
+	if fr.alive == nil {
+		return nil
+	}
+	return fr.alive[site]
+}
+
+// Version implements statepoint.Roots.
+func (fr *Frame) Version() gc.RecordVersion { return fr.version }
 
 // liveMasks returns the masks of a site, up to the last that has a bit set.
 func (a *area) liveMasks(site int) []uint64 {
@@ -52,11 +78,15 @@ func (a *area) liveMasks(site int) []uint64 {
 func (fr *Frame) AppendRegions(record []ir.Value, site int) (_ []ir.Value, regions int) {
 	for _, a := range fr.areas {
 		if masks := a.liveMasks(site); len(masks) > 0 {
-			record = appendRegion(fr.f.Func, record, a.memory, min(a.words, 64*len(masks)), a.size, masks)
+			region := gc.Region{Start: a.memory, Count: 1, Words: int64(min(a.words, 64*len(masks))), Size: a.size, Live: masks}
+			record = region.AppendOperands(fr.f.Func, record, fr.version)
 			regions++
 		}
 	}
-	return append(record, fr.fixed...), regions + fr.fixedCount
+	for _, i := range fr.aliveAt(site) {
+		record, regions = append(record, fr.scoped[i].operands...), regions+fr.scoped[i].count
+	}
+	return append(record, fr.fixed.operands...), regions + fr.fixed.count
 }
 
 // Listed implements statepoint.Roots. The runtime must be given the new value of each deopt operand.

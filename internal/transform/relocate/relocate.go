@@ -4,6 +4,7 @@ package relocate
 import (
 	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/recompute"
 	"github.com/rs4gc/rs4gc/internal/transform/ssarepair"
@@ -24,6 +25,9 @@ func (r Roots) BaseOf(_ int, v ir.Value) ir.Value { return r.Bases.Of(v) }
 
 // AppendRegions implements statepoint.Roots.
 func (Roots) AppendRegions(record []ir.Value, _ int) (_ []ir.Value, regions int) { return record, 0 }
+
+// Version implements statepoint.Roots.
+func (Roots) Version() gc.RecordVersion { return gc.PlainRegions }
 
 // Repair makes every use of a pointer see its latest relocation or clone. With clobber, each
 // variable is set to null just after each statepoint that does not relocate or clone it.

@@ -24,6 +24,8 @@ type Roots interface {
 	BaseOf(site int, v ir.Value) ir.Value
 	// AppendRegions appends the regions of a frame record, and says how many there are.
 	AppendRegions(record []ir.Value, site int) (_ []ir.Value, regions int)
+	// Version is that in which the regions are spelled.
+	Version() gc.RecordVersion
 }
 
 // Inserted is what Insert has made. Nothing uses the relocates yet.
@@ -191,7 +193,7 @@ func (r *builder) addBundles(site ir.Value, live []ir.Value) {
 	record, regions := r.roots.AppendRegions(append(r.regions[:0], r.args[ir.StatepointID], 0), r.site)
 	r.regions, r.sites = record, append(r.sites, backend.Site{Call: site, Listed: live, HasRegions: regions > 0})
 	if regions > 0 {
-		record[1], r.args[ir.StatepointID] = f.Index(regions), f.Int(ir.I64, gc.PlainRegions.ID())
+		record[1], r.args[ir.StatepointID] = f.Index(regions), f.Int(ir.I64, r.roots.Version().ID())
 		add("deopt", append(record, deopt...))
 	} else if hasDeopt {
 		add("deopt", deopt)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/test/irtest"
 	"github.com/rs4gc/rs4gc/internal/transform/statepoint"
 )
@@ -16,6 +17,7 @@ type sameRoots struct {
 
 func (r sameRoots) Listed(int) []ir.Value           { return []ir.Value{r.pointer} }
 func (sameRoots) BaseOf(_ int, v ir.Value) ir.Value { return v }
+func (sameRoots) Version() gc.RecordVersion         { return gc.PlainRegions }
 func (r sameRoots) AppendRegions(record []ir.Value, _ int) ([]ir.Value, int) {
 	return append(record, r.region...), min(len(r.region), 1)
 }

@@ -31,6 +31,9 @@ func Encode(m *stackmap.Map) (*Encoding, error) {
 	e := &Encoding{source: m, sites: make([][]site, len(m.Functions))}
 	e.repeats = hasRuns(m)
 	for f, function := range m.Functions {
+		if err := function.CheckNotOutlined(); err != nil {
+			return nil, err
+		}
 		for _, record := range function.Records {
 			if record.ID == math.MaxUint64 && len(record.Locations) == 0 {
 				return nil, diag.Errorf(record.Pos, "llc left this record empty, as it does when a call has more than %d locations; use --roots=frame", stackmap.MaxLocations)
