@@ -14,7 +14,7 @@ func (f *File) WriteLLVM(out io.Writer) error {
 	}
 	copied := 0
 	for _, located := range f.maps {
-		expanded, changed, err := located.Map.Expanded()
+		expanded, changed, err := located.Expanded()
 		if err != nil {
 			return err
 		}
