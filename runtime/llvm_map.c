@@ -1,11 +1,11 @@
 // Reads version 3 of LLVM's stack map, and the frame records in it: see docs/frame-record.md.
-#include "rs4gc_internal.h"
+#include "rs4gc_maps.h"
 
 enum { VERSION = 3, FUNCTION_SIZE = 24, CONSTANT_SIZE = 8, LOCATION_SIZE = 12, LIVE_OUT_SIZE = 4 };
 enum { CONSTANT_INDEX = 5 };
 // A statepoint's locations start with its calling convention, flags and number of deopt values.
 enum { HEADER = 3, MAX_CONVENTION = 1023, MAX_FLAGS = 3 };
-enum { FRAME_VERSION = 1, FIRST_REGION = HEADER + 2 };
+enum { LAST_FRAME_VERSION = 2, FIRST_REGION = HEADER + 2 };
 static const uint64_t FRAME_MARK = 0x727334676346; // "rs4gcF", above the version's 16 bits
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
   const uint8_t *locations, *constants;
 } Record;
 
-static Location location(Reader *in, const Record *record, uint64_t index) {
+static inline Location location(Input *in, const Record *record, uint64_t index) {
   Location l = {CONSTANT, CONSTANT_SIZE, 0, 0};
   if (!check(in, index < record->count))
     return l;
@@ -30,7 +30,7 @@ static Location location(Reader *in, const Record *record, uint64_t index) {
 static bool is_count(Location l, uint64_t limit) { return l.kind == CONSTANT && (uint64_t)l.value <= limit; }
 
 // Nothing but its shape tells a statepoint's record from a patchpoint's.
-static bool is_statepoint(Reader *in, const Record *record) {
+static bool is_statepoint(Input *in, const Record *record) {
   if (record->count < HEADER || !is_count(location(in, record, 0), MAX_CONVENTION) ||
       !is_count(location(in, record, 1), MAX_FLAGS) || !is_count(location(in, record, 2), record->count - HEADER))
     return false;
@@ -38,7 +38,7 @@ static bool is_statepoint(Reader *in, const Record *record) {
   return after_deopt % 2 == 0 || location(in, record, record->count - 1).kind == DIRECT;
 }
 
-static bool is_frame(Reader *in, const Record *record) {
+static bool is_frame(Input *in, const Record *record) {
   if (record->id >> 16 == FRAME_MARK)
     return true;
   // llc 15 and 16 keep only an id's low 32 bits, which are too few to go by alone.
@@ -47,31 +47,50 @@ static bool is_frame(Reader *in, const Record *record) {
          location(in, record, FIRST_REGION - 2).kind == CONSTANT;
 }
 
-static uint64_t constant(Reader *in, const Record *record, uint64_t index) {
+static uint64_t constant(Input *in, const Record *record, uint64_t index) {
   Location l = location(in, record, index);
   return check(in, l.kind == CONSTANT) ? (uint64_t)l.value : 0;
 }
 
-static void add_regions(Reader *in, const Record *record, uint64_t deopt_end) {
-  if ((record->id & 0xffff) != FRAME_VERSION)
-    rs4gc_fail(in, RS4GC_UNKNOWN_VERSION);
-  uint64_t next = FIRST_REGION, regions = constant(in, record, FIRST_REGION - 1);
-  for (check(in, regions > 0); regions > 0 && !in->error; regions--) {
-    Location start = location(in, record, next++);
-    uint32_t shape = (uint32_t)constant(in, record, next++);
-    check(in, start.kind == DIRECT);
-    Location first = {INDIRECT, shape & 0xff, start.reg, start.value};
-    for (int64_t words = shape >> 8; words > 0 && !in->error; words -= 64) {
-      uint64_t mask = constant(in, record, next++);
-      check(in, words >= 64 || mask >> words == 0);
-      rs4gc_add_words(in, first, mask);
-      first.value += 64 * (int64_t)first.size;
-    }
+// Reads the region at an index, and returns the index after it.
+static uint64_t add_region(Reader *reader, const Record *record, uint64_t next) {
+  Input *in = &reader->in;
+  Location first = location(in, record, next++);
+  check(in, first.kind == DIRECT);
+  Repeats repeats = {1, 0};
+  if ((record->id & 0xffff) > 1) {
+    uint64_t offset = constant(in, record, next++);
+    first.value += check(in, offset <= INT32_MAX) ? (int64_t)offset : 0;
+    repeats.count = constant(in, record, next++);
+    repeats.stride = constant(in, record, next++);
   }
-  check(in, next <= deopt_end);
+  uint32_t shape = (uint32_t)constant(in, record, next++);
+  first.kind = INDIRECT;
+  first.size = shape & 0xff;
+  check(in, repeats.count == 1 || repeats.stride >= (shape >> 8) * first.size);
+  for (int64_t words = shape >> 8; words > 0 && !in->error; words -= 64) {
+    uint64_t mask = constant(in, record, next++);
+    check(in, words >= 64 || mask >> words == 0);
+    rs4gc_add_words(reader, first, mask, repeats);
+    first.value += 64 * (int64_t)first.size;
+  }
+  return next;
 }
 
-static void add_record(Reader *in, const Record *record, uintptr_t function, uintptr_t return_address) {
+// Returns the id that the call would otherwise have.
+static uint64_t add_regions(Reader *reader, const Record *record, uint64_t deopt_end) {
+  Input *in = &reader->in;
+  if ((record->id & 0xffff) - 1 >= LAST_FRAME_VERSION)
+    fail(in, RS4GC_UNKNOWN_VERSION);
+  uint64_t next = FIRST_REGION, regions = constant(in, record, FIRST_REGION - 1);
+  for (check(in, regions > 0); regions > 0 && !in->error; regions--)
+    next = add_region(reader, record, next);
+  check(in, next <= deopt_end);
+  return constant(in, record, HEADER);
+}
+
+static void add_record(Reader *reader, const Record *record, uintptr_t return_address) {
+  Input *in = &reader->in;
   // This is how llc marks a record that had too many locations.
   check(in, record->id != UINT64_MAX || record->count > 0);
   if (!is_statepoint(in, record)) {
@@ -79,35 +98,34 @@ static void add_record(Reader *in, const Record *record, uintptr_t function, uin
     return;
   }
   uint64_t deopt_end = HEADER + constant(in, record, 2);
-  if (is_frame(in, record))
-    add_regions(in, record, deopt_end);
+  uint64_t id = is_frame(in, record) ? add_regions(reader, record, deopt_end) : record->id;
   // An alloca in "gc-live" comes last, and the record does not say what is in it.
   if (deopt_end < record->count && location(in, record, record->count - 1).kind == DIRECT)
-    rs4gc_fail(in, RS4GC_UNSUPPORTED_ROOT);
+    fail(in, RS4GC_UNSUPPORTED_ROOT);
   for (uint64_t i = deopt_end; i < record->count; i += 2)
-    rs4gc_add_pair(in, location(in, record, i), location(in, record, i + 1));
-  rs4gc_add_site(in, function, return_address, rs4gc_finish_roots(in));
+    rs4gc_add_pair(reader, location(in, record, i), location(in, record, i + 1));
+  rs4gc_add_site(reader, return_address, id, rs4gc_finish_roots(reader));
 }
 
-static void align(Reader *in) { take(in, -(uint64_t)(in->at - in->start) % 8); }
+static uint64_t padded(uint64_t size) { return (size + 7) / 8 * 8; }
 
-static void read_record(Reader *in, Record record, uintptr_t function) {
+static void read_record(Reader *reader, Record record, uintptr_t function) {
+  Input *in = &reader->in;
   record.id = read_field(in, 8);
   uint64_t offset = read_field(in, 4);
   take(in, 2);
   record.count = read_field(in, 2);
-  record.locations = take(in, record.count * LOCATION_SIZE);
-  align(in);
+  record.locations = take(in, padded(record.count * LOCATION_SIZE));
   take(in, 2);
-  take(in, read_field(in, 2) * LIVE_OUT_SIZE);
-  align(in);
+  take(in, padded(4 + read_field(in, 2) * LIVE_OUT_SIZE) - 4);
   if (!in->error)
-    add_record(in, &record, function, function + offset);
+    add_record(reader, &record, function + offset);
 }
 
-static void read_map(Reader *in) {
+static void read_map(Reader *reader) {
+  Input *in = &reader->in;
   if (read_field(in, 1) != VERSION)
-    rs4gc_fail(in, RS4GC_UNKNOWN_VERSION);
+    fail(in, RS4GC_UNKNOWN_VERSION);
   take(in, 3);
   Record pool = {0};
   uint64_t function_count = read_field(in, 4);
@@ -116,14 +134,15 @@ static void read_map(Reader *in) {
   const uint8_t *function = take(in, function_count * FUNCTION_SIZE);
   pool.constants = take(in, pool.constant_count * CONSTANT_SIZE);
   for (; function_count > 0 && !in->error; function_count--, function += FUNCTION_SIZE) {
-    uint64_t count = field_at(function + 16, 8);
+    uint64_t address = field_at(function, 8), count = field_at(function + 16, 8);
+    rs4gc_start_function(reader, address, count);
     for (; count > 0 && check(in, records_left > 0); count--, records_left--)
-      read_record(in, pool, field_at(function, 8));
+      read_record(reader, pool, address);
   }
   check(in, records_left == 0);
 }
 
-void rs4gc_read_llvm_maps(Reader *in) {
-  while (in->at < in->end && !in->error)
-    read_map(in);
+void rs4gc_read_llvm_maps(Reader *reader, Range section) {
+  for (reader->in = input_of(section); has_more(&reader->in);)
+    read_map(reader);
 }

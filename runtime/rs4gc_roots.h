@@ -1,11 +1,13 @@
-// Finds the roots of a moving collector: on the stack, by stack maps, and in globals.
+// Finds the roots of a moving collector: on stacks, by stack maps, and in globals.
 // For x86-64 and AArch64 Linux. Build it with your collector: cc -c runtime/*.c
 //
-// Any number of threads may call these functions at once. None calls malloc.
+// Any number of threads may call these functions at once. A walk of a stack takes no lock
+// and calls no malloc; docs/runtime.md has the few exceptions.
 #ifndef RS4GC_ROOTS_H
 #define RS4GC_ROOTS_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,6 +24,9 @@ enum {
   RS4GC_CANNOT_UNWIND = 6,
   RS4GC_NO_MEMORY = 7,
   RS4GC_NO_SUCH_MAP = 8,
+  RS4GC_LOST_MAP = 9,
+  RS4GC_NOT_AT_SAFEPOINT = 10,
+  RS4GC_NOT_SUSPENDED = 11,
 };
 
 // Returns a sentence for a result of any function here.
@@ -31,23 +36,74 @@ const char *rs4gc_error_text(int error);
 // twice, but never sees what it returned. A 32-bit pointer comes zero-extended, and must still fit.
 typedef void *(*rs4gc_mover)(void *object, void *context);
 
-// Reads the maps of the program and its libraries. After dlopen or dlclose, the next
-// walk does the same before it starts, unless this has been called again.
+// Reads the maps of the program and its libraries now. Otherwise a walk reads those that it needs.
 int rs4gc_load_maps(void);
 
 // Updates the roots in the calling thread's frames, and steps over native frames.
 // After an error, some roots have moved and others have not.
 int rs4gc_move_stack_roots(rs4gc_mover move, void *context);
 
-// Updates the globals that `rs4gc opt --global-roots` listed. One thread calls it in each collection.
-// Meanwhile this library and the dynamic loader are locked, so the mover must not use them or wait for a thread that does.
+// Updates the globals that rs4gc listed. One thread calls it in each collection. While a library that
+// dlopen loaded is open, this holds the dynamic loader's lock, so the mover must not use the loader.
 int rs4gc_move_global_roots(rs4gc_mover move, void *context);
 
-// For a JIT: adds the contents of a relocated section .llvm_stackmaps, rs4gc_stackmap or
-// rs4gc_globals. They are not read again. The JIT must also register the code's .eh_frame.
+// ---- Fibers, and threads that wait ----
+
+// Where a stack was left. Its contents are private.
+typedef struct {
+  void *words[16];
+} rs4gc_stack;
+
+// Native code calls this before it switches away or blocks. The function that calls
+// it must not return, nor touch a GC pointer, until it has called rs4gc_resume.
+void rs4gc_suspend(rs4gc_stack *stack);
+void rs4gc_resume(rs4gc_stack *stack);
+
+// Updates the roots of a suspended stack, from any thread. The stack must stay suspended meanwhile.
+int rs4gc_move_suspended_roots(const rs4gc_stack *stack, rs4gc_mover move, void *context);
+
+// ---- One frame or root at a time ----
+
+// A managed frame, stopped at a safepoint. It is valid only during its visit.
+typedef struct {
+  void *stack_pointer; // at the call; an older frame has a higher one
+  void *return_address;
+  uint64_t id;                 // the statepoint's
+  const void *layout, *origin; // private
+} rs4gc_frame;
+
+// Returns 0 to go on to the next frame, and anything else to stop.
+typedef int (*rs4gc_frame_visitor)(const rs4gc_frame *frame, void *context);
+
+// Visits the managed frames of a suspended stack, or with null those of the caller's, youngest first.
+// Stopping early is no error.
+int rs4gc_visit_frames(const rs4gc_stack *stack, rs4gc_frame_visitor visit, void *context);
+
+// Updates the roots of one frame, derived pointers included.
+int rs4gc_move_frame_roots(const rs4gc_frame *frame, rs4gc_mover move, void *context);
+
+// The place of a GC pointer, which may be null.
+typedef struct {
+  void *slot;
+  void *base_slot; // the same as slot, unless that holds a derived pointer
+  size_t size;     // 8 or 4 bytes
+} rs4gc_root;
+
+typedef void (*rs4gc_root_visitor)(const rs4gc_root *root, void *context);
+
+// Visits each slot of a frame once, derived pointers before bases. The addresses outlast the visit.
+void rs4gc_visit_frame_roots(const rs4gc_frame *frame, rs4gc_root_visitor visit, void *context);
+
+// Visits each slot that rs4gc_move_global_roots would update, under the same rules.
+int rs4gc_visit_global_roots(rs4gc_root_visitor visit, void *context);
+
+// ---- JITs ----
+
+// Adds the contents of a relocated section .llvm_stackmaps, rs4gc_stackmap or rs4gc_globals.
+// They are not read again. Register the code's .eh_frame first.
 int rs4gc_add_map(const void *section, size_t size);
 
-// Removes what was added from that address. Its code must be on no thread's stack.
+// Removes what was added from that address. Its code must be on no stack that will be walked.
 int rs4gc_remove_map(const void *section);
 
 #ifdef __cplusplus

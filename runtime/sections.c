@@ -1,149 +1,209 @@
-// Finds the maps of one loaded file. A note leads to each of ours. Nothing in memory
-// leads to LLVM's, so that takes the section headers of the file on disk.
-#include "rs4gc_internal.h"
+// Finds the maps of one loaded file by their names in its section headers, which linkers and tools such as
+// patchelf keep right. The headers are only on disk. If the file is gone, notes in memory lead to our own sections.
+#include "rs4gc_maps.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
-enum { PACKED_NOTE = 1, GLOBALS_NOTE = 2 };
-static const char NOTE_NAME[] = "rs4gc", LLVM_SECTION[] = ".llvm_stackmaps", RELOCATIONS[] = ".rela.dyn";
+// Nothing refers to this section, as nothing does to LLVM's map. A linker that has kept it has dropped no map.
+#define UNUSED_SECTION ".rs4gc.unused"
+__asm__(".pushsection " UNUSED_SECTION ", \"a\"\n.byte 0\n.popsection");
 
-bool rs4gc_is_loaded(const LoadedFile *file, Range range) {
-  for (const Elf64_Phdr *segment = file->dlpi_phdr; segment < file->dlpi_phdr + file->dlpi_phnum; segment++) {
-    uintptr_t offset = range.start - file->dlpi_addr - segment->p_vaddr;
-    if (segment->p_type == PT_LOAD && offset <= segment->p_memsz && range.size <= segment->p_memsz - offset)
-      return true;
-  }
-  return false;
+static const char *const NAMES[SECTION_KINDS] = {".llvm_stackmaps", "rs4gc_stackmap", "rs4gc_globals"};
+
+static int add_section(const LoadedFile *file, Arena *arena, Vector *sections, Range section) {
+  if (section.size == 0)
+    return RS4GC_OK;
+  if (!rs4gc_is_loaded(file, section))
+    return RS4GC_DAMAGED_MAP;
+  return append(arena, sections, &section, sizeof section) ? RS4GC_OK : RS4GC_NO_MEMORY;
 }
 
-static uintptr_t follow(const uint8_t *field) { return (uintptr_t)field + (uintptr_t)(int32_t)field_at(field, 4); }
+// ---- Notes ----
 
-static uint64_t padded(uint64_t size) { return (size + 3) / 4 * 4; }
+enum { PACKED_NOTE = 1, GLOBALS_NOTE = 2, NOTE_NAME = 12, NOTE_BOUNDS = 20, NOTE_SIZE = 28 };
 
-static int visit_notes(const LoadedFile *file, Range notes, Visitor visit, void *context, bool *has_packed) {
-  Reader in = {.at = (const uint8_t *)notes.start, .end = (const uint8_t *)notes.start + notes.size};
+static bool is_note(const LoadedFile *file, const Elf64_Phdr *segment) {
+  return segment->p_type == PT_NOTE && rs4gc_is_loaded(file, range_of(file, segment));
+}
+
+// Returns the next place in a segment where a note of some name and size could be, or 0. Linkers and sanitizers
+// pad notes in ways that their headers do not show, so this tries every place.
+static uintptr_t next_note(Range *rest, const char *name, uint64_t size) {
+  uint64_t name_size = strlen(name) + 1, wanted = field_at((const uint8_t *)name, name_size);
+  while (rest->size >= size) {
+    uintptr_t note = rest->start;
+    *rest = (Range){note + 4, rest->size - 4};
+    if ((uint32_t)word_at(note) == name_size && (word_at(note + NOTE_NAME) ^ wanted) << (64 - 8 * name_size) == 0)
+      return note;
+  }
+  return 0;
+}
+
+static uintptr_t follow(uintptr_t field, uint64_t distance) { return field + (uintptr_t)(int32_t)distance; }
+
+static int follow_notes(const LoadedFile *file, Range notes, Arena *arena, Sections *found) {
   int error = RS4GC_OK;
-  while (in.at < in.end && !error) {
-    uint64_t name_size = read_field(&in, 4);
-    uint64_t size = read_field(&in, 4);
-    uint64_t type = read_field(&in, 4);
-    const uint8_t *name = take(&in, padded(name_size));
-    const uint8_t *bounds = take(&in, padded(size));
-    if (!name || !bounds)
-      break; // another's note, which is not ours to judge
-    if (name_size != sizeof NOTE_NAME || memcmp(name, NOTE_NAME, sizeof NOTE_NAME) != 0)
-      continue;
-    if (size != 8 || (type != PACKED_NOTE && type != GLOBALS_NOTE))
+  for (uintptr_t note; !error && (note = next_note(&notes, "rs4gc", NOTE_SIZE));) {
+    uint64_t type = (uint32_t)word_at(note + 8), bounds = word_at(note + NOTE_BOUNDS);
+    if (type != PACKED_NOTE && type != GLOBALS_NOTE)
       return RS4GC_UNKNOWN_VERSION;
-    Range section = {follow(bounds), follow(bounds + 4) - follow(bounds)};
-    *has_packed |= type == PACKED_NOTE;
-    error = rs4gc_is_loaded(file, section) ? visit(section, context) : RS4GC_DAMAGED_MAP;
+    uintptr_t start = follow(note + NOTE_BOUNDS, bounds), end = follow(note + NOTE_BOUNDS + 4, bounds >> 32);
+    error = add_section(file, arena, &found->of_kind[type == PACKED_NOTE ? PACKED_MAP : GLOBALS], (Range){start, end - start});
   }
   return error;
 }
 
-int rs4gc_each_noted_section(const LoadedFile *file, Visitor visit, void *context, bool *has_packed) {
-  int error = RS4GC_OK;
-  for (size_t i = 0; i < file->dlpi_phnum && !error; i++) {
-    const Elf64_Phdr *segment = &file->dlpi_phdr[i];
-    Range notes = {file->dlpi_addr + segment->p_vaddr, segment->p_memsz};
-    if (segment->p_type == PT_NOTE && segment->p_align <= 4 && rs4gc_is_loaded(file, notes))
-      error = visit_notes(file, notes, visit, context, has_packed);
-  }
-  return error;
+static uint64_t hash_range(uint64_t hash, Range range) {
+  for (size_t i = 0; i + 8 <= range.size; i += 8)
+    hash = mix(hash, word_at(range.start + i));
+  return range.size >= 8 ? mix(hash, word_at(range.start + range.size - 8)) : hash;
 }
+
+// A file with no build id is told by all that cannot change in it, which takes far longer.
+uint64_t rs4gc_fingerprint(const LoadedFile *file) {
+  const Elf64_Phdr *end = file->segments + file->segment_count;
+  uint64_t hash = file->extent.size;
+  for (const Elf64_Phdr *segment = file->segments; segment < end; segment++) {
+    Range notes = is_note(file, segment) ? range_of(file, segment) : (Range){0};
+    for (uintptr_t note; (note = next_note(&notes, "GNU", NOTE_NAME + 4 + 8));) {
+      if ((uint32_t)word_at(note + 8) == NT_GNU_BUILD_ID)
+        return mix(hash, word_at(note + NOTE_NAME + 4));
+    }
+  }
+  for (const Elf64_Phdr *segment = file->segments; segment < end; segment++) {
+    if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R)
+      hash = hash_range(hash, range_of(file, segment));
+  }
+  return hash;
+}
+
+// ---- Section headers ----
 
 static bool read_at(int descriptor, uint64_t offset, void *buffer, size_t size) {
-  return TEMP_FAILURE_RETRY(pread(descriptor, buffer, size, (off_t)offset)) == (ssize_t)size;
+  ssize_t count;
+  do
+    count = pread(descriptor, buffer, size, (off_t)offset);
+  while (count < 0 && errno == EINTR);
+  return count == (ssize_t)size;
 }
 
-// The file may have been replaced, or its relative path may now lead elsewhere.
-static bool is_same_file(const LoadedFile *file, int descriptor, const Elf64_Ehdr *header) {
-  bool same = header->e_phnum == file->dlpi_phnum;
-  for (size_t i = 0; same && i < file->dlpi_phnum; i++) {
-    Elf64_Phdr segment;
-    same = read_at(descriptor, header->e_phoff + i * sizeof segment, &segment, sizeof segment) &&
-           memcmp(&segment, &file->dlpi_phdr[i], sizeof segment) == 0;
+static bool is_on_disk(int descriptor, uint64_t offset, Range memory) {
+  uintptr_t words[64];
+  for (size_t done = 0; done < memory.size / 8; done++) {
+    size_t left = memory.size - 8 * done;
+    if (done % 64 == 0 && !read_at(descriptor, offset + 8 * done, words, left < sizeof words ? left : sizeof words))
+      return false;
+    if (words[done % 64] != word_at(memory.start + 8 * done))
+      return false;
   }
+  return true;
+}
+
+// The file may have been replaced, or its relative path may now lead elsewhere. The notes have its build id.
+static bool is_same_file(const LoadedFile *file, int descriptor, const Elf64_Ehdr *header) {
+  Range segments = {(uintptr_t)file->segments, file->segment_count * sizeof(Elf64_Phdr)};
+  bool same = header->e_phnum == file->segment_count && is_on_disk(descriptor, header->e_phoff, segments);
+  for (const Elf64_Phdr *segment = file->segments; same && segment < file->segments + file->segment_count; segment++)
+    same = !is_note(file, segment) || segment->p_flags & PF_W || is_on_disk(descriptor, segment->p_offset, range_of(file, segment));
   return same;
 }
 
-static bool search_headers(const LoadedFile *file, int descriptor, LlvmSections *found) {
+static int take_section(const LoadedFile *file, const Elf64_Shdr *section, const char *name, Arena *arena, Sections *found) {
+  Range range = {file->bias + section->sh_addr, section->sh_size};
+  for (int kind = 0; kind < SECTION_KINDS; kind++) {
+    if (strcmp(name, NAMES[kind]) == 0)
+      return add_section(file, arena, &found->of_kind[kind], range);
+  }
+  if (strcmp(name, ".eh_frame") == 0 && rs4gc_is_loaded(file, range))
+    found->eh_frame = range;
+  else if (strcmp(name, ".rela.dyn") == 0 && section->sh_type == SHT_RELA)
+    found->relocations = range;
+  else if (section->sh_type == SHT_DYNSYM)
+    found->symbols = range;
+  found->keeps_unused |= strcmp(name, UNUSED_SECTION) == 0;
+  return RS4GC_OK;
+}
+
+static int search_headers(const LoadedFile *file, int descriptor, Arena *arena, Sections *found) {
   Elf64_Ehdr header;
   Elf64_Shdr names, section;
   if (!read_at(descriptor, 0, &header, sizeof header) || !is_same_file(file, descriptor, &header) ||
       header.e_shstrndx >= header.e_shnum ||
       !read_at(descriptor, header.e_shoff + header.e_shstrndx * sizeof names, &names, sizeof names))
-    return false;
-  for (size_t i = 0; i < header.e_shnum; i++) {
+    return RS4GC_UNREADABLE_FILE;
+  int error = RS4GC_OK;
+  for (size_t i = 0; i < header.e_shnum && !error; i++) {
     if (!read_at(descriptor, header.e_shoff + i * sizeof section, &section, sizeof section))
-      return false;
-    char name[sizeof LLVM_SECTION] = "";
-    read_at(descriptor, names.sh_offset + section.sh_name, name, sizeof name); // a shorter one may end the file
-    Range range = {file->dlpi_addr + section.sh_addr, section.sh_size};
-    if (memcmp(name, LLVM_SECTION, sizeof LLVM_SECTION) == 0)
-      found->map = range;
-    else if (memcmp(name, RELOCATIONS, sizeof RELOCATIONS) == 0 && section.sh_type == SHT_RELA)
-      found->relocations = range;
-    else if (section.sh_type == SHT_DYNSYM)
-      found->symbols = range;
+      return RS4GC_UNREADABLE_FILE;
+    char name[32] = "";
+    read_at(descriptor, names.sh_offset + section.sh_name, name, sizeof name - 1); // a shorter one may end the file
+    error = take_section(file, &section, name, arena, found);
   }
-  return true;
+  return error;
 }
 
-static bool search_path(const LoadedFile *file, const char *path, LlvmSections *found) {
-  int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-  if (descriptor < 0)
-    return false;
-  bool searched = search_headers(file, descriptor, found);
-  close(descriptor);
-  return searched;
+static int search_disk(const LoadedFile *file, Arena *arena, Sections *found) {
+  const char *paths[] = {file->path, "/proc/self/exe", (const char *)getauxval(AT_EXECFN)};
+  int error = RS4GC_UNREADABLE_FILE;
+  for (size_t i = 0; i < sizeof paths / sizeof *paths && error == RS4GC_UNREADABLE_FILE; i++) {
+    int descriptor = paths[i] && paths[i][0] ? open(paths[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    if (descriptor < 0)
+      continue;
+    error = search_headers(file, descriptor, arena, found);
+    close(descriptor);
+    if (error)
+      *found = (Sections){0};
+  }
+  return error;
 }
 
-bool rs4gc_find_llvm_sections(const LoadedFile *file, LlvmSections *found) {
-  *found = (LlvmSections){0};
-  if (rs4gc_is_loaded(file, (Range){getauxval(AT_SYSINFO_EHDR), 1}))
-    return true; // the kernel's library has no file
-  if (file->dlpi_name[0])
-    return search_path(file, file->dlpi_name, found);
-  return search_path(file, "/proc/self/exe", found) || search_path(file, (const char *)getauxval(AT_EXECFN), found);
+int rs4gc_find_sections(const LoadedFile *file, Arena *arena, Sections *found) {
+  *found = (Sections){0};
+  if (file->extent.start == getauxval(AT_SYSINFO_EHDR))
+    return RS4GC_OK; // the kernel's library has no file
+  int earlier = errno, error = search_disk(file, arena, found);
+  errno = earlier;
+  if (error != RS4GC_UNREADABLE_FILE)
+    return error;
+  error = RS4GC_OK;
+  for (const Elf64_Phdr *segment = file->segments; !error && segment < file->segments + file->segment_count; segment++)
+    error = is_note(file, segment) ? follow_notes(file, range_of(file, segment), arena, found) : RS4GC_OK;
+  return error || found->of_kind[PACKED_MAP].count > 0 ? error : RS4GC_UNREADABLE_FILE;
 }
+
+// ---- LLVM's map ----
 
 // LLVM's map names a function by its symbol, which the loader may bind to another file's copy, or to a stub.
 // The records are those of this file's copy all the same, so this relocates a copy of the map to that.
-static void bind_to_own_functions(const LoadedFile *file, const LlvmSections *sections, uint8_t *copy) {
+static void bind_to_own_functions(const LoadedFile *file, const Sections *sections, Range section, uint8_t *copy) {
   const Elf64_Rela *relocations = (const Elf64_Rela *)sections->relocations.start;
   const Elf64_Sym *symbols = (const Elf64_Sym *)sections->symbols.start;
   for (size_t i = 0; i < sections->relocations.size / sizeof *relocations; i++) {
-    uintptr_t offset = file->dlpi_addr + relocations[i].r_offset - sections->map.start;
+    uintptr_t offset = file->bias + relocations[i].r_offset - section.start;
     size_t symbol = ELF64_R_SYM(relocations[i].r_info);
-    bool is_in_map = offset < sections->map.size && sections->map.size - offset >= sizeof(uintptr_t);
+    bool is_in_map = offset < section.size && section.size - offset >= sizeof(uintptr_t);
     bool is_own = is_in_map && symbol < sections->symbols.size / sizeof *symbols && symbols[symbol].st_shndx != SHN_UNDEF;
     // What the loader has yet to fill in stays zero, so that a map which will still change is not accepted.
     if (is_own && field_at(copy + offset, sizeof(uintptr_t)) != 0) {
-      uintptr_t address = file->dlpi_addr + symbols[symbol].st_value + (uintptr_t)relocations[i].r_addend;
+      uintptr_t address = file->bias + symbols[symbol].st_value + (uintptr_t)relocations[i].r_addend;
       memcpy(copy + offset, &address, sizeof address);
     }
   }
 }
 
-int rs4gc_read_llvm_section(Map *map, const LoadedFile *file, const LlvmSections *sections) {
-  const void *section = (const void *)sections->map.start;
-  size_t size = sections->map.size;
-  if (size > 0 && !rs4gc_is_loaded(file, sections->map))
-    return RS4GC_DAMAGED_MAP;
-  bool is_program = !file->dlpi_name[0]; // whose own definitions come first
-  if (size == 0 || is_program || !rs4gc_is_loaded(file, sections->relocations) || !rs4gc_is_loaded(file, sections->symbols))
-    return rs4gc_read_section(map, section, size);
+int rs4gc_read_llvm_section(Map *map, const LoadedFile *file, const Sections *sections, Range section) {
+  bool is_program = !file->path[0]; // whose own definitions come first
+  if (is_program || !rs4gc_is_loaded(file, sections->relocations) || !rs4gc_is_loaded(file, sections->symbols))
+    return rs4gc_read_maps(map, LLVM_MAP, &section, 1);
   Arena scratch = {0};
-  uint8_t *copy = rs4gc_allocate(&scratch, size);
+  uint8_t *copy = rs4gc_allocate(&scratch, section.size);
   if (!copy)
     return RS4GC_NO_MEMORY;
-  bind_to_own_functions(file, sections, memcpy(copy, section, size));
-  int error = rs4gc_read_section(map, copy, size);
+  bind_to_own_functions(file, sections, section, memcpy(copy, (const void *)section.start, section.size));
+  int error = rs4gc_read_maps(map, LLVM_MAP, &(Range){(uintptr_t)copy, section.size}, 1);
   rs4gc_release(scratch);
   return error;
 }

@@ -1,130 +1,192 @@
-// Moves the roots. The system's unwinder finds the frames, since the size that a map
-// records leaves out arguments that were pushed, and native frames have no record.
-#include "rs4gc_internal.h"
+// Goes from frame to frame. The size that a map records leaves out pushed arguments, and native frames
+// have no record, so only the unwind tables can tell where a frame's caller is. Reading one is slow. Nearly
+// every frame's row fits a Rule, which is kept with its return address, and needs only three registers.
+#include "rs4gc_maps.h"
 
-#include <sys/auxv.h>
-#include <unwind.h>
-
-typedef struct _Unwind_Context Frame;
+// A stack grows down, so a caller that is not above its callee is on another stack. This many are a loop.
+enum { MOST_SWITCHES = 1 << 16 };
+// How many files a walk keeps at hand. They cannot be closed while their code is on the stack.
+enum { RECENT_FILES = 4 };
 
 typedef struct {
-  rs4gc_mover move;
-  void *context;
-  int error;
-  uintptr_t last_address;
+  Registers frame;
+  size_t depth, switches;
+  // A younger frame, all of whose registers are known. It catches up when a table needs more than the three.
+  Registers exact;
+  size_t exact_depth;
+  File *files[RECENT_FILES];
+  size_t files_met;
+  const rs4gc_stack *stack;
+  bool is_callers, has_met_jit;
 } Walk;
 
-static uint64_t load(uintptr_t address, uint64_t size) {
-  return size == 8 ? field_at((const uint8_t *)address, 8) : field_at((const uint8_t *)address, 4);
-}
+// What is known of the code that a frame is in.
+typedef struct {
+  File *file; // null for a JIT's
+  Site *site; // null unless the frame is at a safepoint
+  bool has_fde;
+  Fde fde;
+} Code;
 
-static void store(uintptr_t address, uint64_t size, uint64_t value) {
-  if (size == 8)
-    memcpy((void *)address, &value, 8);
-  else
-    memcpy((void *)address, &value, 4);
-}
-
-static void move_base(Walk *walk, uintptr_t address, uint64_t size) {
-  uint64_t object = load(address, size);
-  if (!object)
-    return;
-  uint64_t moved = (uintptr_t)walk->move((void *)object, walk->context);
-  if (size < 8 && moved > UINT32_MAX)
-    walk->error = RS4GC_UNSUPPORTED_ROOT;
-  else if (moved != object)
-    store(address, size, moved);
-}
-
-static uintptr_t address_of(Frame *frame, Slot slot) {
-  // What the unwinder calls a frame's CFA is its callee's: the stack pointer at the call.
-  uintptr_t from = slot.reg == STACK_POINTER ? _Unwind_GetCFA(frame) : _Unwind_GetGR(frame, slot.reg);
-  return from + (uintptr_t)slot.offset;
-}
-
-static bool is_base(const Root *root) { return root->slot.offset == root->base.offset && root->slot.reg == root->base.reg; }
-
-// Adds each derived pointer's base to it so many times.
-static void add_bases(Frame *frame, const Roots *roots, int64_t times) {
-  for (const Root *root = roots->at; roots->derived && root < roots->at + roots->count; root++) {
-    if (is_base(root))
-      continue;
-    uintptr_t derived = address_of(frame, root->slot);
-    uint64_t base = load(address_of(frame, root->base), root->base.size);
-    store(derived, root->slot.size, load(derived, root->slot.size) + (uint64_t)times * base);
+static int find_file(Walk *walk, uintptr_t instruction, File **file) {
+  for (size_t i = 0; i < RECENT_FILES; i++) {
+    *file = walk->files[i];
+    if (*file && contains((*file)->code, instruction))
+      return RS4GC_OK;
   }
-}
-
-// While the bases move, each derived pointer's slot holds its offset. So the walk needs no memory of its own.
-static void move_frame(Walk *walk, Frame *frame, const Roots *roots) {
-  add_bases(frame, roots, -1);
-  for (const Root *root = roots->at; root < roots->at + roots->count; root++) {
-    if (is_base(root))
-      move_base(walk, address_of(frame, root->slot), root->slot.size);
-  }
-  add_bases(frame, roots, +1);
-}
-
-// The site outlasts the lock, since code that is on this stack cannot be removed.
-static int find_site(uintptr_t return_address, const Site **site) {
-  rs4gc_lock_to_read();
-  *site = (const Site *)rs4gc_find(SITES, return_address);
-  int error = *site ? RS4GC_OK : rs4gc_error_at(return_address);
-  rs4gc_unlock();
+  *file = NULL;
+  if (rs4gc_added_site(instruction + 1))
+    return RS4GC_OK;
+  int error = rs4gc_file_at(instruction, file);
+  if (*file)
+    walk->files[walk->files_met++ % RECENT_FILES] = *file;
   return error;
 }
 
-// LLVM's map keeps the records of a copy of a function that was not linked, and they may reach past the one that was.
-static bool is_stray(Frame *frame, const Site *site) {
-  return site->function != _Unwind_GetRegionStart(frame) &&
-         (uintptr_t)_Unwind_FindEnclosingFunction((void *)site->entry.address) > site->function;
+static uintptr_t find_fde(const Code *code, const Registers *frame) {
+  if (code->file)
+    return rs4gc_search_fde_table(&code->file->fdes, instruction_of(frame));
+  const Function *function = code->site ? rs4gc_added_function(code->site->function) : NULL;
+  if (function && function->fde)
+    return function->fde;
+  return rs4gc_is_signal_return(frame) ? 0 : rs4gc_registered_fde(instruction_of(frame));
 }
 
-static _Unwind_Reason_Code visit_frame(Frame *frame, void *context) {
-  Walk *walk = context;
-  const Site *site;
-  int is_interrupted = 0;
-  walk->last_address = _Unwind_GetIPInfo(frame, &is_interrupted);
-  // A signal can stop a function at its start, which is also where a call that ends the function before it returns.
-  if (is_interrupted && walk->last_address == _Unwind_GetRegionStart(frame))
-    return _URC_NO_REASON;
-  walk->error = find_site(walk->last_address, &site);
-  if (walk->error) {
-    rs4gc_load_maps();
-    walk->error = find_site(walk->last_address, &site);
+static int find_code(Walk *walk, const Registers *frame, Code *code) {
+  code->site = NULL;
+  int error = find_file(walk, instruction_of(frame), &code->file);
+  if (!frame->is_interrupted && code->file)
+    error = rs4gc_search_map(&code->file->map, frame->pc, &code->site);
+  else if (!frame->is_interrupted)
+    code->site = rs4gc_added_site(frame->pc);
+  code->has_fde = !error && rs4gc_read_fde(find_fde(code, frame), instruction_of(frame), &code->fde);
+  walk->has_met_jit |= code->has_fde && !code->file;
+  return error;
+}
+
+static bool is_managed(const Code *code) {
+  uintptr_t start = code->fde.code.start;
+  return code->file ? rs4gc_has_function(&code->file->map, start) : rs4gc_added_function(start) != NULL;
+}
+
+static int check_frame(const Code *code) {
+  if (!code->site)
+    return code->has_fde && is_managed(code) ? RS4GC_NOT_AT_SAFEPOINT : RS4GC_OK;
+  if (!code->has_fde)
+    return RS4GC_CANNOT_UNWIND;
+  // LLVM's map keeps the records of a copy of a function that was not linked, and they may reach past the one that was.
+  return code->fde.code.start > code->site->function ? RS4GC_AMBIGUOUS_MAP : RS4GC_OK;
+}
+
+// ---- Frames that have no rule ----
+
+static bool step_by_tables(Registers *frame, const Code *code) {
+  if ((!code->has_fde || code->fde.is_signal_frame) && rs4gc_step_over_signal(frame))
+    return true;
+  return code->has_fde && rs4gc_step_by_table(frame, &code->fde);
+}
+
+static bool catch_up(Walk *walk) {
+  for (Code code; walk->exact_depth < walk->depth; walk->exact_depth++) {
+    if (find_code(walk, &walk->exact, &code) != RS4GC_OK || !step_by_tables(&walk->exact, &code))
+      return false;
   }
-  if (site && is_stray(frame, site))
-    walk->error = RS4GC_AMBIGUOUS_MAP;
-  else if (site)
-    move_frame(walk, frame, site->roots);
-  return walk->error ? _URC_NORMAL_STOP : _URC_NO_REASON;
+  walk->frame = walk->exact;
+  return true;
 }
 
-// The unwinder also takes a frame that has no table for the end of the stack.
-// Only _start may lack one, as it does in a static executable.
-static bool is_outermost(uintptr_t return_address) {
-  enum { START_SIZE = 64 };
-  return !return_address || _Unwind_FindEnclosingFunction((void *)return_address) ||
-         return_address - getauxval(AT_ENTRY) < START_SIZE;
+static bool step_slowly(Walk *walk, const Code *code) {
+  if (step_by_tables(&walk->frame, code))
+    return true;
+  if (!code->has_fde)
+    return false;
+  return (catch_up(walk) && step_by_tables(&walk->frame, code)) || (walk->is_callers && rs4gc_step_by_system(&walk->frame));
 }
 
-int rs4gc_move_stack_roots(rs4gc_mover move, void *context) {
-  rs4gc_follow_loader();
-  Walk walk = {.move = move, .context = context};
-  _Unwind_Reason_Code reason = _Unwind_Backtrace(visit_frame, &walk);
-  if (walk.error)
-    return walk.error;
-  return reason == _URC_END_OF_STACK && is_outermost(walk.last_address) ? RS4GC_OK : RS4GC_CANNOT_UNWIND;
+// ---- The walk ----
+
+// What a step returns when there is no error, but nothing more to do.
+enum { FINISHED = -1 };
+
+__attribute__((always_inline)) static inline bool is_stopped_by(Client *client, const Registers *frame, const Site *site) {
+  if (!site || !site->roots)
+    return false;
+  if (!client->visit_frame)
+    return move_roots(client, site->roots, frame->value) != RS4GC_OK;
+  rs4gc_frame shown = {(void *)frame->value[STACK_POINTER], (void *)frame->pc, site->id, site->roots, frame->value};
+  return client->visit_frame(&shown, client->context) != 0;
 }
 
-static int move_run(const Run *run, void *context) {
-  Walk *walk = context;
-  for (uint64_t i = 0; i < run->count; i++)
-    move_base(walk, run->entry.address + i * run->stride, run->size);
-  return walk->error;
+// Passes a frame whose rule is not cached, and caches it if it has one.
+__attribute__((noinline)) static int pass_new_frame(Walk *walk, Client *client) {
+  Registers *frame = &walk->frame;
+  if (!frame->is_interrupted && rs4gc_is_made_up(frame->pc))
+    return FINISHED;
+  Code code;
+  int error = find_code(walk, frame, &code);
+  if (!error)
+    error = check_frame(&code);
+  // A managed function that called rs4gc_suspend has gone on to another call since. No rule is ever kept for the first.
+  if (!error && code.site && walk->depth == 0)
+    error = RS4GC_NOT_SUSPENDED;
+  if (error)
+    return error;
+  Rule rule = code.has_fde ? rs4gc_rule_of(&code.fde, instruction_of(frame)) : (Rule){0};
+  if (rule.bits && !frame->is_interrupted)
+    rs4gc_remember_rule(code.file, code.site, frame->pc, rule);
+  if (is_stopped_by(client, frame, code.site) || rule.bits == OUTERMOST.bits)
+    return FINISHED;
+  if (rule.bits)
+    step_by_rule(frame, rule);
+  else if (!step_slowly(walk, &code))
+    return rs4gc_may_end_at(frame, rs4gc_thread_stack(walk->stack)) ? FINISHED : RS4GC_CANNOT_UNWIND;
+  return RS4GC_OK;
 }
 
-int rs4gc_move_global_roots(rs4gc_mover move, void *context) {
-  Walk walk = {.move = move, .context = context};
-  return rs4gc_visit_globals(move_run, &walk);
+// Passes frames for as long as their rules are in one index.
+static int pass_known_frames(Walk *walk, Client *client, const Index *index) {
+  Registers *frame = &walk->frame;
+  for (const Site *site; (site = find(index, frame->pc)); walk->depth++) {
+    Rule rule = {atomic_load_explicit(&site->rule, memory_order_relaxed)};
+    if (!rule.bits)
+      break;
+    if (is_stopped_by(client, frame, site) || rule.bits == OUTERMOST.bits)
+      return FINISHED;
+    uintptr_t stack_pointer = frame->value[STACK_POINTER];
+    step_by_rule(frame, rule);
+    if (frame->value[STACK_POINTER] <= stack_pointer && ++walk->switches > MOST_SWITCHES)
+      return RS4GC_CANNOT_UNWIND;
+  }
+  return RS4GC_OK;
+}
+
+static int pass_frames(Walk *walk, Client *client) {
+  Registers *frame = &walk->frame;
+  size_t depth = walk->depth;
+  File *file;
+  int result = find_file(walk, instruction_of(frame), &file);
+  const Index *index = file ? file->index : rs4gc_added_sites();
+  if (!result && index && !frame->is_interrupted)
+    result = pass_known_frames(walk, client, index);
+  if (result || walk->depth > depth)
+    return result;
+  uintptr_t stack_pointer = frame->value[STACK_POINTER];
+  result = pass_new_frame(walk, client);
+  walk->depth++;
+  bool loops = !result && frame->value[STACK_POINTER] <= stack_pointer && ++walk->switches > MOST_SWITCHES;
+  return loops ? RS4GC_CANNOT_UNWIND : result;
+}
+
+int rs4gc_walk(const rs4gc_stack *stack, bool is_callers, Client *client) {
+  Walk walk = {.stack = stack, .is_callers = is_callers};
+  rs4gc_saved_registers(stack, &walk.frame);
+  walk.exact = walk.frame;
+  int result = RS4GC_OK;
+  rs4gc_begin_reading();
+  while (!result)
+    result = pass_frames(&walk, client);
+  rs4gc_end_reading();
+  if (result != FINISHED || client->error)
+    return client->error ? client->error : result;
+  return !rs4gc_added_sites() && rs4gc_may_have_lost_maps(walk.has_met_jit) ? RS4GC_LOST_MAP : RS4GC_OK;
 }

@@ -1,0 +1,203 @@
+// Stack maps: every format is read into one form, and indexed by return address.
+//
+//   files.c        keeps the maps of each loaded file, and added_maps.c those of JITs
+//   sections.c     finds a file's maps
+//   loader.c       finds the files
+//   map.c          searches a map, and reads it through llvm_map.c or packed_map.c, and those through sites.c
+//   index.c        finds a call by its address
+//
+// A stopped thread may be anywhere, so a walk waits for none. What threads share is
+// complete before it is published, is replaced by an atomic operation, and is then retired.
+#ifndef RS4GC_MAPS_H
+#define RS4GC_MAPS_H
+
+#include "rs4gc_unwind.h"
+
+#include <link.h>
+
+#pragma GCC visibility push(hidden)
+
+// ---- index.c ----
+
+// A call, by its return address. With a tag in its key, it stands for something else at that address.
+typedef struct {
+  uintptr_t key;
+  const Roots *roots;    // null unless it is a safepoint
+  _Atomic uint64_t rule; // once a walk has found it
+  uint64_t id;
+  uintptr_t function;
+} Site;
+
+#define FUNCTION_TAG (UINT64_C(1) << 63)
+#define SECTION_TAG (UINT64_C(1) << 62)
+
+// A hash table with open addressing. Threads may find and insert at once.
+typedef struct {
+  size_t mask;
+  int shift; // from a hash to a slot
+  _Atomic(Site *) slots[];
+} Index;
+
+static inline size_t first_slot(const Index *index, uintptr_t key) { return key * 0x9e3779b97f4a7c15 >> index->shift; }
+
+// Returns the first with a key, or null.
+static inline Site *find(const Index *index, uintptr_t key) {
+  for (size_t i = first_slot(index, key);; i = (i + 1) & index->mask) {
+    Site *site = atomic_load_explicit(&index->slots[i], memory_order_acquire);
+    if (!site || site->key == key)
+      return site;
+  }
+}
+
+// Returns an index into which so many may be inserted, erased ones included; or null.
+Index *rs4gc_new_index(Arena *arena, size_t room);
+void rs4gc_insert(Index *index, Site *site);
+// These two are for an index that no other thread changes.
+void rs4gc_erase(Index *index, const Site *site);
+void rs4gc_copy_index(Index *to, const Index *from);
+
+// ---- sites.c ----
+
+typedef struct {
+  Site start; // with FUNCTION_TAG
+  uintptr_t fde; // for a JIT's, if it was registered in time
+  size_t count;
+  Site sites[]; // in order
+} Function;
+
+// What was read of one loaded file, or of one section that a JIT added.
+typedef struct {
+  Arena arena;
+  Vector functions; // pointers to those that have a safepoint
+  size_t site_count;
+} Map;
+
+static inline Function *function_at(const Map *map, size_t index) { return ((Function **)map->functions.at)[index]; }
+
+typedef struct {
+  Input in;
+  Map *map;
+  Arena scratch;
+  Function *function;  // that is being read
+  Vector pairs, spans; // of the set that is being read
+} Reader;
+
+enum { REGISTER = 1, DIRECT, INDIRECT, CONSTANT };
+
+typedef struct {
+  uint64_t kind, size, reg;
+  int64_t value;
+} Location;
+
+// So many times, so many bytes apart.
+typedef struct {
+  uint64_t count, stride;
+} Repeats;
+
+// Returns null after an error.
+void *rs4gc_reserve(Reader *reader, Arena *arena, size_t size);
+
+// These add to the pending set. A mask's bit stands for a word, the lowest for `first`.
+void rs4gc_add_pair(Reader *reader, Location base, Location derived);
+void rs4gc_add_words(Reader *reader, Location first, uint64_t mask, Repeats repeats);
+// Returns the pending set, and starts another.
+const Roots *rs4gc_finish_roots(Reader *reader);
+bool rs4gc_same_roots(const Roots *a, const Roots *b);
+
+void rs4gc_start_function(Reader *reader, uintptr_t address, uint64_t most_sites);
+void rs4gc_add_site(Reader *reader, uintptr_t return_address, uint64_t id, const Roots *roots);
+
+// ---- llvm_map.c, packed_map.c ----
+
+void rs4gc_read_llvm_maps(Reader *reader, Range section);
+// A chunk in one section may lead to a table in another.
+void rs4gc_read_packed_map(Reader *reader, const Range *sections, size_t count);
+
+// ---- map.c ----
+
+typedef enum { LLVM_MAP, PACKED_MAP, GLOBALS, SECTION_KINDS } SectionKind;
+
+// Reads sections of stack maps into a map that is not shared yet.
+int rs4gc_read_maps(Map *map, SectionKind kind, const Range *sections, size_t count);
+// Makes a map ready for the next two, and checks that it describes only some code.
+int rs4gc_sort_map(Map *map, Range code);
+// Sets found to null if the address is no safepoint's.
+int rs4gc_search_map(const Map *map, uintptr_t return_address, Site **found);
+bool rs4gc_has_function(const Map *map, uintptr_t start);
+
+// ---- added_maps.c ----
+
+// Returns null until a JIT has added a section.
+const Index *rs4gc_added_sites(void);
+// These two return null if no JIT has added such a thing.
+Site *rs4gc_added_site(uintptr_t return_address);
+const Function *rs4gc_added_function(uintptr_t start);
+
+// ---- loader.c ----
+
+typedef struct {
+  uintptr_t bias; // from the addresses in the file to those in memory
+  const char *path;
+  const Elf64_Phdr *segments;
+  size_t segment_count;
+  Range extent;
+  bool is_permanent; // it was loaded with the program
+} LoadedFile;
+
+typedef int (*FileVisitor)(const LoadedFile *file, void *context);
+
+// Returns false if no file is at the address.
+bool rs4gc_find_loaded(uintptr_t address, LoadedFile *file);
+// Visits until a visit returns an error.
+int rs4gc_each_loaded(Hold hold, FileVisitor visit, void *context);
+bool rs4gc_is_in_loader(uintptr_t address);
+
+static inline Range range_of(const LoadedFile *file, const Elf64_Phdr *segment) {
+  return (Range){file->bias + segment->p_vaddr, segment->p_memsz};
+}
+
+// Returns the smallest range that has every segment of a type with some flags.
+Range rs4gc_span_of(const LoadedFile *file, uint32_t type, uint32_t flags);
+bool rs4gc_is_loaded(const LoadedFile *file, Range range);
+
+// ---- sections.c ----
+
+typedef struct {
+  Vector of_kind[SECTION_KINDS]; // of Range
+  Range eh_frame;
+  Range relocations, symbols; // by which the loader fills in the addresses of LLVM's map
+  bool keeps_unused;          // the linker certainly dropped no map
+} Sections;
+
+// With RS4GC_UNREADABLE_FILE, it has found the globals all the same.
+int rs4gc_find_sections(const LoadedFile *file, Arena *arena, Sections *found);
+int rs4gc_read_llvm_section(Map *map, const LoadedFile *file, const Sections *sections, Range section);
+// Tells a file from another that is loaded at the same address later.
+uint64_t rs4gc_fingerprint(const LoadedFile *file);
+
+// ---- files.c ----
+
+typedef struct {
+  Map map; // whose arena holds this too
+  int error;
+  Range extent, code;
+  uint64_t fingerprint;
+  Vector tables; // of globals
+  FdeTable fdes;
+  Index *index; // of the calls whose rules are known
+  // Room for the native calls that walks meet.
+  Site *spare;
+  size_t spare_count;
+  atomic_size_t spare_used;
+} File;
+
+// Sets file to the one whose code is at an address, or to null. The caller is between rs4gc_begin_reading and its end.
+int rs4gc_file_at(uintptr_t address, File **file);
+// Site is null for a native call. File is null for a JIT's.
+void rs4gc_remember_rule(File *file, Site *site, uintptr_t return_address, Rule rule);
+// Reports whether no file has had a map, though there may be managed code. Other code is that of no file.
+bool rs4gc_may_have_lost_maps(bool has_other_code);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,78 @@
+// An rs4gc_stack holds the return address of the call of rs4gc_suspend, the registers that a call preserves,
+// and the bounds of the thread's stack. The caller may go on using those registers: what it has saved
+// of its own caller's stays where it is until it returns.
+#include "rs4gc_unwind.h"
+
+#include <pthread.h>
+
+#define FUNCTION(name, body) \
+  __asm__(".pushsection .text\n.p2align 4\n.globl " #name "\n.type " #name ", %function\n" #name ":\n.cfi_startproc\n" body \
+          ".cfi_endproc\n.size " #name ", .-" #name "\n.popsection")
+
+#ifdef __x86_64__
+static const uint8_t SAVED[] = {STACK_POINTER, FRAME_POINTER, BASE_POINTER, 12, 13, 14, 15};
+FUNCTION(rs4gc_suspend,
+         "endbr64\n"
+         "movq (%rsp), %rax\n"
+         "movq %rax, (%rdi)\n"
+         "leaq 8(%rsp), %rax\n"
+         "movq %rax, 8(%rdi)\n"
+         "movq %rbp, 16(%rdi)\n"
+         "movq %rbx, 24(%rdi)\n"
+         "movq %r12, 32(%rdi)\n"
+         "movq %r13, 40(%rdi)\n"
+         "movq %r14, 48(%rdi)\n"
+         "movq %r15, 56(%rdi)\n"
+         "jmp rs4gc_finish_suspending\n");
+#else
+static const uint8_t SAVED[] = {STACK_POINTER, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29};
+FUNCTION(rs4gc_suspend,
+         "hint #34\n" // bti c
+         "mov x1, sp\n"
+         "stp x30, x1, [x0]\n"
+         "stp x19, x20, [x0, #16]\n"
+         "stp x21, x22, [x0, #32]\n"
+         "stp x23, x24, [x0, #48]\n"
+         "stp x25, x26, [x0, #64]\n"
+         "stp x27, x28, [x0, #80]\n"
+         "str x29, [x0, #96]\n"
+         "b rs4gc_finish_suspending\n");
+#endif
+
+enum { THREAD_STACK = 1 + sizeof SAVED };
+
+static Range stack_of_thread(void) {
+#ifdef __GLIBC__
+  return (Range){0};
+#else
+  static _Thread_local Range known;
+  pthread_attr_t attributes;
+  void *start;
+  if (!known.size && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    if (pthread_attr_getstack(&attributes, &start, &known.size) == 0)
+      known.start = (uintptr_t)start;
+    pthread_attr_destroy(&attributes);
+  }
+  return known;
+#endif
+}
+
+__attribute__((used, visibility("hidden"))) void rs4gc_finish_suspending(rs4gc_stack *stack) {
+  Range thread = stack_of_thread();
+  stack->words[THREAD_STACK] = (void *)thread.start;
+  stack->words[THREAD_STACK + 1] = (void *)thread.size;
+}
+
+void rs4gc_resume(rs4gc_stack *stack) { stack->words[0] = NULL; }
+
+void rs4gc_saved_registers(const rs4gc_stack *stack, Registers *frame) {
+  *frame = (Registers){.pc = (uintptr_t)stack->words[0]};
+  for (size_t i = 0; i < sizeof SAVED; i++) {
+    frame->value[SAVED[i]] = (uintptr_t)stack->words[1 + i];
+    frame->known |= 1U << SAVED[i];
+  }
+}
+
+Range rs4gc_thread_stack(const rs4gc_stack *stack) {
+  return (Range){(uintptr_t)stack->words[THREAD_STACK], (size_t)stack->words[THREAD_STACK + 1]};
+}
