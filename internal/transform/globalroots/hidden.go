@@ -16,12 +16,12 @@ func Hidden(f *ir.Func, strategy *gc.Strategy) (warnings []*diag.Diagnostic) {
 			continue
 		}
 		g := globalAt(f, address)
-		if g == nil || !isListable(g) || strategy.Holds(g.ValueType) || warned[g] {
+		if g == nil || !isListable(g) || strategy.Holds(g.ValueType) || warned[g] || isCopy(g) {
 			continue
 		}
 		warned[g] = true
 		warnings = append(warnings, f.Warningf(diag.UnlistedGlobal, v,
-			"%s holds a GC pointer that its type does not show, so --global-roots does not list it; give it a type with that pointer", g.Ref))
+			"%s holds a GC pointer that its type does not show, so the table of globals does not list it; give it a type with that pointer", g.Ref))
 	}
 	return warnings
 }
