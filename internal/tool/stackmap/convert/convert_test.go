@@ -317,6 +317,14 @@ func TestWhatIsNotSupportedIsNamed(t *testing.T) {
 	wantRefusal(t, linked, stackmap.Packed, "linked already")
 }
 
+func TestOutlinedRootsAreRefused(t *testing.T) {
+	const name, constant, slot = "OUTLINED_FUNCTION_0", "\t.short 4, 8, 0, 0, 0, 0\n", "\t.short 3, 8, 7, 0, 0, 0\n"
+	withPair := strings.NewReplacer(".short 0, 3\n", ".short 0, 5\n", constant+"\t.long", constant+slot+slot+"\t.long").Replace(mapOf(name))
+	for _, to := range formats {
+		wantRefusal(t, assemble(t, x86, "\tnop\n"+oneCall(name)+withPair), to, "llc has outlined this statepoint into "+name)
+	}
+}
+
 func TestAShortObjectIsCalledSo(t *testing.T) {
 	whole := sample(t, "sections.o")
 	for size := 8; size < len(whole); size += 13 {

@@ -63,7 +63,7 @@ func pack(file *relocatable.File, sections []mapSection) (changed bool, err erro
 	for range references(file, p.table) {
 		return false, errors.New("something in it refers to LLVM's stack map, which packing removes; use --to=llvm, or find the map through the runtime library")
 	}
-	if err := p.place(sections[0]); err != nil {
+	if err := p.placeFunctions(sections[0]); err != nil {
 		return false, err
 	}
 	encoding, err := packed.Encode(&stackmap.Map{Functions: p.functions})
@@ -98,21 +98,17 @@ func newPacker(file *relocatable.File) (*packer, error) {
 	return p, nil
 }
 
-// place finds where each function is, and sorts those of each section.
-func (p *packer) place(section mapSection) error {
-	relocations := map[uint64]relocatable.Relocation{}
-	for _, r := range p.file.Relocations(section.index) {
-		if _, isRepeated := relocations[r.Offset]; isRepeated || r.Type != p.types.address {
+// placeFunctions finds where each function is, and sorts those of each section.
+func (p *packer) placeFunctions(section mapSection) error {
+	relocations := p.file.Relocations(section.index)
+	for _, r := range relocations {
+		if r.Type != p.types.address {
 			return fmt.Errorf("its stack map has a relocation of type %d, which packing does not support; pack its assembly instead", r.Type)
 		}
-		relocations[r.Offset] = r
 	}
-	for i, m := range section.maps {
-		for j, f := range m.Functions {
-			field := section.starts[i] + stackmap.LLVMHeaderSize + uint64(j)*stackmap.LLVMFunctionSize
-			if err := p.placeFunction(f, relocations[field], diag.Pos(field)); err != nil {
-				return err
-			}
+	for f, r := range section.functions(p.file) {
+		if err := p.placeFunction(*f, placeOf(p.file, r), diag.Pos(r.Offset)); err != nil {
+			return err
 		}
 	}
 	if len(relocations) > len(p.functions) {
@@ -133,16 +129,15 @@ func (p *packer) place(section mapSection) error {
 // errJoined is for a map that has outlived its code: "ld -r" keeps the records of each copy of a function, and one copy.
 var errJoined = errors.New(`its stack map does not fit its code, as happens when "ld -r" drops a copy of a function; convert each object before you join them`)
 
-func (p *packer) placeFunction(f stackmap.Function, r relocatable.Relocation, pos diag.Pos) error {
-	symbol := p.file.Symbols[r.Symbol]
-	code := p.file.Sections[symbol.Section]
+func (p *packer) placeFunction(f stackmap.Function, start place, pos diag.Pos) error {
+	code := p.file.Sections[start.section]
 	if code.Type != elf.SHT_PROGBITS || code.Flags&elf.SHF_EXECINSTR == 0 {
 		return diag.Errorf(pos, "this function is not among the object's code; convert the object that llc wrote")
 	}
-	if !p.file.StatesAddends(symbol.Section) || !p.file.StatesAddends(p.table) {
+	if !p.file.StatesAddends(start.section) || !p.file.StatesAddends(p.table) {
 		return errors.New("it has relocations without addends, which packing does not support; pack its assembly instead")
 	}
-	f.Start.Value = symbol.Value + uint64(r.Addend)
+	f.Start.Value = start.offset
 	byOffset := func(a, b stackmap.Record) int { return cmp.Compare(a.Offset.Value, b.Offset.Value) }
 	if !slices.IsSortedFunc(f.Records, byOffset) {
 		return diag.Errorf(pos, "the calls of this function are not in the order of their addresses")
@@ -150,7 +145,7 @@ func (p *packer) placeFunction(f stackmap.Function, r relocatable.Relocation, po
 	if size := min(uint64(len(code.Data)), math.MaxInt32); f.Start.Value > size || lastCall(&f) > size {
 		return errJoined
 	}
-	p.byCode[symbol.Section] = append(p.byCode[symbol.Section], len(p.functions))
+	p.byCode[start.section] = append(p.byCode[start.section], len(p.functions))
 	p.functions = append(p.functions, f)
 	return nil
 }
@@ -233,10 +228,10 @@ func (w *chunkWriter) refer(to relocatable.SectionIndex, offset uint64) {
 	w.data = w.file.Append(w.data, distanceSize, 0)
 }
 
-func (w *chunkWriter) offset(place packed.Place) uint64 {
-	f := &w.functions[place.Function]
-	if place.Record == packed.FunctionStart {
+func (w *chunkWriter) offset(at packed.Place) uint64 {
+	f := &w.functions[at.Function]
+	if at.Record == packed.FunctionStart {
 		return f.Start.Value
 	}
-	return f.Start.Value + f.Records[place.Record].Offset.Value
+	return f.Start.Value + f.Records[at.Record].Offset.Value
 }

@@ -35,6 +35,7 @@ func (c *numberCursor) Number(width int) stackmap.Number {
 }
 
 func readMaps(file *relocatable.File) (sections []mapSection, err error) {
+	names := functionNames(file)
 	for i, s := range file.Sections {
 		if !stackmap.LLVM.HasSection(s.Name()) {
 			continue
@@ -45,6 +46,9 @@ func readMaps(file *relocatable.File) (sections []mapSection, err error) {
 		section, err := readSection(file, relocatable.SectionIndex(i))
 		if err != nil {
 			return nil, object.Located(err, stackmap.LLVM)
+		}
+		for f, r := range section.functions(file) {
+			f.Start.Expression = names[placeOf(file, r)]
 		}
 		sections = append(sections, section)
 	}
@@ -74,6 +78,47 @@ func readSection(file *relocatable.File, index relocatable.SectionIndex) (mapSec
 		}
 	}
 	return section, nil
+}
+
+// functions yields each function with the relocation of its address. That is zero, but for its offset, if there is none.
+func (s *mapSection) functions(file *relocatable.File) iter.Seq2[*stackmap.Function, relocatable.Relocation] {
+	return func(yield func(*stackmap.Function, relocatable.Relocation) bool) {
+		byOffset := map[uint64]relocatable.Relocation{}
+		for _, r := range file.Relocations(s.index) {
+			byOffset[r.Offset] = r
+		}
+		for i, m := range s.maps {
+			for j := range m.Functions {
+				field := s.starts[i] + stackmap.LLVMHeaderSize + uint64(j)*stackmap.LLVMFunctionSize
+				r := byOffset[field]
+				r.Offset = field
+				if !yield(&m.Functions[j], r) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A place is an offset in a section.
+type place struct {
+	section relocatable.SectionIndex
+	offset  uint64
+}
+
+func placeOf(file *relocatable.File, r relocatable.Relocation) place {
+	symbol := &file.Symbols[r.Symbol]
+	return place{symbol.Section, symbol.Value + uint64(r.Addend)}
+}
+
+func functionNames(file *relocatable.File) map[place]string {
+	names := map[place]string{}
+	for i := range file.Symbols {
+		if symbol := &file.Symbols[i]; symbol.Type == elf.STT_FUNC {
+			names[place{symbol.Section, symbol.Value}] = symbol.Name()
+		}
+	}
+	return names
 }
 
 // references yields the relocations of other sections that lead into a section.
