@@ -109,3 +109,7 @@ func (c *Config) picks(g *ir.Global) bool { return c.Only == nil || c.Only(g) }
 func (c *Config) readerOptions() reader.Options {
 	return reader.Options{Triple: c.Triple, Layout: c.Layout, Upgrade: c.Upgrade, WillEdit: slices.ContainsFunc(c.Passes, Pass.Edits)}
 }
+
+func (c *Config) writesFrameRecords() bool {
+	return c.Rewrite.Roots == rewrite.FrameRoots && slices.Contains(c.Passes, RewriteStatepoints)
+}

@@ -77,7 +77,7 @@ func (r *run) renameCollectors() {
 }
 
 func (r *run) listGlobalRoots() error {
-	warnings, err := globalroots.List(r.input.Module, r.config.Strategies, false)
+	warnings, err := globalroots.List(r.input.Module, r.config.Strategies, r.config.writesFrameRecords())
 	for _, warning := range warnings {
 		r.report.add(warning)
 	}

@@ -44,7 +44,7 @@ func (w *worker) rewriteStage() stage {
 		if w.watches(f) {
 			w.watcher.Rewriting(f)
 		}
-		if w.config.GlobalRoots {
+		if w.config.GlobalRoots || w.config.writesFrameRecords() {
 			out.diagnostics = append(out.diagnostics, globalroots.Hidden(f, strategy)...)
 		}
 		result, err := rewriter.Rewrite(f, strategy)

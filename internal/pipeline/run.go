@@ -78,7 +78,7 @@ func (r *run) execute(ctx context.Context) error {
 	if r.config.EmitGC != "" {
 		r.renameCollectors()
 	}
-	if r.config.GlobalRoots {
+	if r.config.GlobalRoots || r.config.writesFrameRecords() {
 		if err := r.listGlobalRoots(); err != nil {
 			return err
 		}
