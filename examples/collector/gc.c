@@ -4,8 +4,8 @@
 // old memory becomes inaccessible and is never used again, so a stale pointer
 // faults. A base that is not the start of an object aborts the program.
 //
-// The runtime library finds the roots. The thread that needs a collection leads it:
-// it waits until the others have stopped, and then each moves the roots of its own stack.
+// The runtime library finds the roots. The thread that needs a collection waits until
+// the others have suspended their stacks, and then moves the roots of them all.
 #include "gc.h"
 
 #include "../../runtime/rs4gc_roots.h"
@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -27,6 +28,7 @@ enum {
   MAX_GAP = 7,           // granules left between objects under stress
   HEADROOM = 256 * 1024, // the least that is allocated between normal collections
   MAX_SIZE = 500000,
+  FIBER_STACK = 1 << 20,
 };
 
 // Precedes each object.
@@ -47,15 +49,20 @@ static struct {
   size_t collections, moved, moved_at_polls;
 } stats;
 
-typedef enum { RUNNING, STOPPING, MOVING } Phase;
+// The stack of a thread that waits, or of a fiber that has switched away.
+typedef struct Suspended {
+  rs4gc_stack stack;
+  struct Suspended *next;
+} Suspended;
 
 // The lock guards all of the collector's state.
 static struct {
   pthread_mutex_t lock;
   pthread_cond_t changed;
-  Phase phase;
-  size_t threads, arrived; // those that run compiled code, and those that have done their part of the phase
-} world = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, RUNNING, 1, 0};
+  bool is_stopping;
+  size_t running; // the threads that do not wait
+  Suspended *suspended;
+} world = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false, 1, NULL};
 
 volatile int gc_requested;
 __attribute__((weak)) size_t gc_tag_mask;
@@ -132,57 +139,51 @@ static void must(int error) {
     fail("%s", rs4gc_error_text(error));
 }
 
-static void wait_for_change(void) { pthread_cond_wait(&world.changed, &world.lock); }
+static void enlist(Suspended *suspended) {
+  suspended->next = world.suspended;
+  world.suspended = suspended;
+}
 
-static void enter_phase(Phase phase) {
-  world.phase = phase;
-  world.arrived = 0;
-  gc_requested = mode == STRESS || phase == STOPPING;
+static void delist(const Suspended *suspended) {
+  Suspended **link = &world.suspended;
+  while (*link != suspended)
+    link = &(*link)->next;
+  *link = suspended->next;
+}
+
+// Lets other threads collect until none does, and a count is 0. The lock is held.
+static void wait_for(const size_t *count) {
+  Suspended self;
+  rs4gc_suspend(&self.stack);
+  enlist(&self);
+  world.running--;
   pthread_cond_broadcast(&world.changed);
+  while (world.is_stopping || *count > 0)
+    pthread_cond_wait(&world.changed, &world.lock);
+  world.running++;
+  delist(&self);
+  rs4gc_resume(&self.stack);
 }
 
-// Leads the other threads into a phase, and waits until each has done its part.
-static void lead_phase(Phase phase) {
-  enter_phase(phase);
-  while (world.arrived < world.threads - 1)
-    wait_for_change();
-}
-
-static void finish_part(Phase phase) {
-  world.arrived++;
+static void set_stopping(bool is_stopping) {
+  world.is_stopping = is_stopping;
+  gc_requested = is_stopping || mode == STRESS;
   pthread_cond_broadcast(&world.changed);
-  while (world.phase == phase)
-    wait_for_change();
-}
-
-static void *move_with_lock(void *object, void *unused) {
-  pthread_mutex_lock(&world.lock);
-  object = move(object, unused);
-  pthread_mutex_unlock(&world.lock);
-  return object;
-}
-
-// Takes part in the collections that other threads lead, until there is none. The lock is held.
-static void follow_collections(void) {
-  while (world.phase == STOPPING) {
-    finish_part(STOPPING);
-    pthread_mutex_unlock(&world.lock);
-    must(rs4gc_move_stack_roots(move_with_lock, NULL));
-    pthread_mutex_lock(&world.lock);
-    finish_part(MOVING);
-  }
 }
 
 static void enter_safepoint(void) {
   pthread_mutex_lock(&world.lock);
-  follow_collections();
+  if (world.is_stopping)
+    wait_for(&(size_t){0});
 }
 
 static void leave_safepoint(void) { pthread_mutex_unlock(&world.lock); }
 
 // Moves every live object, and leaves room for `wanted` more bytes. The lock is held.
 static void collect(size_t wanted) {
-  lead_phase(STOPPING);
+  set_stopping(true);
+  while (world.running > 1)
+    pthread_cond_wait(&world.changed, &world.lock);
   old = heap;
   size_t headroom = mode == STRESS ? 0 : HEADROOM;
   size_t growth = mode == STRESS ? 1 + MAX_GAP : 2;
@@ -190,7 +191,8 @@ static void collect(size_t wanted) {
 
   must(rs4gc_move_global_roots(move, NULL));
   must(rs4gc_move_stack_roots(move, NULL));
-  lead_phase(MOVING);
+  for (const Suspended *other = world.suspended; other; other = other->next)
+    must(rs4gc_move_suspended_roots(&other->stack, move, NULL));
   for (size_t scan = 0; scan < heap.used; scan += GRANULE) {
     if (!heap.is_object[scan / GRANULE])
       continue;
@@ -204,7 +206,7 @@ static void collect(size_t wanted) {
     heap.limit = 2 * heap.used + wanted + headroom;
   retire(old);
   stats.collections++;
-  enter_phase(RUNNING);
+  set_stopping(false);
 }
 
 void *gc_alloc(size_t pointers, size_t bytes) {
@@ -251,7 +253,7 @@ static void *run_task(void *argument) {
   Task *task = argument;
   task->body(task->index);
   enter_safepoint();
-  world.threads--;
+  world.running--;
   --*task->unfinished;
   pthread_cond_broadcast(&world.changed);
   leave_safepoint();
@@ -264,20 +266,77 @@ void gc_run_threads(size_t count, void (*body)(size_t index)) {
     fail("out of memory");
   size_t unfinished = count;
   enter_safepoint();
-  world.threads += count;
+  world.running += count;
   for (size_t i = 0; i < count; i++) {
     tasks[i] = (Task){.body = body, .index = i, .unfinished = &unfinished};
     if (pthread_create(&tasks[i].thread, NULL, run_task, &tasks[i]) != 0)
       fail("cannot start a thread");
   }
-  while (unfinished > 0) {
-    wait_for_change();
-    follow_collections();
-  }
+  wait_for(&unfinished);
   leave_safepoint();
   for (size_t i = 0; i < count; i++)
     pthread_join(tasks[i].thread, NULL);
   free(tasks);
+}
+
+struct gc_generator {
+  ucontext_t own, consumer;
+  void *stack;
+  void (*body)(size_t);
+  size_t argument;
+  void *yielded; // no root, since nothing collects between gc_yield and the return of gc_next
+};
+
+static _Thread_local gc_generator *current;
+
+// This thread counts as running throughout, so no collection sees the switch half done.
+static void switch_stacks(ucontext_t *from, const ucontext_t *to) {
+  Suspended self;
+  rs4gc_suspend(&self.stack);
+  pthread_mutex_lock(&world.lock);
+  enlist(&self);
+  pthread_mutex_unlock(&world.lock);
+  swapcontext(from, to);
+  pthread_mutex_lock(&world.lock);
+  delist(&self);
+  pthread_mutex_unlock(&world.lock);
+  rs4gc_resume(&self.stack);
+}
+
+static void run_generator(void) {
+  current->body(current->argument);
+  current->yielded = NULL;
+}
+
+gc_generator *gc_new_generator(void (*body)(size_t argument), size_t argument) {
+  gc_generator *generator = calloc(1, sizeof *generator);
+  if (!generator || getcontext(&generator->own) != 0)
+    fail("cannot start a generator");
+  generator->body = body;
+  generator->argument = argument;
+  generator->stack = map(NULL, FIBER_STACK, PROT_READ | PROT_WRITE, 0);
+  generator->own.uc_stack = (stack_t){.ss_sp = generator->stack, .ss_size = FIBER_STACK};
+  generator->own.uc_link = &generator->consumer;
+  makecontext(&generator->own, run_generator, 0);
+  return generator;
+}
+
+void *gc_next(gc_generator *generator) {
+  gc_generator *outer = current;
+  current = generator;
+  switch_stacks(&generator->consumer, &generator->own);
+  current = outer;
+  void *object = generator->yielded;
+  if (!object) {
+    munmap(generator->stack, FIBER_STACK);
+    free(generator);
+  }
+  return object;
+}
+
+void gc_yield(void *object) {
+  current->yielded = object;
+  switch_stacks(&current->own, &current->consumer);
 }
 
 size_t gc_size_argument(int argc, char **argv) {

@@ -2,7 +2,7 @@
 //
 // Two environment variables steer it:
 //   GC_MODE=normal  collect when the heap is full (the default)
-//   GC_MODE=stress  move every object at every call of the functions below
+//   GC_MODE=stress  move every object at every gc_alloc, gc_poll and gc_throw
 //   GC_MODE=still   never move anything, for code that was not rewritten
 //   GC_STATS=1      print counts to standard error at exit
 #ifndef GC_H
@@ -30,6 +30,14 @@ _Noreturn void gc_throw(void);
 // Runs body(0) to body(count - 1) on a thread each, and waits for them. A thread
 // that neither allocates nor polls holds up every collection.
 void gc_run_threads(size_t count, void (*body)(size_t index));
+
+// A generator is a function that runs on a stack of its own, and hands out objects.
+typedef struct gc_generator gc_generator;
+gc_generator *gc_new_generator(void (*body)(size_t argument), size_t argument);
+// Runs a generator until it yields an object. Once its body returns, this frees it and returns null.
+void *gc_next(gc_generator *generator);
+// A generator's body calls this, at any depth, with an object that is not null.
+void gc_yield(void *object);
 
 // Returns the number by which the command line scales a program's work, or 1.
 size_t gc_size_argument(int argc, char **argv);
