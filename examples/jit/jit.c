@@ -81,11 +81,8 @@ static void export_bounds(LLVMModuleRef module, const char *name) {
     bounds[i] = LLVMAddGlobal(module, LLVMInt8TypeInContext(context), bound_names[i]);
     LLVMSetLinkage(bounds[i], LLVMExternalWeakLinkage);
   }
-  // The linker drops what nothing refers to. The tables of globals are in @llvm.used, which it does not heed.
-  LLVMValueRef used = LLVMGetNamedGlobal(module, "llvm.used");
-  LLVMValueRef parts[] = {LLVMConstArray2(LLVMPointerTypeInContext(context, 0), bounds, BOUNDS), used ? LLVMGetInitializer(used) : NULL};
-  LLVMValueRef exported = LLVMConstStructInContext(context, parts, used ? 2 : 1, 0);
-  LLVMSetInitializer(LLVMAddGlobal(module, LLVMTypeOf(exported), name), exported);
+  LLVMValueRef array = LLVMConstArray2(LLVMPointerTypeInContext(context, 0), bounds, BOUNDS);
+  LLVMSetInitializer(LLVMAddGlobal(module, LLVMTypeOf(array), name), array);
 }
 
 // The first look-up of a module's symbol compiles and links it, and registers its unwind tables.

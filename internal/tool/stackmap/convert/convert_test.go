@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rs4gc/rs4gc"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/test/progen"
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
@@ -49,7 +50,7 @@ func sample(tb testing.TB, name string) []byte {
 
 func rewritten(t *testing.T, module []byte, triple string, roots rs4gc.Roots) []byte {
 	t.Helper()
-	result, err := rs4gc.Rewrite(t.Context(), module, rs4gc.Options{Triple: triple, Roots: roots})
+	result, err := rs4gc.Rewrite(t.Context(), module, rs4gc.Options{Triple: triple, Roots: roots, GlobalRoots: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -315,6 +316,23 @@ func TestWhatIsNotSupportedIsNamed(t *testing.T) {
 	linked := sample(t, "sections.o")
 	linked[elf.EI_NIDENT] = byte(elf.ET_DYN)
 	wantRefusal(t, linked, stackmap.Packed, "linked already")
+}
+
+// The word must end up 0, or the runtime library would look for a map in LLVM's format.
+func TestAConvertedObjectNeedsNoFrameReader(t *testing.T) {
+	word := "\t.section rs4gc_globals,\"aw\"\n\t.quad " + gc.FrameReader + "\n"
+	for _, text := range []string{word, oneCall("f") + mapOf("f") + word} {
+		for _, to := range formats {
+			linked := link(t, "ld.bfd", "--entry=0 --defsym=collect=0x400000", converted(t, assemble(t, x86, text), to))
+			file, err := elf.NewFile(bytes.NewReader(linked))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, err := file.Section("rs4gc_globals").Data(); err != nil || !bytes.Equal(got, make([]byte, 8)) {
+				t.Errorf("to %v: the word is %x; %v", to, got, err)
+			}
+		}
+	}
 }
 
 func TestOutlinedRootsAreRefused(t *testing.T) {
