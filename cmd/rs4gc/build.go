@@ -65,13 +65,16 @@ func (o *buildOptions) ownFlags() []cli.Flag {
 	return flags
 }
 
-// rewriteFlags returns the flags of opt, less those that are about its output.
+// rewriteFlags returns the flags of opt with the runtime library's defaults, less those that are about its output.
 func (o *buildOptions) rewriteFlags() []cli.Flag {
 	others := []string{"o", "S", "f", "disable-output", "verify-safepoint-ir", "safepoint-ir-verifier-print-only"}
 	flags := slices.DeleteFunc(o.Flags(), func(flag cli.Flag) bool { return slices.Contains(others, flag.Names()[0]) })
 	for _, flag := range flags {
 		if roots, ok := flag.(*cli.StringFlag); ok && roots.Name == "roots" {
 			roots.Value = string(rewrite.FrameRoots)
+		}
+		if globals, ok := flag.(*cli.BoolFlag); ok && globals.Name == "global-roots" {
+			globals.Value, globals.DefaultText = true, "true"
 		}
 	}
 	return flags
@@ -131,7 +134,6 @@ func (o *buildOptions) settle(ctx context.Context, cmd *cli.Command) (err error)
 	if !cmd.IsSet("o") {
 		o.Output = objectName(o.Input)
 	}
-	o.Config.GlobalRoots = o.Config.GlobalRoots || !cmd.IsSet("global-roots")
 	if len(o.Config.Strategies) > 0 {
 		o.Config.EmitGC = cmp.Or(o.Config.EmitGC, build.Collector)
 	}

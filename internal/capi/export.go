@@ -30,7 +30,7 @@ func rs4gc_check(text *C.const_char, size C.size_t, flags *C.const_string, resul
 
 //export rs4gc_convert
 func rs4gc_convert(compiled *C.const_char, size C.size_t, form *C.const_char, result *C.rs4gc_result) C.int {
-	return call("rs4gc_convert", unsafe.Pointer(compiled), size, result, func(input []byte) Outcome { return Convert(input, C.GoString((*C.char)(form))) })
+	return call("rs4gc_convert", unsafe.Pointer(compiled), size, result, func(input []byte) Outcome { return Convert(input, C.GoString(form)) })
 }
 
 // call runs a command on the caller's memory.

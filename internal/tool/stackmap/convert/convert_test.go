@@ -149,7 +149,7 @@ func others(t *testing.T, data []byte) []string {
 	shown := filter(t, data, testtools.LLVM(t, "llvm-readobj"), "--relocations", "--section-groups", "--addrsig", "-")
 	ours := regexp.MustCompile(`(?s)Section \(\d+\) \S*(stackmap|note\.rs4gc)[^}]*}|Group \{[^}]*Signature: rs4gc[^}]*}`)
 	shown = regexp.MustCompile(`(?m)^ *(Name|Info): .*$|\(\d+\)$`).ReplaceAll(ours.ReplaceAll(shown, nil), nil)
-	return slices.DeleteFunc(strings.Split(string(shown), "\n"), regexp.MustCompile(`^[\s}]*$|\.rela\.|stackmap|rs4gc_reads|no group sections`).MatchString)
+	return slices.DeleteFunc(strings.Split(string(shown), "\n"), regexp.MustCompile(`^[\s}]*$|\.rel.\.|stackmap|rs4gc_reads|no group sections`).MatchString)
 }
 
 const x86, arm = "x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu"
