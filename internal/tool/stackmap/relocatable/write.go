@@ -142,7 +142,9 @@ func (f *File) encodeSection(s Section, symbols *storedSymbols) Section {
 		significant, _ := f.significantSymbols(&s) // Parse has checked them
 		s.Data = nil
 		for _, symbol := range significant {
-			s.Data = binary.AppendUvarint(s.Data, uint64(symbols.indexes[symbol]))
+			if !f.Symbols[symbol].IsRemoved {
+				s.Data = binary.AppendUvarint(s.Data, uint64(symbols.indexes[symbol]))
+			}
 		}
 	}
 	return s
