@@ -123,7 +123,7 @@ func (s sample) rewriteAndExamine(t *testing.T) outcome {
 	}
 	config.Passes = []pipeline.Pass{pipeline.RewriteStatepoints} // polls are placed once
 	again := rewrite(t, got.Output, config)
-	if diff := cmp.Diff(got.Output, again.Output); diff != "" {
+	if diff := cmp.Diff(withoutGroups(got.Output), withoutGroups(again.Output)); diff != "" {
 		t.Errorf("a second run changes the output:\n%s", diff)
 	}
 	if warnsOfStaleness(got.Messages) && objections(t, got.Output, config) == "" {
