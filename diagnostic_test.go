@@ -23,6 +23,7 @@ define ptr addrspace(1) @f(ptr addrspace(1) %p) gc "statepoint-example" {
 !2 = distinct !DISubprogram(file: !0)`)
 	warningsUnder := func(options rs4gc.Options) []rs4gc.Diagnostic {
 		t.Helper()
+		options.ErrorsAreWaived = true
 		result, err := rs4gc.Rewrite(t.Context(), source, options)
 		if err != nil {
 			t.Fatal(err)
@@ -36,7 +37,7 @@ define ptr addrspace(1) @f(ptr addrspace(1) %p) gc "statepoint-example" {
 	if left := warningsUnder(rs4gc.Options{IgnoredWarnings: []string{"bad-directive"}}); len(left) != 1 || left[0].Name != "stale-slot" || left[0].Notes != notes {
 		t.Errorf("got %#v", left)
 	}
-	for _, options := range []rs4gc.Options{{FatalWarnings: []string{"stale-slot"}}, {WarningsAreFatal: true, IgnoredWarnings: []string{"bad-directive"}}} {
+	for _, options := range []rs4gc.Options{{WaivedErrors: []string{"bad-directive"}}, {ErrorsAreWaived: true, FatalWarnings: []string{"stale-slot"}}, {WarningsAreFatal: true, IgnoredWarnings: []string{"bad-directive"}}} {
 		_, err := rs4gc.Rewrite(t.Context(), source, options)
 		if failure, ok := errors.AsType[*rs4gc.Error](err); !ok || strings.Count(failure.Error(), "error: in function @f: ") != 1 {
 			t.Errorf("%+v gives %v", options, err)

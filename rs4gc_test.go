@@ -130,7 +130,7 @@ func TestErrorsAreLocated(t *testing.T) {
 
 func TestWarningsComeWithSuccessAndWithFailure(t *testing.T) {
 	source := strings.Replace(managed, "call void @collect()", `call void @collect() "statepoint-id"="first"`, 1)
-	result, err := rs4gc.Rewrite(t.Context(), []byte(source), rs4gc.Options{})
+	result, err := rs4gc.Rewrite(t.Context(), []byte(source), rs4gc.Options{ErrorsAreWaived: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -138,7 +138,7 @@ func TestWarningsComeWithSuccessAndWithFailure(t *testing.T) {
 		t.Fatalf("got the warnings %v", result.Warnings)
 	}
 	warning := result.Warnings[0]
-	result, err = rs4gc.Rewrite(t.Context(), []byte(source+"define i32 @g() {\n ret void\n}"), rs4gc.Options{})
+	result, err = rs4gc.Rewrite(t.Context(), []byte(source+"define i32 @g() {\n ret void\n}"), rs4gc.Options{ErrorsAreWaived: true})
 	if got := failure(t, result, err).Diagnostics; len(got) != 2 || got[0] != warning || err.Error() != got[1].String() {
 		t.Errorf("got %v and the message %q", got, err)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 	"testing"
 
@@ -63,7 +64,7 @@ func (s *subject) readAll() (functions []*ir.Func) {
 }
 
 func (s *subject) rewrite(functions []*ir.Func) []*ir.Func {
-	rewriter := rewrite.NewRewriter(s.input.Module, gc.NewLeaves(s.input.Module, nil), s.config.Rewrite)
+	rewriter := rewrite.NewRewriter(pipeline.NewContract(context.Background(), s.input, &s.config, gc.NewLeaves(s.input.Module, nil)), s.config.Rewrite)
 	for _, f := range functions {
 		_, err := rewriter.Rewrite(f, gc.Default)
 		s.must(err)

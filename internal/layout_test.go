@@ -25,11 +25,6 @@ var layers = []string{
 	"internal/support/files", "internal/support/dense", "internal/support/diag",
 }
 
-// upward lists the imports that may run against the layers.
-var upward = map[string]string{
-	"internal/pipeline": "internal/tool/check",
-}
-
 // layerOf returns -1 for a folder that is in no layer.
 func layerOf(dir string) int {
 	return slices.IndexFunc(layers, func(layer string) bool { return within(dir, layer) })
@@ -43,7 +38,7 @@ func within(dir string, folders ...string) bool {
 func forbidden(from, to string, isDirect bool) string {
 	algorithm := []string{"internal/rewrite", "internal/transform", "internal/analysis"}
 	switch {
-	case isDirect && layerOf(from) > layerOf(to) && upward[from] != to:
+	case isDirect && layerOf(from) > layerOf(to):
 		return "imports run one way"
 	case within(from, append(algorithm, "internal/tool/check")...) && within(to, "internal/ir/reader", "internal/ir/printer", "internal/ir/llirconv"):
 		return "an analysis knows the graph alone"

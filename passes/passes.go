@@ -5,6 +5,7 @@ package passes
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/handle"
@@ -58,10 +59,10 @@ func Analyze(fn *ssa.Func, options Options) (_ *Analysis, err error) {
 	if strategy == nil {
 		return &Analysis{live: liveness.Of(fn, func(ssa.Value) bool { return false })}, nil
 	}
-	config.Rewrite.ReadBody = original.Module().ReadCallee
+	analysis := original.Module().Contract(fmt.Sprintf("%#v", options), &config)
 	var found *rewrite.Analysis
 	prepared, err := original.Edited(func(f *ir.Func) (err error) {
-		found, err = rewrite.NewRewriter(f.Module, original.Module().Leaves(), config.Rewrite).Analyze(f, strategy)
+		found, err = rewrite.NewRewriter(analysis, config.Rewrite).Analyze(f, strategy)
 		return err
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 )
 
 type checkOptions struct {
@@ -62,7 +63,7 @@ func (o *checkOptions) checkFile(ctx context.Context, path string, config *pipel
 	if err != nil {
 		return err
 	}
-	report, err := pipeline.Check(ctx, input, config)
+	report, err := pipeline.Check(ctx, input, config, check.New)
 	if err == nil && report.Managed == 0 {
 		src.Remark("no function uses a statepoint collector, so there was nothing to check")
 	}

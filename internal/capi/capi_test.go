@@ -22,12 +22,10 @@ define ptr addrspace(1) @f(ptr addrspace(1) %p) gc "statepoint-example" {
 `
 
 const hidden = `declare void @poll()
-define i8 @f(ptr addrspace(1) %p) gc "statepoint-example" {
+define i64 @f(ptr addrspace(1) %p) gc "statepoint-example" {
   %word = ptrtoint ptr addrspace(1) %p to i64
   call void @poll()
-  %stale = inttoptr i64 %word to ptr addrspace(1)
-  %byte = load i8, ptr addrspace(1) %stale
-  ret i8 %byte
+  ret i64 %word
 }
 `
 
@@ -64,8 +62,8 @@ func TestCallsAtOnce(t *testing.T) {
 		{module, "--stats", 0, relocated, "statepoints: 1\n"},
 		{module, "--time-passes", 0, relocated, "total"},
 		{module, "--print-after=bases", 0, relocated, "IR Dump After bases"},
-		{hidden, "", 0, "statepoint", "<stdin>:4:3: warning: "},
-		{hidden, "--Werror", 1, "", "<stdin>:4:3: error: "},
+		{hidden, "-Wno-error", 0, "statepoint", "<stdin>:4:3: warning: "},
+		{hidden, "--no-warn", 1, "", "<stdin>:4:3: error: "},
 		{module + "define i8 @g() { ret i8 %x }", "", 1, "", "<stdin>:6:25: error: "},
 		{"nonsense", "--diagnostics=json", 1, "", `{"file":"<stdin>","line":1,`},
 		{"non\x00sense", "", 1, "", "<stdin>:1:"},

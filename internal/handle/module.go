@@ -1,16 +1,18 @@
 // Package handle is what stands behind the opaque types of the packages ssa, liveness and passes.
 // Each of those is defined as a type of this package, so they convert where a user cannot.
-// Nothing here changes once it is built, which makes all of it safe for concurrent use.
+// Nothing here changes once it is built, but for a cache under a lock, which makes all of it safe for concurrent use.
 package handle
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	llir "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/contract"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/llirconv"
@@ -29,6 +31,9 @@ type Module struct {
 	byGlobal       map[*ir.Global]*Func
 	// llirGlobals has the caller's own globals, by the spelling of operands.
 	llirGlobals map[string]value.Value
+
+	mu        sync.Mutex
+	contracts map[string]*contract.Module
 }
 
 // Parse reads text.
@@ -118,12 +123,17 @@ func (m *Module) Locate(err error) error {
 	return fmt.Errorf("%s:%d:%d: error: %s", m.filename, at.Line, at.Column, diag.Printable(located.Message))
 }
 
-// Leaves tells the calls that cannot collect.
-func (m *Module) Leaves() *gc.Leaves { return m.leaves }
-
-// ReadCallee reads a body into f, unless another may run in its place.
-func (m *Module) ReadCallee(g *ir.Global, f *ir.Func) bool {
-	return !g.IsInterposable() && m.input.NewBodyReader().Read(g, f) == nil
+// Contract returns the analysis of the module under a configuration. Those of equal keys share what it learns of callees.
+func (m *Module) Contract(key string, config *pipeline.Config) *contract.Module {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.contracts == nil {
+		m.contracts = map[string]*contract.Module{}
+	}
+	if m.contracts[key] == nil {
+		m.contracts[key] = pipeline.NewContract(context.Background(), m.input, config, m.leaves)
+	}
+	return m.contracts[key]
 }
 
 // Funcs returns the defined functions in source order.

@@ -35,10 +35,10 @@ func (a *Anchors) Compute(f *Func, isInteresting func(Block) bool) {
 	}
 }
 
-// Above returns the anchor of b, which may be b, or else home if that is nearer. Home must dominate b.
-func (a *Anchors) Above(b, home Block) Block {
-	if anchor := a.anchor[b]; a.dom.Depth(anchor) > a.dom.Depth(home) {
+// Above returns the anchor of b, which may be b, or else definition if that is nearer. That must dominate b.
+func (a *Anchors) Above(b, definition Block) Block {
+	if anchor := a.anchor[b]; a.dom.Depth(anchor) > a.dom.Depth(definition) {
 		return anchor
 	}
-	return home
+	return definition
 }

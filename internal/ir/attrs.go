@@ -273,7 +273,7 @@ func (s *AttrSets) Of(attrs ...Attr) *Attrs {
 	return set
 }
 
-// Union returns the attributes of both sets; where keys clash, b wins.
+// Union returns the attributes of both sets; where keys conflict, b wins.
 func (s *AttrSets) Union(a, b *Attrs) *Attrs {
 	if a == nil || b == nil || a == b {
 		return cmp.Or(a, b)

@@ -11,6 +11,15 @@ func (f *Func) AppendChain(chain []Value, pointer Value, limit int) (steps []Val
 	return chain, pointer
 }
 
+// ChainRoot returns where the chain of a pointer ends, or where a long one is left.
+func (f *Func) ChainRoot(pointer Value) Value {
+	const reach = 32 // keeps many searches linear
+	for n := 0; n < reach && f.IsChainStep(pointer); n++ {
+		pointer = f.Arg(pointer, 0)
+	}
+	return pointer
+}
+
 // IsChainStep reports whether v only offsets or retypes the pointer that is its first operand.
 func (f *Func) IsChainStep(v Value) bool {
 	op := f.ExprOp(v)

@@ -14,9 +14,9 @@ import (
 // walk sees only the anchors within the variable's live range, so its cost
 // follows the number of definitions there and not the size of the function.
 type Frontier struct {
-	// anchors is nil when every block counts. Home is where the variable is first defined.
-	anchors *Anchors
-	home    Block
+	// anchors is nil when every block counts. Definition is where the variable is first defined.
+	anchors    *Anchors
+	definition Block
 
 	region                  []Block
 	inRegion, defines, seen dense.Set[Block]
@@ -57,13 +57,13 @@ func (w *Frontier) above(b Block) Block {
 	if w.anchors == nil {
 		return b
 	}
-	return w.anchors.Above(b, w.home)
+	return w.anchors.Above(b, w.definition)
 }
 
 // IncludeLiveRange grows the region backwards from the blocks that use the variable before defining it.
-// Every definition outside home must be in an anchor.
-func (w *Frontier) IncludeLiveRange(f *Func, anchors *Anchors, home Block, uses []Block) {
-	w.anchors, w.home = anchors, home
+// Every definition outside definition must be in an anchor.
+func (w *Frontier) IncludeLiveRange(f *Func, anchors *Anchors, definition Block, uses []Block) {
+	w.anchors, w.definition = anchors, definition
 	for _, b := range uses {
 		if from := w.above(b); from == b || !w.defines.Has(from) {
 			w.include(from)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -243,3 +244,16 @@ func (d *DataLayout) structOf(t *Type) *structLayout {
 }
 
 func roundUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }
+
+// MemberAt returns the member of an aggregate at or before an offset, and the offset from that member's start.
+// It returns nil and the same offset for any other type, and past the end.
+func (d *DataLayout) MemberAt(t *Type, offset uint64) (member *Type, within uint64) {
+	switch {
+	case !t.IsAggregate() || offset >= d.Size(t):
+		return nil, offset
+	case t.Kind == ArrayKind:
+		return t.Elem, offset % d.Size(t.Elem)
+	}
+	field := sort.Search(len(t.Fields), func(i int) bool { return d.FieldOffset(t, uint64(i)) > offset }) - 1
+	return t.Fields[field], offset - d.FieldOffset(t, uint64(field))
+}

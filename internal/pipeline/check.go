@@ -2,75 +2,36 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
-	"github.com/rs4gc/rs4gc/internal/tool/check"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
-// Check is Run with the checker in place of the passes of config. It verifies a
-// rewritten module, and looks for stale pointers and wrong bases in it.
-func Check(ctx context.Context, input *Input, config *Config) (*Report, error) {
+// A Validator says whether a rewrite did its job in a managed function. It serves one goroutine.
+type Validator = func(*ir.Func, *gc.Strategy) []*diag.Diagnostic
+
+// Check is Run with the checker in place of the passes of config. It verifies a rewritten module, asks
+// whether the module keeps the contract, and has validators look at each managed function. The limit
+// that newValidator is given is the most diagnostics of one name that are of use.
+func Check(ctx context.Context, input *Input, config *Config, newValidator func(leaves *gc.Leaves, limit int) Validator) (*Report, error) {
 	checking := *config
-	checking.Passes = []Pass{checkRewrite}
+	checking.Passes, checking.newValidator = []Pass{checkRewrite}, newValidator
 	return Run(ctx, input, nil, &checking)
 }
 
-// checks holds the checker's findings until all functions have been seen, since a callee bears on its callers.
-type checks struct {
-	module check.Module
-	// strategy is that of the first managed function. The unmanaged ones are held to it.
-	strategy *gc.Strategy
-	results  []*check.Result // by function; nil for one that was not checked
-}
-
-func (r *run) newChecks() *checks {
-	c := &checks{module: check.Module{Leaves: r.leaves, Limit: r.config.Diagnostics.Most()}, results: make([]*check.Result, len(r.functions))}
-	for _, g := range r.functions {
-		if c.strategy == nil {
-			c.strategy, _ = r.config.StrategyOf(g) // the error is reported in the function's turn
-		}
-	}
-	return c
-}
-
 func (w *worker) checkStage() stage {
-	checker := check.Checker{Module: &w.checks.module}
+	validate, rewriter := w.config.newValidator(w.leaves, w.config.Diagnostics.Most()), rewrite.NewRewriter(w.contract, w.config.Rewrite)
 	return func(f *ir.Func, out *outcome) (bool, error) {
 		strategy, err := w.config.StrategyOf(f.Global)
-		switch {
-		case strategy != nil:
-			w.checks.results[out.function] = checker.Function(f, strategy, true)
-		case f.Global.GC == "" && w.checks.strategy != nil && w.verifiesAll:
-			w.checks.results[out.function] = checker.Function(f, w.checks.strategy, false)
+		if strategy == nil {
+			w.summarizeUnmanaged(f, out, rewriter, false)
+			return false, err
 		}
-		return false, err
+		out.diagnostics = append(out.diagnostics, validate(f, strategy)...)
+		breaches, summary := w.contract.InspectRewritten(gc.Manage(f, strategy))
+		out.diagnostics, w.summaries[out.function] = append(out.diagnostics, breaches...), summary
+		return false, nil
 	}
-}
-
-// reportChecks links what was found in each function, and adds it to the report.
-func (r *run) reportChecks(ctx context.Context) error {
-	indices := map[*ir.Global]int{}
-	for i, g := range r.functions {
-		indices[g] = i
-	}
-	results := slices.DeleteFunc(slices.Clone(r.checks.results), func(result *check.Result) bool { return result == nil })
-	r.checks.module.Link(results, func(g *ir.Global) *check.Result {
-		out := r.worker(0).process(indices[g], false)
-		defer r.recycle(out)
-		for _, d := range out.diagnostics {
-			r.report.add(d)
-		}
-		if out.failed || ctx.Err() != nil {
-			return nil
-		}
-		return r.checks.results[indices[g]]
-	})
-	for _, result := range results {
-		for _, d := range result.Findings {
-			r.report.add(d)
-		}
-	}
-	return ctx.Err()
 }

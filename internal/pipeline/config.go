@@ -69,6 +69,8 @@ type Config struct {
 	ModuleWarning func(*ir.Global, *diag.Diagnostic) bool
 	// EachTime, if set, is given the times of each function, in source order.
 	EachTime func(*ir.Global, *Times)
+
+	newValidator func(leaves *gc.Leaves, limit int) Validator
 }
 
 // A Watcher is shown functions, one at a time, as a worker takes them through the

@@ -12,30 +12,10 @@ import (
 	"github.com/rs4gc/rs4gc/internal/transform/leaves"
 )
 
-// An extract is the little that is kept of a body.
-type extract[T any] struct {
-	function int
-	kept     T
-}
-
-func (extract[T]) size() int { return 0 }
-
-// extractAll returns what keep makes of each body. The bodies are not verified. One that cannot
-// be read leaves the zero T, and is reported in its function's turn.
+// extractAll returns what keep makes of each body. The bodies are not verified. One that cannot be read leaves the zero T.
 func extractAll[T any](ctx context.Context, r *run, keep func(*ir.Func) T) ([]T, error) {
 	all := make([]T, len(r.functions))
-	return all, inOrder(ctx, inTurn(len(all)), r.config.jobs(), func(int) func(int) extract[T] {
-		bodies, f := r.input.NewBodyReader(), &ir.Func{}
-		return func(i int) extract[T] {
-			if err := bodies.Read(r.functions[i], f); err != nil {
-				return extract[T]{function: i}
-			}
-			return extract[T]{i, keep(f)}
-		}
-	}, func(e extract[T]) error {
-		all[e.function] = e.kept
-		return nil
-	})
+	return all, eachBody(ctx, r.input, r.config.jobs(), r.functions, false, func(i int, f *ir.Func) { all[i] = keep(f) })
 }
 
 func (r *run) markLeaves(ctx context.Context) error {

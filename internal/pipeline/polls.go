@@ -5,7 +5,6 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
-	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/transform/deadcode"
 	"github.com/rs4gc/rs4gc/internal/transform/polls"
 	"github.com/rs4gc/rs4gc/internal/transform/unrelocate"
@@ -17,7 +16,6 @@ func (w *worker) pollStage() stage {
 		strategy, _ := w.pollStrategy(g)
 		return strategy != nil
 	})
-	rewriter := rewrite.NewRewriter(w.input.Module, w.leaves, w.config.Rewrite)
 	var placer *polls.Placer
 	var broken error
 	return func(f *ir.Func, _ *outcome) (bool, error) {
@@ -35,7 +33,7 @@ func (w *worker) pollStage() stage {
 			return false, broken
 		}
 		pruned := deadcode.Remove(f)
-		count, err := placer.Place(f, func(call ir.Value) bool { return rewriter.Policy.Reason(f, strategy, call) == gc.NotLeaf })
+		count, err := placer.Place(f, func(call ir.Value) bool { return w.contract.Policy.Reason(f, strategy, call) == gc.NotLeaf })
 		return pruned || count > 0, err
 	}
 }

@@ -1,13 +1,12 @@
 package pipeline
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/transform/backend"
 	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
 	"github.com/rs4gc/rs4gc/internal/transform/strip"
 )
@@ -15,8 +14,7 @@ import (
 func (w *worker) rewriteStage() stage {
 	var current *outcome
 	options := w.config.Rewrite
-	options.CheckPhases, options.ReadBody = w.config.CheckGraph, w.readCallee
-	options.Diagnostics = w.config.Diagnostics
+	options.CheckPhases = w.config.CheckGraph
 	options.Explains = w.config.NewWatcher != nil || w.config.Print != Printing{}
 	options.Trace = func(point rewrite.TracePoint, analysis *rewrite.Analysis) {
 		current.log = w.config.Print.appendTrace(current.log, point, analysis)
@@ -30,7 +28,7 @@ func (w *worker) rewriteStage() stage {
 	if w.ids != nil {
 		options.StatepointID = func(*ir.Global) uint64 { return w.ids.next(current.function) }
 	}
-	rewriter := rewrite.NewRewriter(w.input.Module, w.leaves, options)
+	rewriter := rewrite.NewRewriter(w.contract, options)
 	return func(f *ir.Func, out *outcome) (bool, error) {
 		current = out
 		strategy, err := w.config.StrategyOf(f.Global)
@@ -38,8 +36,11 @@ func (w *worker) rewriteStage() stage {
 			return false, err
 		}
 		if strategy == nil {
-			w.summaries[out.function] = hazards.Summarize(f, nil, w.leaves)
-			return w.strip(f), nil
+			defined := w.summarizeUnmanaged(f, out, rewriter, w.strips)
+			if w.strips {
+				backend.MendUnmanaged(f)
+			}
+			return w.strip(f) || defined, nil
 		}
 		if w.watches(f) {
 			w.watcher.Rewriting(f)
@@ -58,30 +59,6 @@ func (w *worker) rewriteStage() stage {
 		stripped := w.strip(f)
 		return result.Changed || stripped, nil
 	}
-}
-
-// reportModuleHazards adds the warnings that take more than one function to see.
-func (r *run) reportModuleHazards() {
-	summaries := slices.DeleteFunc(r.summaries, func(s *hazards.Summary) bool { return s == nil })
-	read := func(g *ir.Global) *ir.Func {
-		w := r.worker(0)
-		err := w.bodies.Read(g, &w.f)
-		if err != nil || w.verifier.Function(&w.f) != nil {
-			return nil
-		}
-		return &w.f
-	}
-	for _, warning := range hazards.OfModule(summaries, r.leaves, read) {
-		if wants := r.config.ModuleWarning; wants == nil || wants(r.functions[functionAt(r.functions, warning.Pos)], warning) {
-			r.report.add(warning)
-		}
-	}
-}
-
-// readCallee reads a body that will run as it is written, and so not one that gets polls.
-func (w *worker) readCallee(g *ir.Global, f *ir.Func) bool {
-	getsPolls := g.GC != "" && slices.Contains(w.config.Passes, PlaceSafepoints)
-	return !getsPolls && !g.IsInterposable() && w.bodies.Read(g, f) == nil && w.verifier.Function(f) == nil
 }
 
 func (w *worker) strip(f *ir.Func) (changed bool) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
+	"github.com/rs4gc/rs4gc/internal/analysis/contract"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/printer"
@@ -23,9 +23,9 @@ type run struct {
 	writer      *printer.Writer // nil if there is no output
 	verifiesAll bool
 	ids         *idSource // nil unless ids are to be unique
-	checks      *checks   // nil unless the checker runs
-	// summaries is by function, and nil unless the rewrite runs.
-	summaries []*hazards.Summary
+	contract    *contract.Module
+	// summaries is by function, and has only nil unless the rewrite or the checker runs.
+	summaries []*contract.Function
 	// strips says that attributes and metadata are to be stripped from the whole
 	// module, as they must be if any function is rewritten.
 	strips bool
@@ -52,6 +52,7 @@ func Run(ctx context.Context, input *Input, out io.Writer, config *Config) (*Rep
 		r.leaves = &gc.Leaves{}
 	}
 	r.report.policy, r.report.origins = config.Diagnostics, &originFinder{input: input, functions: r.functions}
+	r.contract, r.summaries = NewContract(ctx, input, config, r.leaves), make([]*contract.Function, len(r.functions))
 	r.probed = make([]*outcome, len(r.functions))
 	if out != nil {
 		r.writer = printer.NewWriter(out, input.Module, printer.Options{DefaultAlign: config.Upgrade, Prototype: r.printedPrototype})
@@ -88,9 +89,6 @@ func (r *run) execute(ctx context.Context) error {
 			return err
 		}
 	}
-	if slices.Contains(r.config.Passes, checkRewrite) {
-		r.checks = r.newChecks()
-	}
 	// The ids of a function depend on those above it, and some of its warnings on all others, picked or not.
 	due := r.indices(func(g *ir.Global) bool {
 		return r.config.picks(g) || r.ids != nil && g.GC != "" || r.config.ModuleWarning != nil
@@ -105,11 +103,9 @@ func (r *run) execute(ctx context.Context) error {
 			return w.process(due[i], false)
 		}
 	}, r.deliver)
-	if err == nil && r.report.Errors == 0 {
-		r.reportModuleHazards()
-	}
-	if err == nil && r.checks != nil {
-		err = r.reportChecks(ctx)
+	if err == nil && (r.report.Errors == 0 || r.config.newValidator != nil) {
+		r.concludeContract()
+		err = ctx.Err()
 	}
 	switch {
 	case err != nil:
@@ -143,7 +139,6 @@ func (r *run) indices(passes func(*ir.Global) bool) (indices []int) {
 }
 
 func (r *run) prepareToRewrite(ctx context.Context) (err error) {
-	r.summaries = make([]*hazards.Summary, len(r.functions))
 	if r.config.UniqueIDs {
 		r.ids, err = r.newIDSource(ctx)
 	}
@@ -211,7 +206,7 @@ func (r *run) deliver(out *outcome) error {
 	switch {
 	case r.report.IsFull():
 		return ErrFailed
-	case r.report.Errors > 0 || r.writer == nil:
+	case r.report.Errors+r.report.FatalWarnings > 0 || r.writer == nil:
 		return nil
 	}
 	clock := startStopwatch(r.config.Timed)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/test/progen"
 	"github.com/rs4gc/rs4gc/internal/test/workload"
 )
@@ -147,6 +148,7 @@ func cost(t *testing.T, source string) (allocated, written float64) {
 	config.Jobs = 1
 	var before, after runtime.MemStats
 	var out countingWriter
+	config.Diagnostics.TreatAll(diag.Ignored) // some workloads let slots escape
 	runtime.ReadMemStats(&before)
 	if report, err := runOn(t.Context(), t, source, &out, config); err != nil {
 		t.Fatal(err, report.Diagnostics)

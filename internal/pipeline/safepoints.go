@@ -6,12 +6,12 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/printer"
-	"github.com/rs4gc/rs4gc/internal/tool/check"
+	"github.com/rs4gc/rs4gc/internal/ir/verify/safepointir"
 )
 
 func (w *worker) safepointVerifierStage() stage {
-	var verifier check.Verifier
-	var wording check.Wording
+	var verifier safepointir.Verifier
+	var wording safepointir.Wording
 	var namer printer.Printer
 	return func(f *ir.Func, out *outcome) (bool, error) {
 		// Like LLVM's verifier, this one looks at every function, whatever its collector.
@@ -32,7 +32,7 @@ func (w *worker) safepointVerifierStage() stage {
 }
 
 // appendVerdict prints in the form that LLVM's tests expect.
-func appendVerdict(log []byte, p *printer.Printer, f *ir.Func, uses []check.StaleUse) []byte {
+func appendVerdict(log []byte, p *printer.Printer, f *ir.Func, uses []safepointir.StaleUse) []byte {
 	log = fmt.Appendf(log, "Verifying gc pointers in function: %s\n", f.Global.Name)
 	if len(uses) == 0 {
 		return fmt.Appendf(log, "No illegal uses found by SafepointIRVerifier in: %s\n", f.Global.Name)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
@@ -17,9 +16,15 @@ const (
 	FrameRoots    Roots = "frame"
 )
 
+// forms makes the form of each name, for one function.
+var forms = map[Roots]func(*job) form{
+	RelocateRoots: func(j *job) form { return &relocates{job: j} },
+	FrameRoots:    func(j *job) form { return &frames{job: j} },
+}
+
 // ParseRoots returns the form of this name.
 func ParseRoots(name string) (Roots, error) {
-	if roots := Roots(name); roots == RelocateRoots || roots == FrameRoots {
+	if roots := Roots(name); forms[roots] != nil {
 		return roots, nil
 	}
 	return "", fmt.Errorf("unknown form of roots %q; the forms are %s and %s", name, RelocateRoots, FrameRoots)
@@ -34,7 +39,8 @@ type Options struct {
 	Costs remat.Costs
 	// Prune leaves out the relocates, clones and base merges that nothing needs after a call.
 	Prune bool
-	// RepairAddresses computes a stale integer address or raw view again from its GC pointer, where that can be done.
+	// RepairAddresses asserts that every stale address means its object's present one, so that all may be computed again.
+	// Without it, only a whole address that is dereferenced or made a GC pointer is.
 	RepairAddresses bool
 	// ForbidDerived makes each relocate of a derived pointer in the output an error.
 	ForbidDerived bool
@@ -42,10 +48,6 @@ type Options struct {
 	RequireDeopt bool
 	// ClobberNonLive sets to null each relocated variable that a statepoint does not list, to flush out stale uses.
 	ClobberNonLive bool
-	// ReadBody, if set, reads the verified body of a callee into f. It reports false if some other body may run.
-	ReadBody func(g *ir.Global, f *ir.Func) bool
-	// Diagnostics lets the rewrite skip the searches whose warnings nobody will see.
-	Diagnostics diag.Policy
 	// CheckPhases tests the graph and its caches after each phase.
 	CheckPhases bool
 	// Explains gives Trace the live sets and the plan for frame roots too, which need neither.
@@ -77,7 +79,7 @@ type Stats struct {
 	SplitAggregates  int
 	// The frame's shared slots, the stores and loads of roots, and the slots that are reported in place.
 	FrameSlots, FrameStores, FrameLoads, StackObjects int
-	// RepairedAddresses counts the uses that Options.RepairAddresses has mended.
+	// RepairedAddresses counts the uses of stale addresses that were mended.
 	RepairedAddresses int
 	// WeightedCost prices the relocates and clones, each by how often its block
 	// runs in one call of its function. It is 0 unless Options.Observe is set.

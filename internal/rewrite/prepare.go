@@ -3,7 +3,8 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
+	"github.com/rs4gc/rs4gc/internal/analysis/addresses"
+	"github.com/rs4gc/rs4gc/internal/analysis/contract"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -12,109 +13,19 @@ import (
 	"github.com/rs4gc/rs4gc/internal/transform/aggregates"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/deadcode"
-	"github.com/rs4gc/rs4gc/internal/transform/frame"
 	"github.com/rs4gc/rs4gc/internal/transform/normalize"
 	"github.com/rs4gc/rs4gc/internal/transform/promote"
+	"github.com/rs4gc/rs4gc/internal/transform/readdress"
+	"github.com/rs4gc/rs4gc/internal/transform/undefined"
 )
 
-// prepared is a function in the form that the later phases need: every GC pointer that
-// crosses a safepoint is a value of its own, and there is room for what follows an invoke.
-type prepared struct {
-	*safepoints.Survey
-	finder *bases.Finder
-	// slotsArePlain says that no stack slot holds a GC pointer.
-	slotsArePlain bool
-	// end is the first value that is made after preparation.
-	end ir.Value
-	// objects and resumptions are found only for frame roots.
-	objects     []frame.Object
-	resumptions []ir.Value
-}
+// This file has the steps that are the same for every form of roots.
 
-func (j *job) prepare(f *gc.Func) (*prepared, error) {
-	p := &prepared{Survey: j.surveyLiveCode(f)}
-	j.Summary = hazards.Summarize(f.Func, f.Strategy, j.Policy.Leaves)
-	j.finish(DeadCodeRemoved)
-	if len(p.Sites)+len(p.BaseQueries) == 0 {
-		j.inspect(f, p)
-		return p, nil
-	}
-	j.Changed = true
-	if p.HasFrameRecords && len(p.Sites) > 0 {
-		return nil, f.Errorf(p.Sites[0], "%s was added after the function got frame roots, and which of its slots are live here cannot be known; rewrite each function once", f.DescribeCall(p.Sites[0]))
-	}
-	j.note(hazards.OfCalls(f, p.Survey, j.target))
-	normalize.FoldSingleEntryPhis(f.Func)
-	memory := j.callees.Find(f, p.Survey)
-	promotable := memory.ToPromote()
-	promote.Slots(f, p.Survey, promotable)
-	j.Stats.PromotedSlots = len(promotable)
-	j.finish(SlotsPromoted)
-	split, err := aggregates.Split(f, p.Survey)
-	if err != nil {
-		return nil, err
-	}
-	j.Stats.SplitAggregates = split
-	j.finish(AggregatesSplit)
-	p.slotsArePlain = j.Stats.SplitAggregates == 0 && !slices.ContainsFunc(memory.Slots, func(s *slots.Slot) bool { return len(s.Cells) > 0 })
-	j.inspect(f, p)
-	if err := j.normalize(f, p); err != nil {
-		return nil, err
-	}
-	j.finish(Normalized)
-	p.end = ir.Value(f.NumValues())
-	return p, nil
-}
-
-// inspect reports what no root can mend. With frame roots, it makes objects of the slots that need it.
-func (j *job) inspect(f *gc.Func, p *prepared) {
-	var verdict slots.Verdict
-	if len(p.Collections())+len(p.BaseQueries) > 0 && !p.HasFrameRecords && !p.slotsArePlain {
-		verdict = j.callees.Find(f, p.Survey).Judge()
-	}
-	ofAddresses, interiors := j.followAddresses(f, p)
-	messages := slices.Concat(verdict.Messages, ofAddresses, hazards.OfValues(f, p.Survey))
-	if j.warnsOf(diag.InteriorHandover) {
-		j.Summary.NoteHandovers(f, j.Policy.Leaves, interiors)
-	}
-	if j.options.Roots != FrameRoots || len(p.Sites) == 0 {
-		j.note(append(messages, hazards.OfReturnsTwice(f, p.Survey)...))
-		return
-	}
-	j.note(messages)
-	j.Summary.NoteEntrusted(f.Func, verdict.Entrusted)
-	p.objects = frame.Adopt(f, verdict, p.Sites)
-	frame.DefinePointers(f)
-}
-
-func (j *job) normalize(f *gc.Func, p *prepared) error {
-	isLLVMs := j.options.Roots != FrameRoots
-	if isLLVMs {
-		normalize.SinkBranchConditions(f, p.Survey)
-	}
-	normalize.SplatGEPPointers(f.Func, p.Survey)
-	p.finder = bases.NewFinder(f, p.Survey)
-	if err := p.finder.LowerQueries(p.BaseQueries); err != nil {
-		return err
-	}
-	j.Stats.BaseMerges = p.finder.Merges
-	if len(p.Sites)+len(p.Statepoints) == 0 {
-		deadcode.RemoveAll(f.Func)
-	}
-	if isLLVMs {
-		normalize.IsolateInvokes(f.Func, p.Sites)
-		return nil
-	}
-	if len(p.ReturnsTwice) > 0 {
-		p.resumptions = slices.Clone(safepoints.NewTimeline(f.Func, p.Survey).Resumptions)
-	}
-	frame.Isolate(f, p.Sites, p.resumptions)
-	return nil
-}
-
-// surveyLiveCode removes dead code, and surveys what is left.
-func (j *job) surveyLiveCode(f *gc.Func) *safepoints.Survey {
-	found := j.Policy.Survey(f)
+// removeDeadCode surveys what is left.
+func (j *job) removeDeadCode(f *gc.Func) *safepoints.Survey {
+	defer j.finish(DeadCodeRemoved)
+	policy := j.contract.Policy
+	found := policy.Survey(f)
 	if len(found.Statepoints) > 0 && len(found.Sites)+len(found.BaseQueries) == 0 {
 		return found // what has been rewritten before must stay exactly as it is
 	}
@@ -122,11 +33,120 @@ func (j *job) surveyLiveCode(f *gc.Func) *safepoints.Survey {
 	if !j.Changed {
 		return found
 	}
-	found = j.Policy.Survey(f)
+	found = policy.Survey(f)
 	if len(found.Sites)+len(found.Statepoints) > 0 {
 		return found
 	}
 	// A second run would know a function with statepoints to be done, but not one without.
 	deadcode.RemoveAll(f.Func)
-	return j.Policy.Survey(f)
+	return policy.Survey(f)
+}
+
+// leave deals with a function that gets no statepoint. It may still break the contract, or hand on a pointer that is not set.
+func (j *job) leave(f *gc.Func, found *safepoints.Survey) error {
+	memory := j.contract.Slots(f, found)
+	var reported map[*slots.Slot]bool
+	if len(found.Statepoints) > 0 {
+		reported = contract.ReportedSlots(f, found, memory)
+	}
+	j.keepContract(f, found, memory, reported)
+	if !found.HasFrameRecords {
+		j.note(contract.OfResumptions(f, found))
+	}
+	return nil
+}
+
+// Unmanaged summarizes a function that has no collector, and defines the pointers that it hands on if it may edit.
+func (r *Rewriter) Unmanaged(body *ir.Func, strategy *gc.Strategy, mayEdit bool) Result {
+	f := gc.Manage(body, strategy)
+	found := r.contract.Policy.Survey(f)
+	memory := r.contract.Slots(f, found)
+	summary := r.contract.InspectUnmanaged(f, found, memory)
+	return Result{Summary: summary, Changed: mayEdit && definePointers(f, found, undefined.Unset(f, memory, nil))}
+}
+
+// promoteSlots returns the slots that are left.
+func (j *job) promoteSlots(f *gc.Func, found *safepoints.Survey, policy promote.Policy) *slots.Memory {
+	defer j.finish(SlotsPromoted)
+	j.Changed = true
+	if found.HasFrameRecords && len(found.Sites) > 0 {
+		j.note([]*diag.Diagnostic{f.Errorf(found.Sites[0], "%s was added after the function got frame roots, and which of its slots are live here cannot be known; rewrite each function once", f.DescribeCall(found.Sites[0]))})
+	}
+	normalize.FoldSingleEntryPhis(f.Func)
+	memory := j.contract.Slots(f, found)
+	chosen := promote.Choose(f, memory, policy)
+	if len(chosen) == 0 {
+		return memory
+	}
+	promote.Slots(f, found, chosen)
+	j.Stats.PromotedSlots = len(chosen)
+	return j.contract.Slots(f, found)
+}
+
+// splitAggregates returns the slots as they are afterwards.
+func (j *job) splitAggregates(f *gc.Func, found *safepoints.Survey, memory *slots.Memory) (_ *slots.Memory, err error) {
+	j.Stats.SplitAggregates, err = aggregates.Split(f, found)
+	if err != nil {
+		return nil, err
+	}
+	j.finish(AggregatesSplit)
+	if j.Stats.SplitAggregates > 0 {
+		memory = j.contract.Slots(f, found)
+	}
+	return memory, nil
+}
+
+// keepContract mends the breaches that have one meaning, and reports the others.
+func (j *job) keepContract(f *gc.Func, found *safepoints.Survey, memory *slots.Memory, reported map[*slots.Slot]bool) {
+	inspection := j.contract.Inspect(f, found, memory, reported)
+	j.Summary = inspection.Function
+	isRewritten := found.IsRewritten()
+	var unset []undefined.UnsetSlot
+	if !isRewritten {
+		unset = undefined.Unset(f, memory, reported)
+	}
+	unrepaired := inspection.Stale
+	if len(found.Sites) > 0 && len(unrepaired) > 0 {
+		unrepaired = j.repairAddresses(f, inspection.Flow, unrepaired)
+	}
+	j.note(inspection.Finish(unrepaired))
+	if !isRewritten && definePointers(f, found, unset) {
+		j.Changed = true
+	}
+}
+
+func definePointers(f *gc.Func, found *safepoints.Survey, unset []undefined.UnsetSlot) (changed bool) {
+	undefined.Slots(f, unset)
+	return undefined.Pointers(f, found.MadePointers) || len(unset) > 0
+}
+
+// repairAddresses returns the stale uses that are left.
+func (j *job) repairAddresses(f *gc.Func, flow *addresses.Flow, stale []addresses.StaleUse) []addresses.StaleUse {
+	wanted := slices.DeleteFunc(slices.Clone(stale), func(use addresses.StaleUse) bool {
+		return use.Remedy != addresses.Certain && !j.options.RepairAddresses
+	})
+	first := ir.Value(f.NumValues())
+	j.state.Repairs = readdress.Uses(f, flow, wanted)
+	j.state.MadeByRepair, j.Stats.RepairedAddresses = Span{first, ir.Value(f.NumValues())}, len(j.state.Repairs)
+	isRepaired := map[addresses.StaleUse]bool{}
+	for _, repair := range j.state.Repairs {
+		isRepaired[repair.StaleUse] = true
+	}
+	return slices.DeleteFunc(stale, func(use addresses.StaleUse) bool { return isRepaired[use] })
+}
+
+// normalize lowers the queries for bases, and returns the finder that did.
+func (j *job) normalize(f *gc.Func, found *safepoints.Survey, roots form) (*bases.Finder, error) {
+	normalize.SplatGEPPointers(f.Func, found)
+	finder := bases.NewFinder(f, found)
+	if err := finder.LowerQueries(found.BaseQueries); err != nil {
+		return nil, err
+	}
+	j.Stats.BaseMerges = finder.Merges
+	if len(found.Sites)+len(found.Statepoints) == 0 {
+		deadcode.RemoveAll(f.Func)
+	}
+	roots.isolate(f, found)
+	j.finish(Normalized)
+	return finder, nil
 }

@@ -1,44 +1,113 @@
-// Package rewrite puts the phases in order. Rewriter.rewrite is the whole algorithm, and each of
-// its steps is a package under analysis or transform. Functions must have passed the verifier.
+// Package rewrite puts the phases in order. The function rewrite is the whole algorithm. Each of its steps
+// is a package under analysis or transform, or is left to the form of roots, each of which is a file here.
+// Functions must have passed the verifier.
 package rewrite
 
 import (
 	"errors"
-	"slices"
 
-	"github.com/rs4gc/rs4gc/internal/analysis/hazards"
+	"github.com/rs4gc/rs4gc/internal/analysis/contract"
+	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
-	"github.com/rs4gc/rs4gc/internal/transform/relocate"
-	"github.com/rs4gc/rs4gc/internal/transform/statepoint"
+	"github.com/rs4gc/rs4gc/internal/transform/bases"
+	"github.com/rs4gc/rs4gc/internal/transform/promote"
 )
+
+// rewrite shows the collector every pointer that is live at a safepoint of f. Each step records what it did in j.
+func (j *job) rewrite(f *gc.Func, roots form) error {
+	found := j.removeDeadCode(f)
+	if len(found.Sites)+len(found.BaseQueries) == 0 {
+		return j.leave(f, found)
+	}
+	j.note(roots.refusals(f, found))
+
+	// Make each GC pointer that crosses a safepoint a value of its own, or a word of a slot that the form reports.
+	memory := j.promoteSlots(f, found, roots.promotion(found))
+	memory, err := j.splitAggregates(f, found, memory)
+	if err != nil {
+		return err
+	}
+	reported := roots.slotsToReport(f, memory)
+	j.keepContract(f, found, memory, reported)
+	roots.adopt(f, found, memory, reported)
+	finder, err := j.normalize(f, found, roots)
+	if err != nil || len(found.Sites) == 0 {
+		return err
+	}
+	end := ir.Value(f.NumValues()) // what comes after is ours, and may be pruned
+
+	live := roots.findLive(f, found.Sites)
+	j.finishLiveness(found.Sites, live)
+	pointerToBase := roots.findBases(finder, found.Sites, live)
+	j.finishBases(pointerToBase)
+	// A collector moves a derived pointer by way of its base, so the base must outlive it.
+	live = live.keeping(found.Sites, pointerToBase)
+	j.finishKeeping(live)
+
+	live, err = roots.rematerialize(f, found.Sites, live, pointerToBase, end)
+	if err != nil || j.refusals != nil {
+		return err
+	}
+	j.finish(Rematerialized)
+	return roots.lower(f, found, live, pointerToBase, end)
+}
+
+// A form is one way to show the collector the roots. It makes every choice that depends on that.
+type form interface {
+	// refusals finds the calls that the form cannot serve.
+	refusals(f *gc.Func, found *safepoints.Survey) []*diag.Diagnostic
+	promotion(found *safepoints.Survey) promote.Policy
+	// slotsToReport picks the slots whose pointers the collector will update where they are, and adopt readies them.
+	slotsToReport(f *gc.Func, memory *slots.Memory) map[*slots.Slot]bool
+	adopt(f *gc.Func, found *safepoints.Survey, memory *slots.Memory, reported map[*slots.Slot]bool)
+	// isolate makes room for what follows each safepoint.
+	isolate(f *gc.Func, found *safepoints.Survey)
+	findLive(f *gc.Func, sites []ir.Value) live
+	findBases(finder *bases.Finder, sites []ir.Value, l live) *bases.PointerToBase
+	// rematerialize recomputes derived pointers, and returns what is still live.
+	rematerialize(f *gc.Func, sites []ir.Value, l live, pointerToBase *bases.PointerToBase, end ir.Value) (live, error)
+	lower(f *gc.Func, found *safepoints.Survey, l live, pointerToBase *bases.PointerToBase, end ir.Value) error
+}
+
+// live has the GC pointers that cross safepoints. Sets grow as pointers times calls, so a form that can do without has none.
+type live struct {
+	sets liveness.Sets
+	// crossing cross some safepoint, and operands are shown at one.
+	crossing, operands []ir.Value
+}
+
+func (l live) keeping(sites []ir.Value, pointerToBase *bases.PointerToBase) live {
+	if l.sets != nil {
+		l.sets = pointerToBase.KeepLive(sites, l.sets)
+	}
+	return l
+}
 
 // A Rewriter rewrites the functions of one module, for one goroutine. Working memory belongs to the ir.Func.
 type Rewriter struct {
-	options Options
-	// Policy says which calls get a statepoint.
-	Policy  safepoints.Policy
-	target  facts.Target
-	callees slots.Callees
+	options  Options
+	contract *contract.Module
+	target   facts.Target
+}
+
+// NewRewriter returns a rewriter for the functions of the module that the analysis is of.
+func NewRewriter(analysis *contract.Module, options Options) *Rewriter {
+	return &Rewriter{options, analysis, facts.ParseTarget(analysis.IR.Triple)}
 }
 
 // A Result is what came of rewriting one function.
 type Result struct {
-	Changed  bool
+	Changed bool
+	// Warnings are the diagnostics that have a name. A diag.Policy says which of them fail the run.
 	Warnings []*diag.Diagnostic
 	Stats    Stats
-	// Summary is for hazards.OfModule.
-	Summary *hazards.Summary
-}
-
-// NewRewriter returns a rewriter for the functions of m.
-func NewRewriter(m *ir.Module, leaves *gc.Leaves, options Options) *Rewriter {
-	policy := safepoints.Policy{Leaves: leaves, RequireDeopt: options.RequireDeopt}
-	return &Rewriter{options, policy, facts.ParseTarget(m.Triple), slots.Callees{Policy: policy, ReadBody: options.ReadBody, InPlace: options.Roots == FrameRoots}}
+	// Summary is for contract.Module.Conclude.
+	Summary *contract.Function
 }
 
 // A job is the rewrite of one function. Phases do not see it: it only gathers their results.
@@ -49,85 +118,22 @@ type job struct {
 	refusals []error
 }
 
-// Rewrite turns every safepoint of f into a statepoint. The error holds
+// Rewrite shows the collector the roots at every safepoint of f. The error holds
 // diagnostics for diag.All; it means that there is no sound rewrite, and leaves f unusable.
 func (r *Rewriter) Rewrite(f *ir.Func, strategy *gc.Strategy) (Result, error) {
 	j := ir.Scratch[job](f)
-	*j = job{Rewriter: r, state: Analysis{Func: f, inserted: &statepoint.Inserted{}}}
-	err := j.rewrite(gc.Manage(f, strategy))
-	err = j.refused(err)
-	if err == nil && r.options.ForbidDerived {
-		err = relocate.ForbidDerived(f, j.state.inserted)
+	*j = job{Rewriter: r, state: Analysis{Func: f}}
+	err := j.refused(j.rewrite(gc.Manage(f, strategy), forms[r.options.Roots](j)))
+	if err == nil {
+		err = j.forbidDerived(f)
 	}
 	return j.Result, err
 }
 
-// A lowering is one way to show the collector the roots: relocates.go has LLVM's, and frames.go ours.
-type lowering interface {
-	// arrange finds the live pointers and their bases, and recomputes derived ones.
-	arrange(f *gc.Func, p *prepared) (statepoint.Roots, error)
-	// complete follows the making of the statepoints.
-	complete(f *gc.Func, p *prepared, inserted *statepoint.Inserted)
-}
-
-func (j *job) rewrite(f *gc.Func) error {
-	p, err := j.prepare(f)
-	if err != nil || len(p.Sites) == 0 {
-		return err
-	}
-	var form lowering = &relocates{job: j}
-	if j.options.Roots == FrameRoots {
-		form = &frames{job: j}
-	}
-	roots, err := form.arrange(f, p)
-	if err != nil || j.refusals != nil {
-		return err
-	}
-	j.Summary.NoteBases(f.Func, p.finder.Origins)
-	inserted, err := statepoint.Insert(f, p.Sites, roots, j.options.StatepointID)
-	if err != nil {
-		return err
-	}
-	j.state.inserted, j.state.Live, j.Warnings = inserted, nil, append(j.Warnings, inserted.Warnings...)
-	j.finish(StatepointsInserted)
-	form.complete(f, p, inserted)
-	if p.HasDebugUses {
-		statepoint.DropStaleDebugUses(f, slices.Concat(inserted.Statepoints, p.Statepoints))
-	}
-	j.finish(Finished)
-	j.report(f, inserted)
-	return nil
-}
-
 // Analyze runs the phases up to BasesKeptLive, which edit f, and returns what they found. It lasts until f is used again.
 func (r *Rewriter) Analyze(f *ir.Func, strategy *gc.Strategy) (*Analysis, error) {
-	j, managed := &job{Rewriter: r, state: Analysis{Func: f}}, gc.Manage(f, strategy)
-	p, err := j.prepare(managed)
-	err = j.refused(err)
-	if err != nil {
-		return nil, err
-	}
-	if len(p.Sites) == 0 {
-		return &j.state, nil
-	}
-	j.findLiveBases(managed, p)
-	return &j.state, p.finder.Assert()
-}
-
-// report completes the counts, and shows them to the observer.
-func (j *job) report(f *gc.Func, inserted *statepoint.Inserted) {
-	stats := &j.Stats
-	stats.Functions, stats.Statepoints = 1, len(inserted.Statepoints)
-	stats.Relocates, stats.DerivedRelocates = inserted.Total, inserted.Derived
-	stats.LargestLiveSet = max(stats.LargestLiveSet, inserted.LargestSet)
-	for _, clone := range j.state.clones.Made {
-		if f.Op(clone.Value) != ir.OpInvalid {
-			stats.Clones++
-		}
-	}
-	if j.options.Observe != nil {
-		j.options.Observe(f.Global, *stats)
-	}
+	j := &job{Rewriter: r, state: Analysis{Func: f}}
+	return &j.state, j.refused(j.rewrite(gc.Manage(f, strategy), &analysisOnly{relocates{job: j}}))
 }
 
 // note keeps messages. An error among them does not stop the search for more, but it does stop the rewrite.

@@ -26,7 +26,7 @@ func TestPhasesRunInOrderAndRecordWhatTheyMake(t *testing.T) {
 				t.Errorf("with %s, %s does not stand for %%d", roots, f.Describe(returned))
 			}
 		}
-		if _, err := rewrite.NewRewriter(f.Module, f.Policy.Leaves, options).Rewrite(f.Func.Func, gc.Default); err != nil {
+		if _, err := rewrite.NewRewriter(f.Contract(), options).Rewrite(f.Func.Func, gc.Default); err != nil {
 			t.Fatal(err)
 		}
 		if !slices.Equal(phases, rewrite.PhaseNames[:]) {

@@ -102,6 +102,21 @@ func (a *Analysis) Decisions() Decisions {
 	return Decisions{a.inserted.Statepoints, originals, nil, nil}
 }
 
+func (j *job) finishLiveness(sites []ir.Value, l live) {
+	j.state.Sites, j.state.Live = sites, l.sets
+	j.finish(LiveSetsFound)
+}
+
+func (j *job) finishBases(pointerToBase *bases.PointerToBase) {
+	j.state.Bases = pointerToBase
+	j.finish(BasesFound)
+}
+
+func (j *job) finishKeeping(l live) {
+	j.state.Live = l.sets
+	j.finish(BasesKeptLive)
+}
+
 // finish ends a phase.
 func (j *job) finish(point TracePoint) {
 	if j.options.CheckPhases {

@@ -1,6 +1,6 @@
 ; A write barrier's card address is hoisted above a loop that moves the object, as LICM leaves it.
 ; The checksum reads the card of the object's present address, which must have been marked.
-; expect: warning dereferenced
+; expect: unsafe dereferenced
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

@@ -1,5 +1,5 @@
 ; A function lacks its gc attribute, yet holds a GC pointer across a call that collects.
-; expect: warning no gc attribute
+; expect: unsafe no gc attribute
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

@@ -1,5 +1,5 @@
 ; An interior address is rounded down with `and -8` and made a pointer again. It is still interior.
-; expect: warning start of an object
+; expect: unsafe start of an object
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

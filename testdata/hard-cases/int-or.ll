@@ -1,5 +1,5 @@
 ; An interior pointer is made from an integer by `or disjoint 8`, which instcombine makes of an add.
-; expect: warning start of an object
+; expect: unsafe start of an object
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

@@ -1,5 +1,5 @@
 ; An interior pointer made by inttoptr crosses a safepoint in a vector.
-; expect: warning start of an object
+; expect: unsafe start of an object
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

@@ -1,5 +1,5 @@
 ; An interior pointer is passed to a managed function of the same module, which takes it for a base and collects.
-; expect: warning interior pointer
+; expect: unsafe interior pointer
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

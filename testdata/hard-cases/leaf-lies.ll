@@ -1,5 +1,5 @@
 ; A "gc-leaf-function" defined here visibly makes a call that collects, while its caller holds a pointer.
-; expect: warning taken for a leaf
+; expect: unsafe taken for a leaf
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

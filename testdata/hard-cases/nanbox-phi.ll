@@ -1,5 +1,5 @@
 ; A phi merges a boxed address with a boxed constant, and the result crosses a call. Both ways are run.
-; expect: warning made a GC pointer
+; expect: unsafe passed on
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

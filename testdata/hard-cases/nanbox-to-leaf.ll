@@ -1,5 +1,5 @@
 ; A boxed copy of an address crosses a call and is then handed to a leaf function. This function has no inttoptr.
-; expect: warning passed on
+; expect: unsafe passed on
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

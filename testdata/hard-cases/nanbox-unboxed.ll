@@ -1,5 +1,6 @@
 ; An object's address is NaN-boxed in a double before a call, and unboxed after it.
-; expect: warning made a GC pointer
+; expect: rewrite
+; require: \.repaired
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

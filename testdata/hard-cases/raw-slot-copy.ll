@@ -1,5 +1,5 @@
 ; A raw view is copied between slots, and waits in the second across a poll.
-; expect: warning addrspacecast
+; expect: unsafe addrspacecast
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

@@ -1,5 +1,5 @@
 ; A plain call that collects stands between an explicit statepoint and its relocate.
-; expect: warning straight after its statepoint
+; expect: unsafe straight after its statepoint
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

@@ -1,5 +1,5 @@
 ; A pointer is copied between slots as an i64, as instcombine makes of an 8-byte memcpy, with a poll in the middle.
-; expect: warning where a GC pointer was stored
+; expect: unsafe where a GC pointer was stored
 target triple = "x86_64-unknown-linux-gnu"
 
 declare ptr addrspace(1) @rt_alloc()

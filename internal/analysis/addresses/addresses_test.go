@@ -28,7 +28,7 @@ define void @f(PTR %%p, PTR %%q, i64 %%n, ptr %%out) gc "statepoint-example" {
   %s
   ret void
 }`, lines.Replace(before), lines.Replace(after)))
-	return f, addresses.Trace(f.Func, f.Found)
+	return f, addresses.Trace(f.Func, f.Found, addresses.Options{})
 }
 
 func TestStaleUses(t *testing.T) {
@@ -117,7 +117,7 @@ func TestLostBases(t *testing.T) {
 		"%x = lshr i64 %a, 3; %y = add i64 %x, 1; %v = shl i64 %y, 3":         true,
 	} {
 		f, flow := trace(t, steps+"; %r = inttoptr i64 %v to PTR", "call void @use(PTR %r)")
-		if lost := addresses.LostBases(f.Func, f.Found.Sites, flow.Interiors()); (len(lost) > 0) != isLost {
+		if lost := addresses.LostBases(f.Func, flow.Epochs(), flow.Interiors()); (len(lost) > 0) != isLost {
 			t.Errorf("%s: got %v, want a lost base: %t", steps, lost, isLost)
 		}
 	}
@@ -137,7 +137,7 @@ join:
   %byte = load i8, ptr %view
   ret i8 %byte
 }`)
-	uses := addresses.Trace(f.Func, f.Found).StaleUses()
+	uses := addresses.Trace(f.Func, f.Found, addresses.Options{}).StaleUses()
 	if len(uses) != 1 || uses[0].Conversion != f.Value("view") || uses[0].Safepoint != f.Value("between") || uses[0].User != f.Value("byte") {
 		t.Errorf("got %+v", uses)
 	}

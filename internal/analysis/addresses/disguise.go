@@ -13,6 +13,8 @@ type disguise struct {
 	// bits are those of the value that change when the object moves.
 	bits  uint64
 	forms form
+	// dropped counts the low bits of the address that shifts and masks have removed.
+	dropped uint8
 	// offset is the constant distance from the start of the object, unless the form is displaced.
 	offset int32
 	// conversion took the address out of the collector's sight, and safepoint has made it stale, if one has.
@@ -35,13 +37,26 @@ const (
 	misalignment
 	// hashed: scrambled. It keeps its value when the object moves.
 	hashed
+	// xored: with another address. xoredHigh: and then cut to its high bits, which are zero if the two share a region.
+	xored
+	xoredHigh
+	// ageTest: the answer to whether the object lies on one side of a boundary, or what is computed from that.
+	ageTest
 
 	// displaced: not, or not provably, the start of the object.
 	displaced
 	// untraced: it has passed where the search for bases does not follow.
 	untraced
+	// ambiguous: it may locate something other than a part of the object, such as a card, or a lock that must stay the same.
+	ambiguous
+	// rounded: its offset in the object depends on where the object lies, so it must never be computed again.
+	rounded
+	// assumed: no conversion made it, so nothing says that it is the start of an object.
+	assumed
+	// born: it is the address of a value that has been a GC pointer all along, and not one made from an integer.
+	born
 
-	history = displaced | untraced
+	history = displaced | untraced | ambiguous | rounded | assumed | born
 )
 
 const (
@@ -54,12 +69,18 @@ const (
 	largestObject = 1 << 32
 	// A mask below this gives a misalignment, and a factor below it is a stride.
 	pageSize = 4096
+	// Without so many of its low bits an address names a page or a region.
+	pageBits = 12 - tagBits
 )
 
 func (d disguise) has(forms form) bool { return d.forms&forms != 0 }
 
 // moves reports whether a collection makes the value out of date.
-func (d disguise) moves() bool { return d.bits != 0 || d.has(view|misalignment) }
+func (d disguise) moves() bool {
+	return d.bits != 0 || d.has(view|misalignment|xored|xoredHigh|ageTest)
+}
+
+func (d disguise) isCoarse() bool { return d.bits != 0 && d.dropped >= pageBits }
 
 func (d disguise) isTagged() bool { return -largestTag <= d.offset && d.offset <= largestTag }
 
@@ -101,6 +122,7 @@ func (d disguise) join(other disguise) disguise {
 	if d.safepoint == 0 && other.safepoint != 0 {
 		d.conversion = other.conversion
 	}
+	d.dropped = max(d.dropped, other.dropped)
 	d.bits, d.forms, d.safepoint = d.bits|other.bits, d.forms|other.forms, cmp.Or(d.safepoint, other.safepoint)
 	return d.settled()
 }
@@ -122,13 +144,25 @@ func (d disguise) keeping(mask uint64) disguise {
 	if bits.Len64(d.bits&mask) < min(bits.Len64(d.bits), addressBits) {
 		d.forms &^= absolute
 	}
-	d.bits &= mask
+	kept := d.bits & mask
+	d = d.dropping(kept&-kept - 1)
+	d.bits = kept
+	return d
+}
+
+// dropping counts the loss of some low bits. At the start of an object, the first of them is taken for a fourth bit of tag.
+func (d disguise) dropping(low uint64) disguise {
+	count := bits.OnesCount64(d.bits & low)
+	if count > 1 || d.dropped > 0 || d.has(displaced) || !d.isTagged() {
+		d.dropped = uint8(min(int(d.dropped)+count, 64))
+	}
 	return d
 }
 
 // shifted moves the address left by n bits, or right if n is negative.
 func (d disguise) shifted(n int) disguise {
 	if n < 0 {
+		d = d.dropping(1<<-n - 1)
 		d.bits, d.offset = d.bits>>-n, d.offset/(1<<min(-n, 30))
 		return d
 	}

@@ -1,8 +1,19 @@
-// Package addresses follows the addresses of objects once they are out of the collector's
-// sight: as integers, tagged words, NaN boxes, raw views and card addresses.
+// Package addresses follows the addresses of objects within one function, once they are out of the
+// collector's sight: as integers, tagged words, NaN boxes, raw views, card addresses and age tests.
 //
-// One forward analysis gives each value a disguise, and notes the first safepoint that
-// the address in it has crossed. A stale address is harmless until a use relies on it.
+// It is a forward dataflow analysis over SSA values and the words of slots. The abstract value is a disguise:
+// which bits of the value change when the object moves, what has been done to them, and the first
+// collection that the address has crossed. A stale address is harmless until a use relies on it:
+//
+//	%bits = ptrtoint ptr addrspace(1) %p to i64   ; absolute
+//	%card = lshr i64 %bits, 9                     ; a part
+//	%hash = mul i64 %bits, 2654435761             ; hashed: it no longer moves
+//	call void @poll()
+//	%raw = inttoptr i64 %bits to ptr              ; a view, stale
+//	store i64 %hash, ptr %raw                     ; relies on %raw, and only the object can be meant
+//	%at = getelementptr i8, ptr @table, i64 %card
+//	store i8 1, ptr %at                           ; relies on %at, but is that a card or a lock?
+//
 // The cost is one sweep over the function, and more only for loops and slots that carry addresses.
 package addresses
 
@@ -21,9 +32,10 @@ type Flow struct {
 	f      *gc.Func
 	found  *safepoints.Survey
 	traits *provenance.Traits
-	eras   *safepoints.Eras
+	epochs *safepoints.Epochs
 	// naturalBits are those that move in an address as ptrtoint gives it.
 	naturalBits uint64
+	trustsBoxes bool
 	// disguises is by value. That of a store is what it writes, and that of a GC pointer what it is made from.
 	// Nodes past the function's values are words of slots.
 	disguises []disguise
@@ -35,23 +47,37 @@ type Flow struct {
 	uses    ir.Uses
 	hasUses bool
 	stack   []ir.Value
+	marks   dense.Set[ir.Value]
+	// isPointerTag caches what the TBAA tags of the module tagged say.
+	isPointerTag map[string]bool
+	tagged       *ir.Module
+}
+
+// Options adjust a trace.
+type Options struct {
+	// Epochs are those that the survey gives, or nil to have them made if they are needed.
+	Epochs *safepoints.Epochs
+	// TrustsBoxes takes the front end's word on the doubles that it roots by inttoptr. Such a NaN box may be a number, and
+	// the front end knows which calls move nothing, so one is followed only from its ptrtoint to the end of that function.
+	TrustsBoxes bool
 }
 
 // Trace returns the flow of f, or nil if it has no address. It lasts until the next one.
-// The given parameters and results of calls are taken for addresses too.
-func Trace(f *gc.Func, found *safepoints.Survey, given ...ir.Value) *Flow {
+func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
+	a := ir.Scratch[Flow](f.Func)
+	a.f, a.found, a.traits, a.epochs, a.hasUses = f, found, provenance.Of(f), options.Epochs, false
+	a.trustsBoxes, a.traits.IsRewritten = options.TrustsBoxes, found.IsRewritten()
+	words := a.findPointerWords()
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
-	if converts := found.HasRawViews || found.HasAddresses || len(given) > 0; !converts && (!hasSlots || len(found.Collections()) == 0) {
+	if converts := found.HasConversions || len(words) > 0; !converts && !hasSlots {
 		return nil
 	}
-	a := ir.Scratch[Flow](f.Func)
-	a.f, a.found, a.traits, a.eras, a.hasUses = f, found, provenance.Of(f), nil, false
 	a.disguises, a.readers = dense.Zeroed(a.disguises, f.NumValues()), a.readers[:0]
 	a.isReader.Reset(f.NumValues())
 	a.memory.reset()
 	a.naturalBits = naturalBits(f)
-	for _, v := range given {
-		a.disguises[v] = a.asMember(v, disguise{forms: view | absolute, conversion: v})
+	for _, v := range words {
+		a.disguises[v] = a.asInteger(disguise{forms: absolute | assumed, conversion: v})
 	}
 	phis, usesSlots := a.sweep()
 	if hasSlots && usesSlots {
@@ -93,6 +119,10 @@ func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
 			switch op {
 			case ir.OpStore:
 				usesSlots = usesSlots || a.disguises[v].moves() || f.HoldsGCPointer(f.Arg(v, 0)) && !f.IsGCPointer(f.Arg(v, 1))
+			case ir.OpICmp:
+				if f.Predicate(v) > ir.NE && f.IsGCPointer(f.Arg(v, 0)) {
+					a.disguises[v] = a.comparePointers(v)
+				}
 			case ir.OpAlloca:
 				usesSlots = usesSlots || f.Strategy.Holds(f.ElemType(v))
 			}
@@ -155,16 +185,12 @@ func (a *Flow) Uses(v ir.Value) []ir.Use {
 	return a.uses.Of(v)
 }
 
-// Eras returns the eras of the function, in which a second return counts as a collection.
-func (a *Flow) Eras() *safepoints.Eras {
-	if a.eras == nil {
-		collections := a.found.Collections()
-		if len(a.found.ReturnsTwice) > 0 {
-			collections = slices.Concat(collections, safepoints.NewTimeline(a.f.Func, a.found).Resumptions)
-		}
-		a.eras = safepoints.NewEras(a.f.Func, collections)
+// Epochs returns the epochs of the function, in which a second return counts as a collection.
+func (a *Flow) Epochs() *safepoints.Epochs {
+	if a.epochs == nil {
+		a.epochs = a.found.Epochs(a.f.Func)
 	}
-	return a.eras
+	return a.epochs
 }
 
 // operand returns the disguise of an operand as its user sees it.
@@ -174,10 +200,23 @@ func (a *Flow) operand(user ir.Value, i int) disguise {
 		return disguise{}
 	}
 	d := a.disguises[v]
+	if d.has(xored|xoredHigh) && !a.testsHighBits(user) { // to any other user it is a hash
+		d = d.without(xored | xoredHigh).settled()
+	}
 	if d.moves() && d.safepoint == 0 {
-		d.safepoint = a.Eras().Crossed(ir.Use{User: user, Index: int32(i)})
+		d.safepoint = a.Epochs().Crossed(ir.Use{User: user, Index: int32(i)})
 	}
 	return d
+}
+
+// testsHighBits reports a comparison with a constant, or a shift or a mask that drops the offset within a page.
+func (a *Flow) testsHighBits(v ir.Value) bool {
+	op := a.f.Op(v)
+	if op != ir.OpICmp && op != ir.OpLShr && op != ir.OpAnd {
+		return false
+	}
+	n, isConstant := Constant(a.f.Func, a.f.Arg(v, 1))
+	return isConstant && (op == ir.OpICmp || op == ir.OpLShr && n >= pageBits+tagBits || op == ir.OpAnd && n <= -pageSize)
 }
 
 // Moves reports whether v is no GC pointer, and yet would have another value if its object had moved.

@@ -74,7 +74,7 @@ func (a *Flow) nodesOf(s slotNodes, access slots.Access, otherwise ir.Value) (no
 
 func (a *Flow) connectSlots() {
 	m := &a.memory
-	m.found, m.holdsPointer = slots.Find(a.f, a.found), map[ir.Value]ir.Value{}
+	m.found, m.holdsPointer = slots.Context{}.Find(a.f, a.found), map[ir.Value]ir.Value{}
 	// Looking at the slots may have added constants.
 	a.disguises = dense.Extend(a.disguises, a.f.NumValues())
 	m.mayReadPointer.Reset(a.f.NumValues())
@@ -179,7 +179,7 @@ func (a *Flow) notePointerFields(s *slots.Slot, nodes slotNodes, typ *ir.Type, o
 func (a *Flow) settles(store, read slots.Access) bool {
 	f := a.f
 	return store.IsExact && read.IsExact && store.Offset <= read.Offset && read.End <= store.End &&
-		f.BlockOf(store.Instr) == f.BlockOf(read.Instr) && a.Eras().Of(store.Instr) == a.Eras().Of(read.Instr)
+		f.BlockOf(store.Instr) == f.BlockOf(read.Instr) && a.Epochs().Of(store.Instr) == a.Epochs().Of(read.Instr)
 }
 
 // convertPointersInSlots takes a load for a conversion if it gets the bits of a GC pointer in another type.
@@ -264,10 +264,10 @@ func (a *Flow) ageSlots() {
 			}
 			return matters
 		}
-		// A callee that is lent a fresh address answers for it, as if it were an argument.
+		// A callee that is passed a slot with a fresh address answers for it, as if it were an argument.
 		early := *s
 		early.Accesses = slices.DeleteFunc(slices.Clone(s.Accesses), func(access slots.Access) bool { return access.Kind == slots.Reads && access.IsLate })
-		if !a.memory.found.GoesStale(&early, writesAddress, slots.Reads) {
+		if !a.memory.found.GoesStale(&early, writesAddress) {
 			continue
 		}
 		safepoint := a.collectionAfter(write, s)
@@ -283,11 +283,11 @@ func (a *Flow) ageSlots() {
 
 // collectionAfter returns a collection that comes between a write and some read of a slot.
 func (a *Flow) collectionAfter(write ir.Value, s *slots.Slot) ir.Value {
-	eras := a.Eras()
+	epochs := a.Epochs()
 	for _, read := range s.Accesses {
-		era := eras.At(ir.Use{User: read.Instr})
-		if read.Kind < slots.Stores && era != eras.Of(write) && eras.Witness(era) != 0 {
-			return eras.Witness(era)
+		epoch := epochs.At(ir.Use{User: read.Instr})
+		if read.Kind < slots.Stores && epoch != epochs.Of(write) && epochs.Witness(epoch) != 0 {
+			return epochs.Witness(epoch)
 		}
 	}
 	return a.found.Collections()[0]

@@ -3,7 +3,9 @@ package addresses
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/escape"
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -23,6 +25,20 @@ const (
 	PassedOn     Reliance = "passed on"
 	Compared     Reliance = "set against an address of another time"
 	PicksBit     Reliance = "used to pick a bit of side data"
+	Tested       Reliance = "relied on to say where the object lies"
+)
+
+// A Remedy says whether computing an address again gives what the program meant.
+type Remedy uint8
+
+// The remedies.
+const (
+	// Certain: a whole address is dereferenced or made a GC pointer, which can only mean its object.
+	Certain Remedy = iota
+	// IfAsserted: the old value may be meant instead, as a hash or the choice of a lock.
+	IfAsserted
+	// Impossible: it would lead to another place in the object, or the choice has been made already.
+	Impossible
 )
 
 // FromSlot is the index of a stale use that takes its address from a slot, not from an operand.
@@ -32,6 +48,7 @@ const FromSlot = -1
 type StaleUse struct {
 	ir.Use
 	Reliance Reliance
+	Remedy   Remedy
 	// Conversion took the address, and Safepoint may have moved the object since.
 	Conversion, Safepoint ir.Value
 }
@@ -46,7 +63,7 @@ func (a *Flow) StaleUses() (found []StaleUse) {
 			useCounts = f.UseCounts()
 		}
 		if reliance != "" && (reliance != MadePointer || useCounts[use.User] > 0) {
-			found = append(found, StaleUse{use, reliance, d.conversion, d.safepoint})
+			found = append(found, StaleUse{use, reliance, a.remedy(d, reliance), d.conversion, d.safepoint})
 		}
 	}
 	for _, user := range a.readers {
@@ -65,8 +82,22 @@ func (a *Flow) StaleUses() (found []StaleUse) {
 			add(ir.Use{User: p.reader, Index: FromSlot}, d, a.relianceOnSlot(p.reader))
 		}
 	}
+	found = append(found, a.unswitchedTests()...)
 	slices.SortStableFunc(found, func(x, y StaleUse) int { return cmp.Compare(f.Pos(x.User), f.Pos(y.User)) })
 	return found
+}
+
+func (a *Flow) remedy(d disguise, reliance Reliance) Remedy {
+	if d.bits != 0 {
+		d = a.judged(d)
+	}
+	switch {
+	case d.has(rounded):
+		return Impossible
+	case reliance != Dereferenced && reliance != MadePointer || d.has(ambiguous|ageTest|relative):
+		return IfAsserted
+	}
+	return Certain
 }
 
 func (a *Flow) relianceOnSlot(reader ir.Value) Reliance {
@@ -83,6 +114,10 @@ func (a *Flow) relianceOnSlot(reader ir.Value) Reliance {
 func (a *Flow) reliance(use ir.Use, d disguise, origins map[ir.Value]ir.Value) Reliance {
 	f, user := a.f, use.User
 	switch op := f.Op(user); {
+	case op == ir.OpBr || op == ir.OpSwitch || op == ir.OpSelect && use.Index == 0:
+		if first, _ := a.Carriers(user); (op != ir.OpSelect || first != 0) && (d.has(ageTest) || d.isCoarse()) {
+			return Tested
+		}
 	case f.IsGCPointer(user) && !op.IsCall() && op != ir.OpLoad && a.disguises[user].moves():
 		return MadePointer
 	case !a.isWhole(d) && a.picksBit(use):
@@ -92,9 +127,15 @@ func (a *Flow) reliance(use ir.Use, d disguise, origins map[ir.Value]ir.Value) R
 			return Compared
 		}
 	case !a.isWhole(d):
+		isHandedOn := op == ir.OpRet || op >= ir.OpLoad && op <= ir.OpAtomicRMW || op.IsCall() && !a.onlyComputes(user, d)
+		if d.has(ageTest) && (isHandedOn || op == ir.OpGEP && f.IsGCPointer(user)) {
+			return Tested
+		}
 	case op == ir.OpStore && use.Index == 0, (op == ir.OpAtomicRMW || op == ir.OpCmpXchg) && use.Index > 0:
 		return Stored
 	case op == ir.OpLoad || op == ir.OpStore || op == ir.OpAtomicRMW || op == ir.OpCmpXchg || op == ir.OpVAArg || op == ir.OpIndirectBr:
+		return Dereferenced
+	case d.has(view) && accessesMemory(f.Func, user):
 		return Dereferenced
 	case op == ir.OpRet || op == ir.OpResume:
 		return Returned
@@ -102,6 +143,11 @@ func (a *Flow) reliance(use ir.Use, d disguise, origins map[ir.Value]ir.Value) R
 		return PassedOn
 	}
 	return ""
+}
+
+func accessesMemory(f *ir.Func, call ir.Value) bool {
+	intrinsic := f.Intrinsic(call)
+	return intrinsic == ir.Memcpy || intrinsic == ir.Memset || intrinsic == ir.OtherIntrinsic && strings.HasPrefix(f.CalledFunction(call).Name, "llvm.masked.load")
 }
 
 // picksBit reports a part of an address that meets a word of side data, as the bit for an object in a bitmap does.
@@ -118,7 +164,7 @@ func (a *Flow) picksBit(use ir.Use) bool {
 	for f.Op(word) == ir.OpZExt || f.Op(word) == ir.OpSExt || f.Op(word) == ir.OpTrunc {
 		word = f.Arg(word, 0)
 	}
-	return f.Op(word) == ir.OpLoad && a.operand(word, 0).has(view) && a.Eras().Of(word) == a.Eras().At(use)
+	return f.Op(word) == ir.OpLoad && a.operand(word, 0).has(view) && a.Epochs().Of(word) == a.Epochs().At(use)
 }
 
 func (a *Flow) onlyComputes(call ir.Value, argument disguise) bool {
@@ -127,7 +173,7 @@ func (a *Flow) onlyComputes(call ir.Value, argument disguise) bool {
 	case ir.Assume, ir.Lifetime, ir.DebugValue, ir.DebugDeclare, ir.PtrMask, ir.InvariantGroup, ir.InvariantStart, ir.InvariantEnd:
 		return true
 	case ir.OtherIntrinsic:
-		return IsPure(f.Func, call) || !argument.has(view) && f.Type(call) != ir.Void
+		return gc.DeclaresNumber(f.Func, call) || IsPure(f.Func, call) || !argument.has(view) && f.Type(call) != ir.Void
 	}
 	return false
 }
@@ -150,9 +196,38 @@ func (a *Flow) mixesAges(use ir.Use, d disguise, origins map[ir.Value]ir.Value) 
 	}
 	x, y := a.origin(own, origins), a.origin(other, origins)
 	if a.disguises[x].safepoint != 0 || a.disguises[y].safepoint != 0 {
-		return f.BlockOf(x) != f.BlockOf(y) || f.Op(x) != f.Op(y)
+		return !a.ageAlike(x, y, origins)
 	}
-	return a.Eras().Of(x) != a.Eras().Of(y)
+	return a.Epochs().Of(x) != a.Epochs().Of(y)
+}
+
+// ageAlike reports whether two merges get addresses of one time on every edge, as a cursor and its limit do.
+// Pairs that are met again are taken to, which is right by induction.
+func (a *Flow) ageAlike(x, y ir.Value, origins map[ir.Value]ir.Value) bool {
+	const reach = 32 // keeps the search linear
+	f, pairs := a.f, [][2]ir.Value{{x, y}}
+	for i := 0; i < len(pairs); i++ {
+		x, y := pairs[i][0], pairs[i][1]
+		switch {
+		case x == y || !a.Moves(x) || !a.Moves(y):
+		case a.disguises[x].safepoint == 0 && a.disguises[y].safepoint == 0:
+			if a.Epochs().Of(x) != a.Epochs().Of(y) {
+				return false
+			}
+		case f.Op(x) != ir.OpPhi || f.Op(y) != ir.OpPhi || f.BlockOf(x) != f.BlockOf(y) || len(f.Args(x)) > reach:
+			return false
+		default:
+			for j, pred := range f.Targets(x) {
+				if pair := [2]ir.Value{a.origin(f.Arg(x, j), origins), a.origin(f.Incoming(y, pred), origins)}; !slices.Contains(pairs, pair) {
+					pairs = append(pairs, pair)
+				}
+			}
+		}
+		if len(pairs) > reach {
+			return false
+		}
+	}
+	return true
 }
 
 // origin returns the conversion, phi or load at which the computation of an address starts.
@@ -174,28 +249,29 @@ func (a *Flow) origin(v ir.Value, known map[ir.Value]ir.Value) ir.Value {
 	return known[v]
 }
 
-// An Exit is an integer or native pointer that is passed or returned, and is a whole address, and not yet stale.
-type Exit struct {
-	ir.Use
-	Conversion ir.Value
-}
-
-// Exits returns the uses by which addresses go to other functions.
-func (a *Flow) Exits() (found []Exit) {
-	f := a.f
-	for _, user := range a.readers {
-		if f.Op(user) != ir.OpRet && (!f.Op(user).IsCall() || f.Intrinsic(user) != ir.NotIntrinsic) {
-			continue
-		}
-		for i, v := range f.Args(user) {
-			// A front end that boxes in floats passes them everywhere, so following those would cost a second pass.
-			isFollowed := f.Type(v).Kind == ir.IntKind || f.Type(v).Kind == ir.PointerKind
-			if d := a.operand(user, i); isFollowed && d.safepoint == 0 && a.isWhole(d) {
-				found = append(found, Exit{ir.Use{User: user, Index: int32(i)}, d.conversion})
-			}
-		}
+// OriginOf says what an operand that is no GC pointer holds of an address.
+func (a *Flow) OriginOf(use ir.Use) escape.Origin {
+	v := a.f.Arg(use.User, int(use.Index))
+	if !a.Moves(v) {
+		return escape.Ordinary
 	}
-	return found
+	switch d := a.operand(use.User, int(use.Index)); {
+	case a.trustsBoxes && !d.has(born) && a.f.Type(v).Kind == ir.FloatKind:
+		return escape.Ordinary
+	case d.has(assumed) && d.bits != 0:
+		return escape.PartOfAddress
+	case a.isWhole(d) && d.isInterior() && !a.f.Strategy.InteriorPointers && !a.f.Strategy.Tag.IsSet():
+		return escape.InteriorAddress
+	case a.isWhole(d):
+		return escape.Address
+	case d.has(ageTest):
+		return escape.AgeTest
+	case d.bits == 0:
+		return escape.Ordinary
+	case d.safepoint != 0:
+		return escape.StalePart
+	}
+	return escape.PartOfAddress
 }
 
 // A LostBase is a GC pointer that is made from an interior address, and that a safepoint takes for a base.
@@ -204,32 +280,33 @@ type LostBase struct{ Pointer, Conversion, Safepoint ir.Value }
 // Interiors returns the GC pointers that are made from interior addresses, with no Safepoint yet.
 func (a *Flow) Interiors() (found []LostBase) {
 	for _, v := range a.readers {
-		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.moves() && d.isInterior() && d.has(untraced) {
+		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && d.isInterior() && d.has(untraced) && !d.has(assumed) {
 			found = append(found, LostBase{Pointer: v, Conversion: d.conversion})
 		}
+	}
+	if len(found) > 0 && a.f.Strategy.Tag.IsSet() { // a sum that is never dereferenced is one of small integers
+		isPointer := a.dereferenced()
+		found = slices.DeleteFunc(found, func(interior LostBase) bool { return !isPointer.Has(interior.Pointer) })
 	}
 	return found
 }
 
 // LostBases returns those of the interior pointers that the collector will be shown, be it through others.
-func LostBases(f *gc.Func, sites []ir.Value, interiors []LostBase) []LostBase {
-	if len(interiors) == 0 {
+func LostBases(f *gc.Func, epochs *safepoints.Epochs, interiors []LostBase) []LostBase {
+	if len(interiors) == 0 || epochs == nil {
 		return nil
 	}
 	var uses ir.Uses
 	uses.Compute(f.Func, f.HoldsGCPointer)
-	var isSite dense.Set[ir.Value]
-	isSite.Fill(f.NumValues(), sites)
-	eras := safepoints.NewEras(f.Func, sites)
 	// shownAt spreads back from the pointers that meet a safepoint to those that they derive from.
 	shownAt := make([]ir.Value, f.NumValues())
 	var stack []ir.Value
 	for v := range f.AllInstrs() {
 		for _, use := range uses.Of(v) {
-			if isSite.Has(use.User) {
+			if epochs.Before(use.User) != epochs.Of(use.User) {
 				shownAt[v] = cmp.Or(shownAt[v], use.User)
 			}
-			shownAt[v] = cmp.Or(shownAt[v], eras.Crossed(use))
+			shownAt[v] = cmp.Or(shownAt[v], epochs.Crossed(use))
 		}
 		if shownAt[v] != 0 {
 			stack = append(stack, v)

@@ -8,10 +8,11 @@ import (
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
-// This file says what each instruction makes of the addresses in its operands. Only a
-// comparison, a difference, a hash and floating-point arithmetic are known to end one.
+// This file says what each instruction makes of the addresses in its operands. Only most
+// comparisons, a difference, a hash, floating-point arithmetic and a declaration are known to end one.
 
 // evaluate returns the disguise of v, given those of its operands so far.
 func (a *Flow) evaluate(v ir.Value) disguise {
@@ -23,6 +24,8 @@ func (a *Flow) evaluate(v ir.Value) disguise {
 		return a.stored(v)
 	case op == ir.OpGEP:
 		return a.evaluateGEP(v)
+	case op == ir.OpICmp:
+		return a.evaluateComparison(v)
 	case op >= ir.OpAdd && op <= ir.OpXor:
 		return a.evaluateArithmetic(v)
 	case op.IsCast():
@@ -48,6 +51,9 @@ func (a *Flow) convert(v ir.Value) disguise {
 	if a.traits.May(a.f.Arg(v, 0), provenance.Interior) {
 		d.forms |= displaced
 	}
+	if !a.traits.May(a.f.Arg(v, 0), provenance.FromInteger) {
+		d.forms |= born
+	}
 	if a.f.Op(v) == ir.OpAddrSpaceCast {
 		return d
 	}
@@ -66,10 +72,22 @@ func (a *Flow) asView(d disguise) disguise {
 	if d.has(relative | negated) {
 		d.forms |= displaced
 	}
-	if !a.isWhole(d) {
+	if d = a.judged(d); !a.isWhole(d) {
 		d.forms &^= absolute
 	}
+	d.dropped = 0
 	d.bits, d.forms = 0, d.forms&(absolute|history)|view
+	return d
+}
+
+// judged says of an integer whether it can be computed again, now that it is to be used as it is.
+func (a *Flow) judged(d disguise) disguise {
+	switch {
+	case !a.isWhole(d) || d.dropped >= pageBits:
+		return d.with(ambiguous)
+	case d.dropped > 0:
+		return d.with(rounded)
+	}
 	return d
 }
 
@@ -113,12 +131,28 @@ func Carriers(f *ir.Func, v ir.Value) (first, end int) {
 	return 0, 0
 }
 
+// Carriers is the function of that name, except that a select of values that do not move inherits from its condition.
+func (a *Flow) Carriers(v ir.Value) (first, end int) {
+	f := a.f
+	switch {
+	case f.Op(v) == ir.OpICmp:
+		return 0, 2
+	case f.Op(v) == ir.OpSelect && a.Moves(f.Arg(v, 0)) && !f.HoldsGCPointer(v) && !a.Moves(f.Arg(v, 1)) && !a.Moves(f.Arg(v, 2)):
+		return 0, 1
+	}
+	return Carriers(f.Func, v)
+}
+
 func (a *Flow) union(v ir.Value) (d disguise) {
 	if a.f.Op(v) == ir.OpExtractValue && !a.mayBeMember(v) {
 		return d
 	}
-	for i, end := Carriers(a.f.Func, v); i < end; i++ {
+	first, end := a.Carriers(v)
+	for i := first; i < end; i++ {
 		d = d.join(a.operand(v, i))
+	}
+	if a.f.Op(v) == ir.OpSelect && first == 0 && d.bits != 0 { // a single bit of the address decides it
+		return disguise{forms: ageTest, conversion: d.conversion, safepoint: d.safepoint}
 	}
 	return d
 }
@@ -140,7 +174,7 @@ func (a *Flow) mayBeMember(extract ir.Value) bool {
 func (a *Flow) asMember(v ir.Value, d disguise) disguise {
 	typ := a.f.Type(v)
 	switch {
-	case typ.IsAggregate() || !d.moves():
+	case typ.IsAggregate() || d.bits == 0 && !d.has(view):
 	case typ.HasPointerLanes():
 		d = a.asView(d).join(d.viewOnly())
 	case d.has(view):
@@ -165,10 +199,17 @@ func (a *Flow) evaluateGEP(v ir.Value) disguise {
 		return disguise{}
 	}
 	for i := 1; i < len(f.Args(v)); i++ {
-		if index := a.operand(v, i); index.has(negated) && d.has(view) { // a difference, in the type of a pointer
+		switch index := a.operand(v, i); {
+		case index.has(misalignment) && d.has(view):
+			d.forms |= rounded
+		case index.has(negated) && d.has(view): // a difference, in the type of a pointer
 			d = disguise{}
-		} else {
+		case index.has(ageTest) && index.bits == 0:
+			d = d.join(index)
+		case f.IsZero(f.Arg(v, 0)):
 			d = d.join(a.asView(index))
+		default: // it indexes a table
+			d = d.join(a.asView(index.with(ambiguous)))
 		}
 	}
 	return d.with(displaced)
@@ -183,6 +224,9 @@ func (a *Flow) evaluateCast(v ir.Value) disguise {
 			d = a.asInteger(d)
 		}
 	case ir.OpIntToPtr:
+		if f.IsGCPointer(v) && f.Strategy.Tag.IsSet() && (!a.isWhole(d) && !d.has(absolute|relative) || a.isSmallInteger(f.Arg(v, 0))) {
+			return disguise{}
+		}
 		return a.asView(d)
 	case ir.OpSExt:
 		if from.Bits < 64 {
@@ -228,11 +272,23 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 	}
 	n, isConstant := Constant(f.Func, other)
 	switch {
+	case op == ir.OpMul && a.undoesDivision(v):
+		return left.with(absolute | displaced | rounded)
+	case left.has(xored|xoredHigh) && left.bits == 0:
+		return left.without(xored).with(xoredHigh)
 	case left.bits == 0 && right.bits == 0:
 		return left.join(right)
+	case a.untags(v, n):
+		return disguise{}
 	case f.Type(v).Scalar().Bits > 64 && op != ir.OpMul && op != ir.OpSub: // too wide to follow bit by bit
 		return left.join(right)
 	case isConstant:
+		if op == ir.OpOr && f.Flags(v)&ir.Disjoint == 0 || op == ir.OpXor {
+			left = a.withBitsChanged(left, n)
+		}
+		if op == ir.OpAnd && a.roundsUp(f.Arg(v, 0), ^n) || op == ir.OpLShr && a.roundsUp(f.Arg(v, 0), 1<<(n&63)-1) {
+			left.forms |= rounded
+		}
 		return a.fitted(v, a.withConstant(op, left, n, int(f.Type(v).Scalar().Bits)))
 	case left.bits != 0 && right.bits != 0:
 		return a.withAddress(op, left, right)
@@ -242,6 +298,54 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 		return right.negation()
 	}
 	return a.blurred(right) // a divisor, or the count of a shift
+}
+
+// untags reports the shift that makes a number of a small integer. An address is never shifted so little, nor with its sign.
+func (a *Flow) untags(v ir.Value, count int64) bool {
+	f, tag := a.f, a.f.Strategy.Tag
+	if !tag.IsSet() || f.Op(f.Arg(v, 0)) == ir.OpShl { // the two shifts that drop a high tag
+		return false
+	}
+	return f.Op(v) == ir.OpAShr || f.Op(v) == ir.OpLShr && count > 0 && count <= int64(bits.Len32(uint32(tag.Mask)))
+}
+
+// undoesDivision reports a product that rounds an address to a multiple.
+func (a *Flow) undoesDivision(product ir.Value) bool {
+	f := a.f
+	for i, quotient := range f.Args(product) {
+		if op := f.Op(quotient); (op == ir.OpUDiv || op == ir.OpSDiv) && f.Same(f.Arg(quotient, 1), f.Arg(product, 1-i)) && a.Moves(quotient) {
+			return !f.Strategy.Tag.IsSet()
+		}
+	}
+	return false
+}
+
+// roundsUp reports whether so much has just been added to an address that clearing the given low bits gives the next multiple.
+func (a *Flow) roundsUp(sum ir.Value, low int64) bool {
+	f := a.f
+	if f.Op(sum) == ir.OpPtrToInt {
+		sum = f.Arg(sum, 0)
+	}
+	var added int64
+	switch f.Op(sum) {
+	case ir.OpAdd:
+		added, _ = Constant(f.Func, f.Arg(sum, 1))
+	case ir.OpGEP:
+		added, _ = f.ConstantOffset(sum)
+	}
+	// The card of a far field is no rounding, so a sum that is only shifted must add one less than a multiple.
+	return low >= pageSize-1 && low < largestObject && added >= low && added < largestObject && (added+1)&largestTag == 0
+}
+
+// withBitsChanged is for an or or a xor with a constant, which may be a tag, a key, or a step of rounding.
+func (a *Flow) withBitsChanged(d disguise, n int64) disguise {
+	switch {
+	case uint64(n)&d.bits == 0 || n == -1:
+		return d
+	case n > largestTag && n&(n+1) == 0 && a.isWhole(d):
+		return d.with(rounded)
+	}
+	return d.with(ambiguous)
 }
 
 func (d disguise) negation() disguise {
@@ -311,6 +415,8 @@ func (a *Flow) masked(d disguise, mask int64) disguise {
 		if bits.Len64(kept) == bits.Len64(d.bits) {
 			d.forms |= displaced
 		}
+	case kept != d.bits && d.offset > largestTag: // more than a tag was added, so it rounds up to 16
+		d.forms |= rounded | displaced
 	case d.offset >= 0:
 		d.offset &= int32(mask)
 	case uint32(cleared) != 0:
@@ -327,6 +433,10 @@ func (a *Flow) withAddress(op ir.Op, left, right disguise) disguise {
 		return both
 	case op == ir.OpOr || op == ir.OpAnd: // as in a rotation
 		return both.without(absolute)
+	case op == ir.OpXor && a.isWhole(left) && a.isWhole(right) && a.isUnshifted(both):
+		return disguise{forms: xored | hashed, conversion: both.conversion, safepoint: both.safepoint}
+	case op == ir.OpAdd && left.has(negated) != right.has(negated) && a.isWhole(left.with(absolute)) != a.isWhole(right.with(absolute)):
+		return both.without(negated).with(displaced | rounded) // the padding up to a large multiple
 	case op == ir.OpAdd && left.has(negated) != right.has(negated),
 		op == ir.OpSub && left.has(negated) == right.has(negated) && (a.isWhole(right) || !a.isWhole(left)):
 		return disguise{} // a difference
@@ -339,8 +449,11 @@ func (a *Flow) withAddress(op ir.Op, left, right disguise) disguise {
 // withUnknown combines an address, on the left, with a variable that holds none.
 func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 	op, isWhole := a.f.Op(v), a.isWhole(d)
+	if other.has(misalignment) && isWhole {
+		d.forms |= rounded
+	}
 	if other.moves() {
-		d = d.join(other.without(misalignment).with(displaced).holding(d.bits))
+		d = d.join(other.without(misalignment | ageTest).with(displaced | ambiguous).holding(d.bits))
 	}
 	if other.has(hashed) { // a step of a hash, unless it goes on to locate a bucket
 		d = d.without(absolute)
@@ -362,8 +475,10 @@ func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 		return d
 	case op == ir.OpOr || op == ir.OpXor:
 		return d
+	case op == ir.OpAnd && d.isInterior() && isWhole: // the mask may be that of an alignment
+		return d.with(rounded)
 	case op == ir.OpAnd:
-		return d.without(absolute)
+		return d.with(ambiguous)
 	}
 	return a.blurred(d)
 }
@@ -420,6 +535,20 @@ func (a *Flow) evaluateAsm(v ir.Value) disguise {
 	return a.asMember(v, a.blurred(d.without(view))) // a view may only have been read through
 }
 
+// formOfMask says what llvm.ptrmask makes of a view, as an and does of an integer.
+func (a *Flow) formOfMask(call ir.Value) form {
+	if a.f.Intrinsic(call) != ir.PtrMask {
+		return ambiguous
+	}
+	switch mask, isConstant := Constant(a.f.Func, a.f.Arg(call, 1)); {
+	case isConstant && uint32(^mask) <= largestTag:
+		return 0
+	case isConstant && uint32(^mask) >= pageSize-1 && !a.roundsUp(a.f.Arg(call, 0), ^mask):
+		return ambiguous
+	}
+	return rounded
+}
+
 func (a *Flow) evaluateCall(v ir.Value) disguise {
 	f := a.f
 	kind, sources := provenance.FlowOf(f.Func, v)
@@ -431,14 +560,14 @@ func (a *Flow) evaluateCall(v ir.Value) disguise {
 			}
 		}
 		if kind == provenance.Offsets {
-			d.forms |= displaced
+			d.forms |= displaced | a.formOfMask(v)
 		}
 		return d
 	}
 	if callee := f.Callee(v); f.Op(callee) == ir.OpAsm && f.Type(v) != ir.Void {
 		return a.evaluateAsm(v)
 	}
-	if f.Intrinsic(v) != ir.OtherIntrinsic || f.Type(v) == ir.Void || f.Type(v).Scalar().Kind == ir.FloatKind {
+	if f.Intrinsic(v) != ir.OtherIntrinsic || gc.DeclaresNumber(f.Func, v) || f.Type(v) == ir.Void || f.Type(v).Scalar().Kind == ir.FloatKind {
 		return disguise{}
 	}
 	d := a.union(v)

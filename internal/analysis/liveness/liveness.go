@@ -43,8 +43,8 @@ type Analysis struct {
 	f     *ir.Func
 	query Query
 
-	// homes has the block of each tracked value, noBlock for a parameter, and 0 for any other value.
-	homes     []ir.Block
+	// definedIn has the block of each tracked value, noBlock for a parameter, and 0 for any other value.
+	definedIn []ir.Block
 	siteOf    dense.Table[ir.Value, int32] // index plus one
 	blocks    []blockSets
 	phiInputs ir.PhiInputs
@@ -102,10 +102,10 @@ func (a *Analysis) isAskedFor(b ir.Block) bool {
 func (a *Analysis) setUp(f *ir.Func, query Query) {
 	a.f, a.query, a.work, a.size, a.clock = f, query, 0, 0, 0
 	a.pool.Reset()
-	a.homes, a.blocks = dense.Zeroed(a.homes, f.NumValues()), dense.Zeroed(a.blocks, f.NumBlocks())
+	a.definedIn, a.blocks = dense.Zeroed(a.definedIn, f.NumValues()), dense.Zeroed(a.blocks, f.NumBlocks())
 	for v := range ir.Value(f.NumValues()) {
 		if f.Op(v).IsLocal() && f.Type(v) != ir.Void && query.Tracks(v) {
-			a.homes[v] = cmp.Or(f.BlockOf(v), noBlock)
+			a.definedIn[v] = cmp.Or(f.BlockOf(v), noBlock)
 		}
 	}
 	a.siteOf.Reset(f.NumValues())
@@ -123,7 +123,7 @@ func (a *Analysis) setUp(f *ir.Func, query Query) {
 			}
 		}
 	}
-	a.phiInputs.Compute(f, func(v ir.Value) bool { return a.homes[v] != 0 })
+	a.phiInputs.Compute(f, func(v ir.Value) bool { return a.definedIn[v] != 0 })
 	for _, b := range f.Blocks() {
 		a.setUpBlock(b)
 	}
@@ -148,7 +148,7 @@ func (a *Analysis) setUpBlock(b ir.Block) {
 			continue
 		}
 		for _, arg := range f.Args(v) {
-			if home := a.homes[arg]; home != 0 && home != b {
+			if definition := a.definedIn[arg]; definition != 0 && definition != b {
 				a.add(arg)
 			}
 		}
@@ -198,7 +198,7 @@ func (a *Analysis) readOutBlock(b ir.Block) {
 
 func (a *Analysis) clear() {
 	a.list = a.list[:0]
-	a.members.Reset(len(a.homes))
+	a.members.Reset(len(a.definedIn))
 }
 
 func (a *Analysis) add(v ir.Value) {
@@ -209,7 +209,7 @@ func (a *Analysis) add(v ir.Value) {
 
 func (a *Analysis) addTracked(values []ir.Value) {
 	for _, v := range values {
-		if a.homes[v] != 0 {
+		if a.definedIn[v] != 0 {
 			a.add(v)
 		}
 	}
@@ -230,7 +230,7 @@ func (a *Analysis) addHeldAfter(v ir.Value) {
 // addLiveThrough adds those of the values that b does not define.
 func (a *Analysis) addLiveThrough(b ir.Block, values []ir.Value) {
 	for _, v := range values {
-		if a.homes[v] != b {
+		if a.definedIn[v] != b {
 			a.add(v)
 		}
 	}
@@ -239,7 +239,7 @@ func (a *Analysis) addLiveThrough(b ir.Block, values []ir.Value) {
 func (a *Analysis) dropDefinedIn(b ir.Block) {
 	kept := a.list[:0]
 	for _, v := range a.list {
-		if a.homes[v] != b {
+		if a.definedIn[v] != b {
 			kept = append(kept, v)
 		}
 	}

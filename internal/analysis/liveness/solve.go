@@ -56,7 +56,7 @@ func (a *Analysis) growOut(b ir.Block) bool {
 		a.countGrowth(b, len(sets.out))
 		return len(sets.out) > 0
 	}
-	a.members.Fill(len(a.homes), sets.out)
+	a.members.Fill(len(a.definedIn), sets.out)
 	added := a.list[:0]
 	for _, succ := range succs {
 		a.work++
@@ -76,17 +76,17 @@ func (a *Analysis) growOut(b ir.Block) bool {
 }
 
 func (a *Analysis) growIn(b ir.Block) bool {
-	sets, homes := &a.blocks[b], a.homes
+	sets, definedIn := &a.blocks[b], a.definedIn
 	a.work += len(sets.out) + len(sets.upward)
 	through := dense.Reserve(a.list[:0], len(sets.out)+len(sets.upward))
 	for _, v := range sets.out {
-		if homes[v] != b {
+		if definedIn[v] != b {
 			through = append(through, v)
 		}
 	}
 	in := through
 	if len(sets.upward) > 0 {
-		a.members.Fill(len(homes), through)
+		a.members.Fill(len(definedIn), through)
 		in = a.members.AppendNew(through, sets.upward)
 	}
 	a.list = in
@@ -130,7 +130,7 @@ func (a *Analysis) solveByValue() {
 	var isOut dense.Set[ir.Block]
 	a.stack = a.stack[:0]
 	for v := range ir.Value(f.NumValues()) {
-		home := f.DefiningBlock(v)
+		definition := f.DefiningBlock(v)
 		markIn := func(b ir.Block) {
 			if f.BlockOf(v) != b && a.stacked.Add(b) {
 				a.stack = append(a.stack, b)
@@ -144,7 +144,7 @@ func (a *Analysis) solveByValue() {
 			if !f.IsReachable(b) {
 				return
 			}
-			b = anchors.Above(b, home)
+			b = anchors.Above(b, definition)
 			if isOut.Add(b) {
 				markIn(b)
 				if a.isAskedFor(b) {

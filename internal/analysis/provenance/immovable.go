@@ -29,6 +29,10 @@ func Immovable(f *gc.Func, v ir.Value) Trait {
 			inputs = inputs[1:]
 		case op.IsCall() && (kind == Offsets || kind == Repeats), op == ir.OpInsertElement, op == ir.OpShuffleVector:
 			inputs = sources
+		case (op == ir.OpAdd || op == ir.OpOr) && isStackAddress(f, inputs[0]):
+			inputs = inputs[:1] // whatever is added, it stays in its slot
+		case (op == ir.OpAdd || op == ir.OpOr) && isStackAddress(f, inputs[1]):
+			inputs = inputs[1:]
 		case op == ir.OpGEP && !f.IsZero(inputs[0]):
 			inputs = inputs[:1]
 		case !op.IsCast() && !op.IsBinary() && op != ir.OpGEP && op != ir.OpPhi && op != ir.OpFreeze:
@@ -46,12 +50,40 @@ func Immovable(f *gc.Func, v ir.Value) Trait {
 	return traits
 }
 
+// isStackAddress reports an integer that is the address of a native slot, plus or minus something.
+func isStackAddress(f *gc.Func, v ir.Value) bool {
+	const reach = 8 // keeps the search linear
+	for range reach {
+		switch op := f.Op(v); {
+		case op == ir.OpAlloca:
+			return !f.IsGCPointer(v)
+		case op != ir.OpAdd && op != ir.OpPtrToInt && op != ir.OpGEP && (op != ir.OpAnd || !f.Op(f.Arg(v, 1)).IsConstant()):
+			return false
+		}
+		v = f.Arg(v, 0)
+	}
+	return false
+}
+
 func isCopiedToStack(f *gc.Func, param ir.Value) bool {
 	if f.Type(param).Kind != ir.PointerKind || f.IsGCPointer(param) {
 		return false
 	}
 	_, isCopied := f.Global.Param(slices.Index(f.Params, param)).Find("byval")
 	return isCopied
+}
+
+// MayBeBoundary reports whether a value of GC pointer type comes from where the limit of a space would:
+// from a constant, an integer, a native pointer or a global.
+func MayBeBoundary(f *gc.Func, v ir.Value) bool {
+	switch op := f.Op(v); op {
+	case ir.OpIntToPtr, ir.OpAddrSpaceCast:
+		return true
+	case ir.OpLoad:
+		return f.Op(f.Arg(v, 0)).IsConstant() && !f.IsGCPointer(f.Arg(v, 0))
+	default:
+		return op.IsConstant() && !f.IsZero(v) && !op.IsUndefined()
+	}
 }
 
 // HasUndefinedLanes reports whether v is a shuffle whose mask leaves some lanes to chance.

@@ -31,7 +31,7 @@ define void @f(PTR %p, ptr %native, i64 %n, i1 %c) gc "statepoint-example" {
 		"field":   provenance.Movable | provenance.Interior,
 		"same":    provenance.Movable,
 		"adopted": provenance.Movable | provenance.Fixed,
-		"unknown": provenance.Movable,
+		"unknown": provenance.Movable | provenance.FromInteger,
 		"small":   provenance.Fixed,
 		"local":   provenance.Fixed | provenance.Stack,
 		"viewed":  provenance.Fixed | provenance.Stack,

@@ -1,6 +1,8 @@
 package provenance
 
 import (
+	"slices"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
@@ -21,6 +23,10 @@ const (
 	Stack
 	// Undefined: it may be or come from a vector with undef or poison lanes.
 	Undefined
+	// Sentinel: it may be a constant integer in the type of a pointer, other than null and the collector's small integers.
+	Sentinel
+	// FromInteger: it may have been made by inttoptr.
+	FromInteger
 
 	// NotOwnBase: the collector must be shown something else as its base.
 	NotOwnBase = Interior | Fixed | Stack | Undefined
@@ -31,6 +37,11 @@ const (
 type Traits struct {
 	f  *gc.Func
 	of []Trait
+	// Interiors are origins that the client knows to be interior pointers. It must set them before it asks.
+	Interiors []ir.Value
+	// IsRewritten says that pointers may have been rebuilt from their bases. One that differed from its base only in
+	// name then comes with an offset or a relocate of its own, which does not make it interior.
+	IsRewritten bool
 }
 
 // Of returns the traits of f's values. They are computed on first use.
@@ -38,8 +49,11 @@ func Of(f *gc.Func) *Traits { return &Traits{f: f} }
 
 // May reports whether v may have any of the given traits.
 func (t *Traits) May(v ir.Value, traits Trait) bool {
+	if t.f.Op(v).IsConstant() {
+		return traits&Sentinel != 0 && isSentinel(t.f, v)
+	}
 	if int(v) >= len(t.of) {
-		t.of = Spread(t.f)
+		t.of = t.spread()
 	}
 	return t.of[v]&traits != 0
 }
@@ -59,7 +73,10 @@ type heir struct {
 }
 
 // Spread carries traits forward from origins, and returns them by value. No replacement may be pending.
-func Spread(f *gc.Func) []Trait {
+func Spread(f *gc.Func) []Trait { return Of(f).spread() }
+
+func (t *Traits) spread() []Trait {
+	f := t.f
 	p, traits := ir.Scratch[spreader](f.Func), make([]Trait, f.NumValues())
 	p.heirs.Reset()
 	for v := range ir.Value(f.NumValues()) {
@@ -75,10 +92,20 @@ func Spread(f *gc.Func) []Trait {
 		}
 		// What is not a GC pointer gets traits only as a raw view of one.
 		if f.BlockOf(v) != 0 && (isManaged || f.Op(v) != ir.OpExtractValue) {
-			p.addHeir(f.Func, v)
+			p.addHeir(f.Func, v, t.IsRewritten)
+		}
+		if t.IsRewritten && f.Intrinsic(v) == ir.GCRelocate {
+			_, derived := f.Relocated(v)
+			if kind, _ := FlowOf(f.Func, derived); kind != Origin || f.Intrinsic(derived) == ir.GCRelocate {
+				traits[v] &^= Interior
+			}
+			p.heirs.Add(derived, heir{value: v, drops: ^Interior})
 		}
 	}
 	p.heirs.Finish(f.NumValues())
+	for _, v := range t.Interiors {
+		traits[v], p.stack = traits[v]|Interior, append(p.stack, v)
+	}
 	for len(p.stack) > 0 {
 		v := dense.Pop(&p.stack)
 		for _, h := range p.heirs.Of(v) {
@@ -91,10 +118,10 @@ func Spread(f *gc.Func) []Trait {
 	return traits
 }
 
-func (p *spreader) addHeir(f *ir.Func, v ir.Value) {
+func (p *spreader) addHeir(f *ir.Func, v ir.Value, isRewritten bool) {
 	kind, sources := FlowOf(f, v)
 	h := heir{value: v}
-	if kind == Offsets && !KeepsAddress(f, v) {
+	if kind == Offsets && !KeepsAddress(f, v) && (!isRewritten || !addsDifference(f, v)) {
 		h.adds = Interior
 	}
 	if kind == Offsets && f.Intrinsic(v) == ir.GCPointerBase {
@@ -103,6 +130,43 @@ func (p *spreader) addHeir(f *ir.Func, v ir.Value) {
 	for _, source := range sources {
 		p.heirs.Add(source, h)
 	}
+}
+
+// addsDifference reports a getelementptr whose index may come from the addresses of pointers.
+func addsDifference(f *ir.Func, v ir.Value) bool {
+	const reach = 32 // keeps the search linear
+	if f.Op(v) != ir.OpGEP || len(f.Args(v)) != 2 {
+		return false
+	}
+	var room [reach]ir.Value
+	for i, seen := 0, append(room[:0], f.Arg(v, 1)); i < len(seen); i++ {
+		switch op := f.Op(seen[i]); {
+		case op == ir.OpPtrToInt:
+			return true
+		case op == ir.OpLoad || op.IsCall() || !op.IsInstruction():
+			continue
+		}
+		for _, operand := range f.Args(seen[i]) {
+			if len(seen) < reach && !slices.Contains(seen, operand) {
+				seen = append(seen, operand)
+			}
+		}
+	}
+	return false
+}
+
+// isSentinel reports an inttoptr of a constant, or a constant with one inside. It recurses no deeper than constants may nest.
+func isSentinel(f *gc.Func, v ir.Value) bool {
+	switch op := f.ExprOp(v); {
+	case !f.HoldsGCPointer(v):
+		return false
+	case op == ir.OpIntToPtr:
+		word, isConstant := f.IntValue(f.Arg(v, 0))
+		return isConstant && word != 0 && !f.Strategy.Tag.IsInteger(uint64(word))
+	case op == ir.OpAggregate || op == ir.OpSplat:
+		return slices.ContainsFunc(f.Args(v), func(member ir.Value) bool { return isSentinel(f, member) })
+	}
+	return false
 }
 
 func ownTraits(f *gc.Func, v ir.Value) Trait {
@@ -114,6 +178,9 @@ func ownTraits(f *gc.Func, v ir.Value) Trait {
 	kind, sources := FlowOf(f.Func, v)
 	if f.Op(v) == ir.OpIntToPtr || kind == Retypes && !f.IsGCPointer(sources[0]) {
 		if traits := Immovable(f, v); traits != 0 {
+			if isSentinel(f, v) {
+				traits |= Sentinel
+			}
 			return traits
 		}
 	}
@@ -129,12 +196,18 @@ func ownTraits(f *gc.Func, v ir.Value) Trait {
 		case !op.IsConstant() || f.IsZero(source) || len(f.Type(source).PointerSpaces()) == 0:
 		case !op.IsUndefined():
 			traits |= Fixed
+			if isSentinel(f, source) {
+				traits |= Sentinel
+			}
 		case f.Type(v).IsVector():
 			traits |= Undefined
 		}
 	}
 	if HasUndefinedLanes(f.Func, v) {
 		traits |= Undefined
+	}
+	if f.Op(v) == ir.OpIntToPtr {
+		traits |= FromInteger
 	}
 	if kind == Origin || kind == Blends {
 		traits |= Movable

@@ -43,11 +43,11 @@ func TestDeoptOperandsAreLive(t *testing.T) {
 
 func TestErasTellWhichUsesFollowACollection(t *testing.T) {
 	f := irtest.Parse(t, pollInLoop)
-	eras := safepoints.NewEras(f.Func.Func, f.Found.Sites)
+	epochs := safepoints.NewEpochs(f.Func.Func, f.Found.Sites)
 	var crossing []ir.Value
 	for user := range f.AllInstrs() {
 		for i, v := range f.Args(user) {
-			if f.IsGCPointer(v) && eras.Crossed(ir.Use{User: user, Index: int32(i)}) != 0 {
+			if f.IsGCPointer(v) && epochs.Crossed(ir.Use{User: user, Index: int32(i)}) != 0 {
 				crossing = append(crossing, user)
 			}
 		}

@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/escape"
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
 
 func (t *tracer) findAccesses(s *Slot) {
 	f := t.f
-	t.isFound = nil
+	t.isPlaced = map[placedType]bool{}
 	if isComplete := t.findAddresses(s); !isComplete {
-		s.keepers, s.isMixed = append(s.keepers, s.Memory), true
+		s.captures, s.IsMixed = append(s.captures, s.Memory), true
 	}
 	for i := -1; i < len(s.Addresses); i++ {
 		v := s.Memory
@@ -20,7 +22,7 @@ func (t *tracer) findAccesses(s *Slot) {
 		}
 		for _, use := range t.uses.Of(v) {
 			isPassedOn := f.Op(use.User).IsCall() && f.Intrinsic(use.User) == ir.NotIntrinsic
-			if t.holderOf(use) == nil && (isPassedOn || !t.isAlias(use)) {
+			if t.variableOf(use) == nil && (isPassedOn || !t.isAlias(use)) {
 				t.addUse(s, use, t.addresses[v])
 			}
 		}
@@ -28,29 +30,25 @@ func (t *tracer) findAccesses(s *Slot) {
 	if s.Passing == SRet {
 		for _, b := range f.Blocks() {
 			if f.Op(f.Last(b)) == ir.OpRet {
-				s.Accesses = append(s.Accesses, Access{Instr: f.Last(b), Kind: CopiesOut, End: farOffset, IsExact: true})
+				s.Accesses = append(s.Accesses, Access{Instr: f.Last(b), Kind: CopiesOut, End: far, IsExact: true})
 			}
 		}
 	}
 }
 
-// add gives the slot an access of so many bytes at an address. A size of farOffset is not known.
+// add gives the slot an access of so many bytes at an address. A size of far is not known.
 func (s *Slot) add(a Access, at address, size int64) {
-	a.at, a.size, a.Offset, a.End = at, size, at.offset, at.offset+size
-	a.IsExact = a.IsExact && at.isSure && at.stride == 0 && size < farOffset
-	if at.stride != 0 {
-		a.Offset, a.End = -farOffset, farOffset
+	a.at, a.size, a.Offset, a.End = at.Offset, size, at.Start, at.Start+size
+	a.IsExact = a.IsExact && at.isSure && at.Stride == 0 && size < far
+	if at.Stride != 0 {
+		a.Offset, a.End = -far, far
 	}
 	s.IsPinned = s.IsPinned || !a.IsExact || a.Kind == Reads || a.Kind == writes
 	s.Accesses = append(s.Accesses, a)
 }
 
 func (t *tracer) addTyped(s *Slot, a Access, at address) {
-	size := sizeOf(t.f.Module, a.typ, 1)
-	if size < farOffset {
-		size = int64(t.f.Module.Layout.StoreSize(a.typ))
-	}
-	s.add(a, at, size)
+	s.add(a, at, provenance.StoreSizeOf(t.f.Module, a.typ))
 }
 
 func (t *tracer) addUse(s *Slot, use ir.Use, at address) {
@@ -68,21 +66,21 @@ func (t *tracer) addUse(s *Slot, use ir.Use, at address) {
 		t.addTyped(s, Access{Instr: user, Kind: Reads, typ: f.Type(value)}, at)
 		t.addTyped(s, Access{Instr: user, Kind: writes, typ: f.Type(value), value: value}, at)
 	case f.Intrinsic(user) == ir.Lifetime:
-		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: Clears, Offset: -farOffset, End: farOffset, IsExact: at.isSure})
+		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: Clears, Offset: -far, End: far, IsExact: at.isSure})
 	case op == ir.OpICmp || f.Intrinsic(user) == ir.Assume:
 		s.IsPinned = true
 	case op.IsCall() && t.isListedAsRoot(s, user):
 		// The collector updates it here, which is as if it were read before and written after.
 		s.IsPinned = true
-		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: Reads, Offset: -farOffset, End: farOffset},
-			Access{Instr: user, Kind: writes, Offset: -farOffset, End: farOffset, IsExact: true, IsLate: true})
+		s.Accesses = append(s.Accesses, Access{Instr: user, Kind: Reads, Offset: -far, End: far},
+			Access{Instr: user, Kind: writes, Offset: -far, End: far, IsExact: true, IsLate: true})
 	case op.IsCall() && int(use.Index) < len(f.CallArgs(user)):
 		t.addArgument(s, user, int(use.Index), at)
 	case op.IsCall(): // a bundle shows it to the runtime, which need not update it
-		s.borrower = cmp.Or(s.borrower, user)
-		s.lend(user, mayRead, at)
+		s.PassedTo = cmp.Or(s.PassedTo, user)
+		s.addOpaque(user, escape.MayRead, at)
 	default:
-		s.lend(user, mayKeep, at)
+		s.addOpaque(user, escape.MayCapture, at)
 	}
 }
 
@@ -94,21 +92,10 @@ func (t *tracer) isListedAsRoot(s *Slot, call ir.Value) bool {
 	return slices.Contains(live, s.Memory)
 }
 
-// constantSize returns farOffset for a length that is not known.
-func constantSize(f *ir.Func, length ir.Value) int64 {
-	size, isConstant := f.IntValue(length)
-	if !isConstant || size < 0 || size >= nearLimit {
-		return farOffset
-	}
-	return size
-}
-
 func (t *tracer) addBlockOperation(s *Slot, call ir.Value, argument int, at address) {
-	f, length := t.f, t.f.Arg(call, 2)
-	a, size := Access{Instr: call, Kind: CopiesOut, IsExact: true}, constantSize(f.Func, length)
-	if f.Op(length) == ir.OpSelect {
-		a.IsExact, size = false, max(constantSize(f.Func, f.Arg(length, 1)), constantSize(f.Func, f.Arg(length, 2)))
-	}
+	f := t.f
+	size, isExact := provenance.LengthOf(f.Func, f.Arg(call, 2))
+	a := Access{Instr: call, Kind: CopiesOut, IsExact: isExact}
 	switch isFill := f.Intrinsic(call) == ir.Memset; {
 	case isFill && f.IsZero(f.Arg(call, 1)):
 		a.Kind = Clears

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
 
@@ -18,48 +19,44 @@ type Cell struct {
 // mostCells bounds the cells of a slot. One with more counts as mixed.
 const mostCells = 1 << 16
 
-var everywhere = Cell{Offset: -farOffset, Size: 2 * farOffset}
+var everywhere = Cell{Offset: -far, Size: 2 * far}
 
 // WithPointers finds the cells, and returns the slots that have any or are mixed.
 func (m *Memory) WithPointers() []*Slot {
-	m.findCells()
+	if m.hasCells {
+		return m.withPointers
+	}
+	for _, s := range m.Slots {
+		m.findOwnCells(s)
+	}
+	m.spreadCells()
 	for _, s := range m.Slots {
 		if overlap(s.Cells) { // as where vector and scalar accesses meet
 			s.Cells = s.Words(m.f.Module.Layout)
 		}
 	}
 	m.findIntegerCopies()
-	m.findStrayCells()
 	var holding []*Slot
 	for _, s := range m.Slots {
 		m.findHiddenCells(s)
 		if len(s.Cells) > 0 {
-			m.findClashes(s)
+			m.findPunning(s)
 			holding = append(holding, s)
 		}
 	}
-	isCopy := func(in inflow) bool { return in.isCopy }
-	m.spread(holding, isCopy, func(s *Slot) bool { return s.isMixed }, func(_, to *Slot) { to.IsPinned, to.isMixed = true, true })
+	m.spread(holding, func(s *Slot) bool { return s.IsMixed }, func(_, to *Slot) { to.IsPinned, to.IsMixed = true, true })
+	m.withPointers, m.hasCells = holding, true
 	return holding
-}
-
-func (m *Memory) findCells() {
-	for _, s := range m.Slots {
-		if s.Passing != lent { // only its owner knows its extent
-			m.findOwnCells(s)
-		}
-	}
-	m.spreadCells()
 }
 
 // A placedType is a type that lies at an address.
 type placedType struct {
 	typ *ir.Type
-	at  address
+	at  provenance.Offset
 }
 
-// pointerShapes returns, once each, the types with GC pointers that are moved to or from the slot.
-func (m *Memory) pointerShapes(s *Slot) (shapes []placedType) {
+// pointerTypes returns, once each, the types with GC pointers that are moved to or from the slot.
+func (m *Memory) pointerTypes(s *Slot) (shapes []placedType) {
 	isAdded := map[placedType]bool{}
 	add := func(shape placedType) {
 		if shape.typ != nil && m.f.Strategy.Holds(shape.typ) && !isAdded[shape] {
@@ -69,7 +66,7 @@ func (m *Memory) pointerShapes(s *Slot) (shapes []placedType) {
 	for _, a := range s.Accesses {
 		add(placedType{a.typ, a.at})
 	}
-	for _, shape := range s.shapes {
+	for _, shape := range s.calleeTypes {
 		add(shape)
 	}
 	return shapes
@@ -78,18 +75,21 @@ func (m *Memory) pointerShapes(s *Slot) (shapes []placedType) {
 func (m *Memory) findOwnCells(s *Slot) {
 	f := m.f
 	isCopied := func(a Access) bool { return a.Kind == CopiesIn || a.Kind == CopiesOut && f.Op(a.Instr) != ir.OpRet }
-	if m.isTyped(s) && (s.IsPinned || s.Passing == ByVal || slices.ContainsFunc(s.Accesses, isCopied)) {
-		m.addCells(s, s.Type, address{stride: int64(f.Module.Layout.Size(s.Type)), high: farOffset})
-		s.sortCells()
+	// So the optimizer copies a struct of one pointer.
+	isCopiedAsInteger := func(a Access) bool {
+		return a.Kind == Stores && a.typ.Scalar().Kind == ir.IntKind && f.Op(a.value) == ir.OpLoad && !m.IsDeclaredData(s, a) && s.Passing == Alloca
+	}
+	if m.isTyped(s) && (s.IsPinned || s.Passing == ByVal || slices.ContainsFunc(s.Accesses, isCopied) || slices.ContainsFunc(s.Accesses, isCopiedAsInteger)) {
+		m.addDeclaredCells(s)
 	}
 	declared := Slot{Cells: slices.Clone(s.Cells)}
-	for _, a := range m.pointerShapes(s) {
-		size := sizeOf(f.Module, a.typ, 1)
+	for _, a := range m.pointerTypes(s) {
+		size := provenance.SizeOf(f.Module, a.typ, 1)
 		isDeclared := func(offset int64) bool { return len(declared.CellsIn(offset, offset+size)) > 0 }
 		switch at := a.at; {
 		// An index that starts among the declared pointers, or one short of them as a[i-1] does, is taken to stay among them.
-		case at.stride != 0 && (isDeclared(at.offset) || at.stride >= size && isDeclared(at.offset+at.stride)):
-		case at.stride != 0 && len(declared.Cells) > 0 && at.high >= s.size: // it could make a pointer of any declared data
+		case at.Stride != 0 && (isDeclared(at.Start) || at.Stride >= size && isDeclared(at.Start+at.Stride)):
+		case at.Stride != 0 && len(declared.Cells) > 0 && at.High >= s.size: // it could make a pointer of any declared data
 			s.mix()
 		default:
 			m.addCells(s, a.typ, at)
@@ -98,23 +98,28 @@ func (m *Memory) findOwnCells(s *Slot) {
 	s.sortCells()
 }
 
+func (m *Memory) addDeclaredCells(s *Slot) {
+	m.addCells(s, s.Type, provenance.Offset{Stride: int64(m.f.Module.Layout.Size(s.Type)), High: far})
+	s.sortCells()
+}
+
 // addCells adds the GC pointers of a type at each place that an address may stand for.
-func (m *Memory) addCells(s *Slot, typ *ir.Type, at address) {
+func (m *Memory) addCells(s *Slot, typ *ir.Type, at provenance.Offset) {
 	layout := m.f.Module.Layout
-	size, first := sizeOf(m.f.Module, typ, 1), at.offset
-	if size == farOffset || at.stride != 0 && s.size == farOffset {
+	size, first := provenance.SizeOf(m.f.Module, typ, 1), at.Start
+	if size == far || at.Stride != 0 && s.size == far {
 		s.mix()
 		return
 	}
-	if at.stride == 0 {
+	if at.Stride == 0 {
 		m.addFields(s, typ, first)
 		return
 	}
-	if align := int64(layout.Align(typ)); at.stride < align { // an index in bytes
-		first, at.stride = 0, align
+	if align := int64(layout.Align(typ)); at.Stride < align { // an index in bytes
+		first, at.Stride = 0, align
 	}
-	first -= (first - max(at.low, 0)) / at.stride * at.stride
-	for offset := first; offset <= min(at.high, s.size-size) && !s.isMixed; offset += at.stride {
+	first -= (first - max(at.Low, 0)) / at.Stride * at.Stride
+	for offset := first; offset <= min(at.High, s.size-size) && !s.IsMixed; offset += at.Stride {
 		if offset >= 0 {
 			m.addFields(s, typ, offset)
 		}
@@ -130,19 +135,19 @@ func (m *Memory) addFields(s *Slot, typ *ir.Type, offset int64) {
 	case !typ.IsAggregate():
 		s.Cells = append(s.Cells, Cell{offset, int64(layout.StoreSize(typ)), typ})
 	default:
-		for i := uint64(0); i < typ.NumMembers() && !s.isMixed; i++ {
+		for i := uint64(0); i < typ.NumMembers() && !s.IsMixed; i++ {
 			m.addFields(s, typ.Member(i), offset+int64(layout.FieldOffset(typ, i)))
 		}
 	}
 }
 
 // mix gives up on the layout of a slot that may hold pointers.
-func (s *Slot) mix() { s.IsPinned, s.isMixed, s.Cells = true, true, append(s.Cells[:0], everywhere) }
+func (s *Slot) mix() { s.IsPinned, s.IsMixed, s.Cells = true, true, append(s.Cells[:0], everywhere) }
 
 func (s *Slot) sortCells() {
 	slices.SortStableFunc(s.Cells, func(a, b Cell) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Size, b.Size)) })
 	s.Cells = slices.Compact(s.Cells)
-	if len(s.Cells) > mostCells || len(s.Cells) > 0 && s.isMixed {
+	if len(s.Cells) > mostCells || len(s.Cells) > 0 && s.IsMixed {
 		s.mix()
 	}
 }
@@ -190,4 +195,4 @@ func (a Access) covers(c Cell) bool {
 	return a.IsExact && a.Offset <= c.Offset && c.Offset+c.Size <= a.End
 }
 
-func (a Access) hasKnownSize() bool { return a.size < farOffset }
+func (a Access) hasKnownSize() bool { return a.size < far }

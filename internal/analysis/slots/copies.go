@@ -12,7 +12,7 @@ import (
 
 type copyID struct {
 	instr ir.Value
-	link  int32
+	link  uint32
 }
 
 // linkCopies joins the two ends of each memcpy. An end that may lie in several slots gets an access for each.
@@ -49,9 +49,9 @@ func (m *Memory) linkCopies() {
 				out = new(*out)
 				extra = append(extra, end{from.slot, out})
 			}
-			in.Partner, in.Shift = from.slot, out.at.offset-in.at.offset
+			in.Partner, in.Shift = from.slot, out.at.Start-in.at.Start
 			out.Partner, out.Shift = to.slot, -in.Shift
-			in.isLooseThere, out.isLooseThere = out.at.stride != 0, in.at.stride != 0
+			in.isPartnerIndexed, out.isPartnerIndexed = out.at.Stride != 0, in.at.Stride != 0
 		}
 	})
 	for _, e := range extra {
@@ -70,14 +70,14 @@ func (m *Memory) spreadCells() {
 	for len(stack) > 0 {
 		s, done := dense.Pop(&stack), map[copied]bool{}
 		for _, a := range s.Accesses {
-			other, key := a.Partner, copied{a.Partner, a.Offset, a.End, a.Shift, a.isLooseThere}
-			if other == nil || other.Passing == lent || done[key] {
+			other, key := a.Partner, copied{a.Partner, a.Offset, a.End, a.Shift, a.isPartnerIndexed}
+			if other == nil || done[key] {
 				continue
 			}
 			done[key] = true
-			before, wasMixed := len(other.Cells), other.isMixed
+			before, wasMixed := len(other.Cells), other.IsMixed
 			m.copyCells(s, a)
-			if len(other.Cells) != before || other.isMixed != wasMixed {
+			if len(other.Cells) != before || other.IsMixed != wasMixed {
 				stack = append(stack, other)
 			}
 		}
@@ -87,11 +87,11 @@ func (m *Memory) spreadCells() {
 func (m *Memory) copyCells(s *Slot, a Access) {
 	other, cells := a.Partner, slices.Clone(s.CellsIn(a.Offset, a.End))
 	switch {
-	case len(cells) == 0 || (a.at.stride != 0 || !a.hasKnownSize()) && m.IsDeclaredData(s, a):
+	case len(cells) == 0 || (a.at.Stride != 0 || !a.hasKnownSize()) && m.IsDeclaredData(s, a):
 	case !m.timeline.Spend(len(cells) + len(other.Cells)):
 		other.mix()
-	case s.isMixed || a.at.stride != 0 || a.isLooseThere || !a.hasKnownSize() && (m.isTyped(other) || cells[0].Offset != a.Offset):
-		if !m.isTyped(other) || s.isMixed && a.Kind == CopiesOut {
+	case s.IsMixed || a.at.Stride != 0 || a.isPartnerIndexed || !a.hasKnownSize() && (m.isTyped(other) || cells[0].Offset != a.Offset):
+		if !m.isTyped(other) || s.IsMixed && a.Kind == CopiesOut {
 			other.mix()
 		}
 	default:
@@ -120,12 +120,12 @@ func (m *Memory) integerCopyOf(a Access) (id copyID, isCopied bool) {
 func (m *Memory) findIntegerCopies() {
 	f, origins := m.f, map[copyID]*Slot{}
 	isWord := func(s *Slot, a Access) bool {
-		cells := s.CellsIn(a.at.offset, a.at.offset+1)
-		return a.typ != nil && a.typ.Kind == ir.IntKind && len(cells) == 1 && cells[0].Offset == a.at.offset && 8*cells[0].Size == int64(a.typ.Bits)
+		cells := s.CellsIn(a.at.Start, a.at.Start+1)
+		return a.typ != nil && a.typ.Kind == ir.IntKind && len(cells) == 1 && cells[0].Offset == a.at.Start && 8*cells[0].Size == int64(a.typ.Bits)
 	}
 	for _, s := range m.Slots {
 		for _, a := range s.Accesses {
-			if id, isCopied := m.integerCopyOf(a); isCopied && a.Kind < Stores && len(s.Cells) > 0 && (a.at.stride == 0 || m.isTyped(s)) && isWord(s, a) {
+			if id, isCopied := m.integerCopyOf(a); isCopied && a.Kind < Stores && len(s.Cells) > 0 && (a.at.Stride == 0 || m.isTyped(s)) && isWord(s, a) {
 				origins[id] = s
 			}
 		}
@@ -146,12 +146,12 @@ func (m *Memory) findIntegerCopies() {
 // findHiddenCells looks at untyped bytes that are copied from the heap and back, and so may be pointers.
 func (m *Memory) findHiddenCells(s *Slot) {
 	f := m.f
-	if !isBytes(s.Type) || s.isMixed || f.IsGCPointer(s.Memory) {
+	if !isBytes(s.Type) || s.IsMixed || f.IsGCPointer(s.Memory) {
 		return
 	}
 	// A copy in has its source second, and a copy out has its destination first.
 	reach := func(kind AccessKind, operand int) (offset, end, width int64) {
-		offset, end = farOffset, 0
+		offset, end = far, 0
 		for _, a := range s.Accesses {
 			if a.Kind == kind && f.Intrinsic(a.Instr) == ir.Memcpy && f.IsGCPointer(f.Arg(a.Instr, operand)) {
 				offset, end = min(offset, max(a.Offset, 0)), max(end, min(a.End, s.size))

@@ -1,8 +1,9 @@
 package slots
 
 import (
-	"sort"
+	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
 
@@ -19,25 +20,73 @@ func isBytes(typ *ir.Type) bool {
 	return typ == ir.I8
 }
 
+// A Layout is what a slot's function knows of its words. It outlasts the function.
+type Layout struct {
+	// Pointers are the offsets of its GC pointers, in order.
+	Pointers []int64
+
+	size int64
+	// declared is its type, if that has GC pointers, and data the ranges that are accessed as plain data.
+	declared *ir.Type
+	data     []Cell
+}
+
+// LayoutOf takes a slot that is not mixed.
+func (m *Memory) LayoutOf(s *Slot) Layout {
+	const mostRanges = 64
+	l := Layout{size: s.size}
+	for _, word := range s.Words(m.f.Module.Layout) {
+		l.Pointers = append(l.Pointers, word.Offset)
+	}
+	if m.isTyped(s) {
+		l.declared = s.Type
+	}
+	for _, a := range s.Accesses {
+		if len(l.Pointers) == 0 || a.typ == nil || a.at.Stride != 0 {
+			continue
+		}
+		for _, field := range m.f.FieldsOf(a.typ) {
+			part := Cell{Offset: a.Offset + field.Offset, Size: provenance.StoreSizeOf(m.f.Module, field.Type)}
+			if !field.IsGC && len(l.data) < mostRanges && !slices.Contains(l.data, part) {
+				l.data = append(l.data, part)
+			}
+		}
+	}
+	return l
+}
+
+// IsRawStorage reports whether the slot has a word at an offset of which its function says nothing.
+// A function that gives a slot GC pointers is believed where it declares or accesses plain data too.
+func (l *Layout) IsRawStorage(offset int64, layout *ir.DataLayout) bool {
+	_, isPointer := slices.BinarySearch(l.Pointers, offset)
+	isData := slices.ContainsFunc(l.data, func(c Cell) bool { return c.Offset <= offset && offset < c.Offset+c.Size })
+	if isPointer || isData || offset < 0 || offset >= l.size {
+		return false
+	}
+	if l.declared == nil || l.size == far || layout.Size(l.declared) == 0 {
+		return true
+	}
+	typ, within := l.declared, uint64(offset)%layout.Size(l.declared)
+	for member, next := layout.MemberAt(typ, within); member != nil && !isBytes(typ); member, next = layout.MemberAt(typ, within) {
+		typ, within = member, next
+	}
+	return typ.IsAggregate() && isBytes(typ)
+}
+
 // IsDeclaredData reports whether an access starts in a member that the slot's type gives no GC pointer, and stays there.
 // An index is taken to keep to such members, and a length that is not known to keep within an array.
 func (m *Memory) IsDeclaredData(s *Slot, a Access) bool {
-	if !m.isTyped(s) || s.size == farOffset || a.at.offset < 0 || a.at.offset >= s.size || a.size == 0 {
+	if !m.isTyped(s) || s.size == far || a.at.Start < 0 || a.at.Start >= s.size || a.size == 0 {
 		return false
 	}
-	layout, typ, within := m.f.Module.Layout, s.Type, uint64(a.at.offset)%m.f.Module.Layout.Size(s.Type)
+	layout, typ, within := m.f.Module.Layout, s.Type, uint64(a.at.Start)%m.f.Module.Layout.Size(s.Type)
 	for typ.IsAggregate() && within < layout.Size(typ) && (typ.Kind == ir.StructKind || m.f.Strategy.Holds(typ)) {
-		if typ.Kind == ir.ArrayKind {
-			typ, within = typ.Elem, within%layout.Size(typ.Elem)
-			continue
-		}
-		field := sort.Search(len(typ.Fields), func(i int) bool { return layout.FieldOffset(typ, uint64(i)) > within }) - 1
-		typ, within = typ.Fields[field], within-layout.FieldOffset(typ, uint64(field))
+		typ, within = layout.MemberAt(typ, within)
 	}
 	if m.f.Strategy.Holds(typ) {
 		return false
 	}
-	if walksFields := a.at.stride != 0 && a.at.stride <= a.size; typ.Kind != ir.ArrayKind && walksFields {
+	if walksFields := a.at.Stride != 0 && a.at.Stride <= a.size; typ.Kind != ir.ArrayKind && walksFields {
 		return false
 	}
 	if !a.hasKnownSize() {

@@ -1,16 +1,35 @@
-// Package slots finds how each stack slot is used and what it holds. A stack map does not
-// list slots, so a GC pointer that waits in one goes stale, and an interior pointer that
-// passes through one loses its base.
+// Package slots finds how each stack slot is used and what it holds. A GC pointer that waits in a
+// slot goes stale unless the slot is promoted or reported, and an interior pointer that passes through
+// one loses its base. This package says where that can happen; each form of roots decides what to do.
 //
-// Every use of a slot's address becomes reads and writes of its bytes. A use that is not
-// understood may read and write all of them, before and after a collection, and may keep
-// the address. Only attributes and a callee's visible body narrow that.
+// # Accesses
+//
+// Every use of a slot's address becomes accesses: reads and writes of a range of its bytes, in the order of the
+// function. A call has two moments, before and after the collection that it may make, and the second is called late.
+// A callee of the module contributes the effects that the escape analysis found. Unseen code may read and
+// write every byte at both moments, and may capture the address, unless attributes say otherwise.
+//
+// # Cells
+//
+// A cell is a place in a slot that holds a GC pointer. Cells are known from the types that are moved there, from the
+// slot's declared type, and from the slots that it is copied to or from. A slot in which one word may be a pointer at
+// one time and data at another is mixed. In
+//
+//	%pair = alloca [16 x i8]
+//	%second = getelementptr i8, ptr %pair, i64 8
+//	store ptr addrspace(1) %p, ptr %second    ; Stores, bytes 8 to 16
+//	call void @poll()
+//	%q = load ptr addrspace(1), ptr %second   ; Loads, bytes 8 to 16
+//
+// the slot has one cell, at offset 8. It is exposed, because walking back from the load meets a collection
+// before it meets the store (liveness.go). All its accesses are exact, so it is not pinned and can be promoted.
 package slots
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/escape"
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -26,10 +45,9 @@ const (
 	Alloca Passing = "alloca"
 	ByVal  Passing = "byval"
 	SRet   Passing = "sret"
-	lent   Passing = "" // any other parameter, seen from a callee that is being summarized
 )
 
-// A Slot is an alloca, or the memory that a parameter points to.
+// A Slot is an alloca, or the memory that a byval or sret parameter points to.
 type Slot struct {
 	Memory  ir.Value
 	Passing Passing
@@ -42,27 +60,37 @@ type Slot struct {
 	Cells []Cell
 	// IsPinned says that it must stay in memory.
 	IsPinned bool
+	// IsMixed says that some word may be a pointer at one time and plain data at another.
+	IsMixed bool
+	// PassedTo is the first call that gets its address.
+	PassedTo ir.Value
 
-	size int64 // farOffset if it is not known
-	// keepers are the instructions after which code may reach it unseen, and borrower is a call that is lent it.
-	keepers  []ir.Value
-	borrower ir.Value
-	// shapes are types that a callee is seen to put at or take from addresses within it.
-	shapes []placedType
-	// handed is what callees may put in it.
-	handed []inflow
-	// isMixed says that some word may be a pointer at one time and plain data at another.
-	isMixed bool
-	// isPassedToCollector says that a callee that may collect gets a copy of it.
-	isPassedToCollector bool
-	// feedsBase says that the base of something that is taken from it will be asked for.
-	feedsBase bool
+	size int64 // far if it is not known
+	// captures are the instructions after which code may reach it unseen.
+	captures []ir.Value
+	// calleeTypes are the types with GC pointers that callees move to or from it.
+	calleeTypes []placedType
+	// interiorWriter is a call that may put an interior pointer in it.
+	interiorWriter ir.Value
+	// isCopiedToCollector says that a callee that may collect gets a copy of it.
+	isCopiedToCollector bool
+}
+
+// Escapes reports whether other code gets the slot's address.
+func (s *Slot) Escapes() bool { return s.PassedTo != 0 || len(s.captures) > 0 }
+
+// Describe names the slot in a message.
+func (s *Slot) Describe(f *ir.Func) string {
+	if s.Passing != Alloca {
+		return "the " + string(s.Passing) + " parameter " + f.Describe(s.Memory)
+	}
+	return "the alloca " + f.Describe(s.Memory)
 }
 
 // An AccessKind says what an instruction does to a slot.
 type AccessKind uint8
 
-// The kinds. Of two accesses at one time, the earlier kind comes first.
+// The kinds. Of two accesses at one time, the earlier kind comes first, so reads precede writes.
 const (
 	Loads     AccessKind = iota
 	CopiesOut            // by memcpy, as a byval argument, or as an sret result
@@ -79,14 +107,14 @@ type Access struct {
 	Kind        AccessKind
 	IsExact     bool // else it may touch any part of that range, or none
 	Offset, End int64
-	// Partner is the slot at the other end of a memcpy, if any, and Shift is its offset less ours.
+	// Partner is the slot at the other end of a copy, if any, and Shift is its offset less ours.
 	Partner *Slot
 	Shift   int64
-
 	// IsLate says that it follows the collection that its call may make.
 	IsLate bool
-	at     address
-	// size is how many bytes it moves: farOffset if that is not known, and 0 if unseen code may move any.
+
+	at provenance.Offset
+	// size is how many bytes it moves: far if that is not known, and 0 if unseen code may move any.
 	size int64
 	// typ is what it moves, if that is known, and value what it writes, if that is a value of this function.
 	typ   *ir.Type
@@ -94,18 +122,22 @@ type Access struct {
 	// origin is the slot whose pointer a store copies as an integer, as instcombine makes of a small memcpy.
 	origin *Slot
 	// link tells apart the copies that one callee makes.
-	link int32
-	// isLooseThere says that the offset in Partner is not known.
-	isLooseThere bool
-	// isParked says that a callee keeps what it reads as plain data across a collection.
-	isParked bool
+	link uint32
+	// isPartnerIndexed says that the offset in Partner is not constant.
+	isPartnerIndexed bool
 }
 
-// accessCost is what one that may be repeated for many slots takes from the budget, for its memory.
+// accessCost is what an access that may be repeated for many slots takes from the budget, for its memory.
 const accessCost = 16
 
-// farOffset lies beyond any slot, and leaves room for sums.
-const farOffset = 1 << 60
+const far = provenance.Far
+
+// A Context is what is known of a function's callees. The zero Context knows nothing of them.
+type Context struct {
+	Leaves *gc.Leaves
+	// Effects is escape.Graph.ParamEffects.
+	Effects func(callee *ir.Global, param int) (effects escape.Effects, mayCollect, isKnown bool)
+}
 
 // Memory has the slots of a function, as they were when it was made.
 type Memory struct {
@@ -113,24 +145,35 @@ type Memory struct {
 
 	f        *gc.Func
 	found    *safepoints.Survey
-	callees  *Callees
+	context  Context
 	traits   *provenance.Traits
 	timeline *safepoints.Timeline
-	loops    *ir.Loops // once they are needed
-	// lentAt has the slots that each argument of a call may point into.
-	lentAt map[ir.Value][]*Slot
-	// strayCall is a call whose callee may store an interior pointer through an address that it finds in memory.
-	strayCall ir.Value
+	// These are found on first use.
+	withPointers         []*Slot
+	hasCells             bool
+	loops                *ir.Loops
+	interiors, constants writers
 	// A block is seen once with no collection behind a walk, and once with one.
 	walked [2]dense.Set[ir.Block]
 }
 
-// Find returns all slots of f, without their cells. It looks into no callee.
-func Find(f *gc.Func, found *safepoints.Survey) *Memory { return (&Callees{}).Find(f, found) }
-
-// Find returns all slots of f, without their cells.
-func (c *Callees) Find(f *gc.Func, found *safepoints.Survey) *Memory {
-	return c.trace(f, found, append(passedSlots(f), allocas(f, found)...))
+// Find returns all slots of f with their accesses. WithPointers adds their cells.
+func (c Context) Find(f *gc.Func, found *safepoints.Survey) *Memory {
+	m := &Memory{Slots: append(passedSlots(f), allocas(f, found)...), f: f, found: found, context: c, traits: provenance.Of(f)}
+	if len(m.Slots) == 0 {
+		return m
+	}
+	m.traits.IsRewritten = found.IsRewritten()
+	m.timeline = safepoints.NewTimeline(f.Func, found)
+	tracer := newTracer(m)
+	for _, s := range m.Slots {
+		tracer.findAccesses(s)
+	}
+	m.linkCopies()
+	for _, s := range m.Slots {
+		m.sort(s.Accesses)
+	}
+	return m
 }
 
 func passedSlots(f *gc.Func) (all []*Slot) {
@@ -141,8 +184,8 @@ func passedSlots(f *gc.Func) (all []*Slot) {
 		}
 		for _, passing := range [...]Passing{ByVal, SRet} {
 			if attr, isPassedSo := attrs.Find(string(passing)); isPassedSo {
-				typ := typeIn(f.Module, attr)
-				all = append(all, &Slot{Memory: param, Passing: passing, Type: typ, size: sizeOf(f.Module, typ, 1)})
+				typ := provenance.TypeIn(f.Module, attr)
+				all = append(all, &Slot{Memory: param, Passing: passing, Type: typ, size: provenance.SizeOf(f.Module, typ, 1)})
 			}
 		}
 	}
@@ -154,42 +197,10 @@ func allocas(f *gc.Func, found *safepoints.Survey) (all []*Slot) {
 		if f.Op(alloca) != ir.OpAlloca { // it was promoted
 			continue
 		}
-		all = append(all, &Slot{Memory: alloca, Passing: Alloca, Type: f.ElemType(alloca), size: sizeOf(f.Module, f.ElemType(alloca), f.AllocaCount(alloca))})
+		typ := f.ElemType(alloca)
+		all = append(all, &Slot{Memory: alloca, Passing: Alloca, Type: typ, size: provenance.SizeOf(f.Module, typ, f.AllocaCount(alloca))})
 	}
 	return all
-}
-
-// trace finds the accesses of the slots.
-func (c *Callees) trace(f *gc.Func, found *safepoints.Survey, all []*Slot) *Memory {
-	m := &Memory{Slots: all, f: f, found: found, callees: c, traits: provenance.Of(f)}
-	if len(all) == 0 {
-		return m
-	}
-	m.timeline, m.lentAt = safepoints.NewTimeline(f.Func, found), map[ir.Value][]*Slot{}
-	tracer := newTracer(m)
-	for _, s := range all {
-		tracer.findAccesses(s)
-	}
-	m.linkCopies()
-	for _, s := range all {
-		m.sort(s.Accesses)
-	}
-	return m
-}
-
-// typeIn returns the type that an attribute names. It may be nil if that holds no GC pointer.
-func typeIn(m *ir.Module, attr ir.Attr) *ir.Type {
-	if attr.Value() == ir.Ptr1.String() {
-		return ir.Ptr1
-	}
-	return m.Types.Spelled(attr.Value())
-}
-
-func sizeOf(m *ir.Module, typ *ir.Type, count int64) int64 {
-	if typ == nil || typ.Scalable || typ.HoldsTargetType() || count <= 0 || m.Layout.Size(typ) >= uint64(nearLimit/count) {
-		return farOffset
-	}
-	return int64(m.Layout.Size(typ)) * count
 }
 
 func (m *Memory) sort(accesses []Access) {
@@ -212,10 +223,5 @@ func AccessedType(f *ir.Func, loadOrStore ir.Value) *ir.Type {
 	return f.Type(loadOrStore)
 }
 
-// Describe names the slot in a message.
-func (s *Slot) Describe(f *ir.Func) string {
-	if s.Passing != Alloca {
-		return "the " + string(s.Passing) + " parameter " + f.Describe(s.Memory)
-	}
-	return "the alloca " + f.Describe(s.Memory)
-}
+// MovedType returns the type that an access moves as a value, or nil.
+func (a Access) MovedType() *ir.Type { return a.typ }

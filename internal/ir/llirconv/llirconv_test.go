@@ -64,9 +64,11 @@ func ownInputs(t *testing.T) map[string]string {
 }
 
 func TestReadersAgree(t *testing.T) {
-	upgrading := pipeline.DefaultConfig()
+	waiving := pipeline.DefaultConfig()
+	waiving.Diagnostics.TreatAll(diag.Shown)
+	upgrading := waiving
 	upgrading.Upgrade = true
-	configs := map[string]pipeline.Config{"print": {}, "rewrite": pipeline.DefaultConfig(), "upgrade": upgrading}
+	configs := map[string]pipeline.Config{"print": {}, "rewrite": waiving, "upgrade": upgrading}
 	for name, source := range ownInputs(t) {
 		for mode, config := range configs {
 			t.Run(name+"/"+mode, func(t *testing.T) {

@@ -31,11 +31,11 @@ func (v *Verifier) operands(x ir.Value, op ir.Op, args []ir.Value) error {
 			}
 			continue
 		}
-		switch home := f.BlockOf(arg); {
-		case home == 0:
+		switch definition := f.BlockOf(arg); {
+		case definition == 0:
 			return v.missing(x)
 		case !v.reachable:
-		case home != v.block:
+		case definition != v.block:
 			if !v.availableIn(arg, v.block) {
 				return v.fail(x, "uses %v, which does not dominate it: some path reaches %v without defining it", arg, v.block)
 			}
@@ -64,13 +64,13 @@ func readsStatepoint(f *ir.Func, x ir.Value) bool {
 // availableIn reports whether the instruction def has given its result by the end of the reachable block b.
 func (v *Verifier) availableIn(def ir.Value, b ir.Block) bool {
 	f := v.f
-	home := f.BlockOf(def)
+	definition := f.BlockOf(def)
 	if f.Op(def) == ir.OpInvoke {
 		normal := f.Targets(def)[0]
-		return v.soleEntrance(normal) == home && f.Dominators().Dominates(normal, b)
+		return v.soleEntrance(normal) == definition && f.Dominators().Dominates(normal, b)
 	}
 	// Since LLVM 16 the result of a callbr is available along all its edges.
-	return home == b || home == f.Entry() || f.Dominators().Dominates(home, b)
+	return definition == b || definition == f.Entry() || f.Dominators().Dominates(definition, b)
 }
 
 // soleEntrance returns the source of the only edge by which b can first be entered, or a negative number.

@@ -77,16 +77,11 @@ func (y *tally) report(t *testing.T, refusedPercent int) {
 	}
 }
 
-// awaited are the features that the rewrite does not handle yet, and that only -features turns on.
-const awaited = progen.UndefinedPointers | progen.DeclaredNumbers | progen.TaggedIntegers | progen.Refusable
-
 func TestGeneratedPrograms(t *testing.T) {
 	tools := newToolchain(t)
 	for _, c := range campaigns {
 		if features != 0 {
 			c.features = features
-		} else {
-			c.features &^= awaited
 		}
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

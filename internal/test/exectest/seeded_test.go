@@ -12,6 +12,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/test/progen"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 )
 
 var seededPrograms = flag.Uint64("seeded-programs", 8, "how many programs of each form get faults seeded in them")
@@ -117,7 +118,7 @@ func isAccepted(t *testing.T, source string) (bool, error) {
 		return false, err
 	}
 	input, _ = pipeline.Load(source, config)
-	report, err := pipeline.Check(t.Context(), input, config)
+	report, err := pipeline.Check(t.Context(), input, config, check.New)
 	return err == nil && report.Warnings == 0, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/contract"
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
@@ -61,6 +62,20 @@ func (f *Func) ReadBody(g *ir.Global, body *ir.Func) bool {
 		f.t.Error(err)
 	}
 	return err == nil
+}
+
+// Contract returns the analysis of the module, all of whose functions have the default collector.
+func (f *Func) Contract() *contract.Module {
+	return &contract.Module{
+		IR: f.Module, Policy: f.Policy, StrategyOf: func(*ir.Global) *gc.Strategy { return gc.Default },
+		EachBody: func(functions []*ir.Global, visit func(int, *ir.Func)) {
+			for i, g := range functions {
+				if body := new(ir.Func); f.ReadBody(g, body) {
+					visit(i, body)
+				}
+			}
+		},
+	}
 }
 
 // Value returns the value of this name.

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 	"github.com/rs4gc/rs4gc/internal/tool/irdiff"
 )
@@ -33,11 +34,13 @@ func TestHardCases(t *testing.T) {
 				if got.Messages != "" {
 					t.Fatalf("want no message, got:\n%s", got.Messages)
 				}
-			case "warning", "error":
-				message := regexp.MustCompile(`: ` + kind + `: in function @.*` + regexp.QuoteMeta(word))
-				if !message.MatchString(got.Messages) || (got.Output == "") != (kind == "error") {
-					t.Fatalf("want a message that matches %q, got:\n%s", message, got.Messages)
-				}
+			case "error":
+				wantMessage(t, got, diag.Error, word)
+			case "unsafe":
+				wantMessage(t, got, diag.Warning, word)
+				strict := s.config(t)
+				strict.Diagnostics = diag.Policy{}
+				wantMessage(t, rewrite(t, s.source, strict), diag.Error, word)
 			default:
 				t.Fatalf("unknown expectation %q", kind)
 			}
@@ -57,6 +60,14 @@ func TestHardCases(t *testing.T) {
 	}
 }
 
+func wantMessage(t *testing.T, got outcome, severity diag.Severity, word string) {
+	t.Helper()
+	message := regexp.MustCompile(fmt.Sprintf(`: %s: .*%s`, severity, regexp.QuoteMeta(word)))
+	if !message.MatchString(got.Messages) || (got.Output == "") != (severity == diag.Error) {
+		t.Fatalf("want a message that matches %q, got:\n%s", message, got.Messages)
+	}
+}
+
 func TestHardCasesWithLLVM(t *testing.T) {
 	opt, llc := testtools.LLVM(t, "opt"), testtools.LLVM(t, "llc")
 	for _, s := range hardCases(t) {
@@ -68,14 +79,14 @@ func TestHardCasesWithLLVM(t *testing.T) {
 			t.Parallel()
 			config := s.config(t)
 			got := rewrite(t, s.source, config)
-			if warnsOfStaleness(got.Messages) && len(config.Strategies) == 0 {
+			if warnsOfStaleness(got.Messages) && len(config.Strategies) == 0 && len(config.Passes) == 1 && s.header("unchecked") == nil {
 				wantRejected(t, opt, s.source, config)
 			}
 			ours := got.Output
 			for name := range config.Strategies { // LLVM does not know it; this one leaves open which pointers are managed
 				ours = strings.ReplaceAll(ours, `gc "`+name+`"`, `gc "erlang"`)
 			}
-			if kind == "warning" || len(config.Strategies) > 0 {
+			if kind == "unsafe" || len(config.Strategies) > 0 {
 				pipe(t, ours, opt, "-disable-output")
 				return
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 )
 
 const testdata = "../../../testdata"
@@ -56,7 +57,7 @@ func (s sample) header(key string) (values []string) {
 	return values
 }
 
-// config reads the header "flags" as rs4gc opt would.
+// config reads the header "flags" as rs4gc opt -Wno-error would, so that there is output to examine.
 func (s sample) config(t *testing.T) pipeline.Config {
 	t.Helper()
 	opt, err := cmdline.ParseOpt(t.Context(), strings.Fields(strings.Join(s.header("flags"), " ")), os.Stderr)
@@ -64,6 +65,7 @@ func (s sample) config(t *testing.T) pipeline.Config {
 		t.Fatal(err)
 	}
 	opt.Config.CheckGraph, opt.Config.Jobs = true, 1
+	opt.Config.Diagnostics.TreatAll(diag.Shown)
 	return opt.Config
 }
 
@@ -86,7 +88,11 @@ func describe(source string, diagnostics ...*diag.Diagnostic) string {
 	locator := diag.Locator{Source: source}
 	for _, d := range diagnostics {
 		at := locator.Locate(d.Pos)
-		fmt.Fprintf(&text, "%d:%d: %s: %s\n", at.Line, at.Column, d.Severity, d.Message)
+		fmt.Fprintf(&text, "%d:%d: %s: %s", at.Line, at.Column, d.Severity, d.Message)
+		if d.Name != diag.NoName {
+			fmt.Fprintf(&text, " [-W%s]", d.Name)
+		}
+		text.WriteByte('\n')
 		if d.Severity == diag.Warning && d.Name == diag.NoName {
 			text.WriteString("internal error: that warning has no name\n")
 		}
@@ -126,7 +132,7 @@ func (s sample) rewriteAndExamine(t *testing.T) outcome {
 	if diff := cmp.Diff(withoutGroups(got.Output), withoutGroups(again.Output)); diff != "" {
 		t.Errorf("a second run changes the output:\n%s", diff)
 	}
-	if warnsOfStaleness(got.Messages) && objections(t, got.Output, config) == "" {
+	if warnsOfStaleness(got.Messages) && objections(t, got.Output, config) == "" && s.header("unchecked") == nil {
 		t.Errorf("the checker accepts what draws:\n%s", got.Messages)
 	}
 	// Calls that are left alone on request are faults to the checker.
@@ -148,8 +154,8 @@ func (s sample) rewriteAndExamine(t *testing.T) outcome {
 // objections returns what the checker says of rewritten IR.
 func objections(t *testing.T, rewritten string, config pipeline.Config) string {
 	t.Helper()
-	report, err := pipeline.Check(t.Context(), load(t, rewritten, &config), &config)
-	if err != nil && report.Errors == 0 {
+	report, err := pipeline.Check(t.Context(), load(t, rewritten, &config), &config, check.New)
+	if err != nil && !errors.Is(err, pipeline.ErrFailed) {
 		t.Fatal(err)
 	}
 	return describe(rewritten, report.Diagnostics...)

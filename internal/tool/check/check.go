@@ -1,100 +1,107 @@
-// Package check finds faults in IR that has been rewritten for a moving
-// collector, by whatever means: addresses that a safepoint has made stale, in
-// values or on the stack, and roots that name the wrong object.
+// Package check validates IR that has been rewritten for a moving collector, by whatever tool.
+// It asks three things of each function:
 //
-// It is the rewrite's witness, so it shares nothing with it but the graph and
-// the list of leaf calls. It computes neither live sets nor bases.
+//   - Is a GC pointer used after a safepoint that did not update it? (stale.go)
+//   - Is each base the start of its derived pointer's object? (bases.go)
+//   - Does each frame record describe words that a collector can use? (frames.go)
+//
+// Whether the program keeps the rules for front ends is another question, which the analysis of
+// the contract answers. So this package takes every GC pointer that enters a function for the
+// start of an object, and looks into no callee.
+//
+// It shares nothing with the rewrite but the graph and the list of leaf calls, so that one bug
+// cannot blind both. It computes neither live sets nor bases, and reads no value's name.
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
-	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/ir/verify/safepointir"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // A Checker checks functions of one module in turn, reusing its memory.
 type Checker struct {
-	Module *Module
+	Leaves *gc.Leaves
+	// Limit is the most diagnostics of one name, or of none, that a function gets.
+	Limit int
 
-	f       *ir.Func
-	result  *Result
-	counts  [diag.NumNames]int // of findings, by severity
-	words   words
-	wording Wording
-	marked  dense.Set[cellID]
-	// doubtedBases says that some base has been found to be no object. Its relocates would only repeat that.
-	doubtedBases bool
-	// staleSlots are those that have a finding already.
-	staleSlots dense.Set[slotID]
+	f        *ir.Func
+	strategy *gc.Strategy
+	found    []*diag.Diagnostic
+	counts   [diag.NumNames]int
+	wording  safepointir.Wording
 
-	shapes    shapes
-	calls     calls
-	timeline  timeline
-	slots     slots
-	records   frameRecords
-	accesses  accesses
+	timeline  safepointir.Timeline
+	frame     frame
+	addresses addresses
 	graph     graph
 	origins   origins
-	distances distances
+	offsets   offsets
+	effects   effects
 	contents  contents
 	staleness staleness
 	pairs     pairWalk
 }
 
-// Function checks a valid function. One that is not managed is held to the pointers of the
-// module's strategy, since it may be called with them. The result is final once it has been linked.
-func (c *Checker) Function(f *ir.Func, strategy *gc.Strategy, isManaged bool) *Result {
-	c.f, c.counts = f, [diag.NumNames]int{}
-	c.result = &Result{function: f.Global, summary: summary{isManaged: isManaged}}
-	c.shapes.use(strategy, f.Module.Layout)
-	c.analyze()
-	switch {
-	case c.Module.handed != nil:
-		c.checkHanded()
-	case !isManaged:
-		c.checkUses()
-	default:
-		c.checkUses()
-		c.checkStatepoints()
-		c.checkWords()
-		c.checkBases()
+// New returns the Function method of a new Checker, for one goroutine.
+func New(leaves *gc.Leaves, limit int) func(*ir.Func, *gc.Strategy) []*diag.Diagnostic {
+	return (&Checker{Leaves: leaves, Limit: limit}).Function
+}
+
+// Function returns what is wrong with a valid, managed function, in source order.
+func (c *Checker) Function(f *ir.Func, strategy *gc.Strategy) []*diag.Diagnostic {
+	c.f, c.strategy, c.found, c.counts = f, strategy, nil, [diag.NumNames]int{}
+	c.timeline.Compute(f, c.mayCollect)
+	if len(c.timeline.Safepoints) == 0 {
+		return nil
 	}
-	c.sumUp()
-	slices.SortStableFunc(c.result.Findings, inSourceOrder)
-	return c.result
-}
-
-func (c *Checker) analyze() {
-	own := &c.result.summary
-	c.calls.find(c.f, c.Module, own)
-	c.timeline.compute(c.f, c.calls.spoils)
-
-	c.slots.find(&c.timeline, &c.shapes, own.isManaged && !c.Module.hasFrames)
-	c.records.find(&c.timeline, &c.slots)
-	c.accesses.find(&c.timeline, &c.slots, &c.shapes, c.Module, own)
-	c.accesses.openResumed(&c.calls.resumed)
-	c.words.isHandedAddresses, c.graph.handed = c.Module.handed != nil, c.Module.handed
-	c.words.find(&c.accesses, &c.records)
-
-	c.graph.build(&c.timeline, &c.words)
+	c.frame.read(&c.timeline)
+	c.addresses.compute(&c.timeline, &c.frame)
+	c.graph.build(&c.timeline, strategy, &c.addresses)
 	c.origins.compute(&c.graph)
-	c.distances.compute(&c.graph, &c.origins)
-	c.contents.compute(&c.calls, &c.words, &c.records, &c.distances)
-	c.staleness.compute(&c.graph, &c.origins, &c.calls, c.contents.staleReads)
-	own.hasFrames = len(c.records.showings) > 0
+	c.offsets.compute(&c.graph, &c.origins)
+	c.effects.list(&c.frame, &c.addresses, &c.graph, &c.origins, &c.offsets)
+	c.contents.solve(&c.timeline, &c.frame, &c.effects)
+	c.staleness.compute(&c.graph, &c.origins, c.contents.badLoads)
+
+	c.checkUses()
+	c.checkStatepoints()
+	c.checkBases()
+	c.checkFrame()
+	slices.SortStableFunc(c.found, func(x, y *diag.Diagnostic) int { return cmp.Compare(x.Pos, y.Pos) })
+	return c.found
 }
 
-func (c *Checker) isFull(kind findingKind) bool { return c.counts[kind.name] >= c.Module.Limit }
+// mayCollect holds of statepoints, and of the calls that should have become statepoints.
+func (c *Checker) mayCollect(call ir.Value) bool {
+	f := c.f
+	switch f.Intrinsic(call) {
+	case ir.GCStatepoint:
+		return true
+	case ir.Patchpoint:
+		const target = 2
+		args := f.CallArgs(call)
+		return len(args) > target && !f.IsZero(args[target]) && !f.CallHas(call, ir.GCLeaf)
+	case ir.GCRelocate, ir.GCResult:
+		return false
+	case ir.AtomicMemcpy, ir.AtomicMemmove: // these collect only once a rewrite has made them calls into the runtime
+		return false
+	}
+	return c.Leaves.Reason(f, call) == gc.NotLeaf
+}
 
 // report takes a function for the message, since one that is past the limit must cost nothing.
-func (c *Checker) report(kind findingKind, at ir.Value, message func() string) {
-	if !c.isFull(kind) {
-		c.counts[kind.name]++
-		c.result.Findings = append(c.result.Findings, kind.at(c.f.Global, c.f.Pos(at), message()))
+func (c *Checker) report(name diag.Name, at ir.Value, message func() string) {
+	if c.counts[name] < c.Limit {
+		c.counts[name]++
+		d := diag.Errorf(c.f.Pos(at), "in function %s: %s", c.f.Global.Ref, message())
+		if name != diag.NoName {
+			d.Severity, d.Name = diag.Warning, name // the policy decides what becomes of it
+		}
+		c.found = append(c.found, d)
 	}
 }
-
-func inSourceOrder(x, y *diag.Diagnostic) int { return int(x.Pos - y.Pos) }

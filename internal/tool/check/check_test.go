@@ -1,14 +1,19 @@
 package check_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/test/progen"
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 )
@@ -51,7 +56,7 @@ func TestGeneratedProgramsRewrittenByLLVM(t *testing.T) {
 	if got := findings(t, rewritten(progen.RightInLLVM)); len(got) > 0 {
 		t.Errorf("false alarms: %v", got)
 	}
-	for _, features := range []progen.Features{progen.Aggregates, progen.Slots, progen.Intrinsics} {
+	for _, features := range []progen.Features{progen.Aggregates, progen.Intrinsics} {
 		if got := fmt.Sprint(findings(t, rewritten(features))); !strings.Contains(got, "stale pointer") && !strings.Contains(got, "wrong base") {
 			t.Errorf("%v, which LLVM gets wrong: got %s", features, got)
 		}
@@ -84,38 +89,87 @@ func TestLongChainStaysWithinBudget(t *testing.T) {
 	}
 }
 
-// manyCopies copies a slot of n pointers to and fro n times, with a safepoint in the middle.
-func manyCopies(n int) string {
-	copies := strings.Repeat(fmt.Sprintf(`  call void @llvm.memcpy.p0.p0.i64(ptr %%t, ptr %%s, i64 %[1]d, i1 false)
-  call void @llvm.memcpy.p0.p0.i64(ptr %%s, ptr %%t, i64 %[1]d, i1 false)
-`, 8*n), n/4)
-	return expand(fmt.Sprintf(`define P @f(P %%a) gc "statepoint-example" {
-  %%s = alloca [%d x P]
-  %%t = alloca [%d x i8]
-  store P %%a, ptr %%s
-%s  %%token = SAFEPOINT()
-%[3]s  %%p = load P, ptr %%t
-  ret P %%p
-}
-declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
-`, n, 8*n, copies))
-}
-
-func TestSlotPastTheBudgetIsStillSuspect(t *testing.T) {
-	if got := fmt.Sprint(findings(t, manyCopies(4000))); !strings.Contains(got, "it waited in %s, which") && !strings.Contains(got, "it waited in %t, which") {
-		t.Errorf("got %s, want a finding about a whole slot", got)
+func TestTolerances(t *testing.T) {
+	interior, tagged := gc.Tolerances{InteriorPointers: true}, gc.Tolerances{Tag: gc.PointerTag{Mask: 1, Value: 1}}
+	const inside, sum = "%p = getelementptr i8, P %a, i64 8\n", "%i = ptrtoint P %a to i64\n%j = add i64 %i, 16\n%p = inttoptr i64 %j to P\n"
+	const asBase, inFrame = "%t = SAFEPOINT(P %p)\n%r = RELOCATE(%t, 0, 0)\n", "store P %p, ptr %frame\n%t = FRAMEPOINT(i32 1, ptr %frame, i32 264, i64 1)\n"
+	const across = "%t = SAFEPOINT()\nstore P %p, ptr %to\n"
+	for _, test := range []struct {
+		name, body string
+		gc.Tolerances
+		isTolerated bool
+	}{
+		{"an interior base", inside + asBase, interior, true},
+		{"an interior root", inside + inFrame, interior, true},
+		{"an interior deopt operand", inside + `%t = SAFEPOINT(P %p), "deopt"(P %p)` + "\n", interior, true},
+		{"a base in another object", inside + "%t = SAFEPOINT(P %b, P %p)\n%r = RELOCATE(%t, 0, 1)\n", interior, false},
+		{"a sum of small integers as a base", sum + asBase, tagged, true},
+		{"a sum of small integers as a root", sum + inFrame, tagged, true},
+		{"a sum that is computed late", "%t = SAFEPOINT()\n" + sum + "store P %p, ptr %to\n", tagged, true},
+		{"one that is dereferenced", "%t = SAFEPOINT()\n" + sum + "store i8 0, P %p\n", tagged, false},
+		{"a tagged pointer as a root", "%p = getelementptr i8, P %a, i64 1\n" + inFrame, tagged, true},
+		{"a field as a root", inside + inFrame, tagged, false},
+		{"a small integer that is not relocated", "%j = shl i64 %n, 1\n%p = inttoptr i64 %j to P\n" + across, tagged, true},
+		{"a tagged pointer that is not", "%j = or i64 %n, 1\n%p = inttoptr i64 %j to P\n" + across, tagged, false},
+	} {
+		source := expand("define void @f(P %a, P %b, i64 %n, ptr %to) gc \"statepoint-example\" {\n%frame = alloca P\nCAPTURE(%frame)\n" + test.body + "ret void\n}\n")
+		if got := findings(t, source); len(got) == 0 {
+			t.Errorf("%s is accepted with no tolerance", test.name)
+		}
+		if got := findingsUnder(t, source, &gc.Strategy{Spaces: gc.Default.Spaces, Tolerances: test.Tolerances}); (len(got) == 0) != test.isTolerated {
+			t.Errorf("%s: got %v", test.name, got)
+		}
 	}
 }
 
-func TestPointerIntoTooManySlotsLetsThemEscape(t *testing.T) {
-	var text strings.Builder
-	text.WriteString("define void @f(P %a, i1 %c) gc \"statepoint-example\" {\n  %any0 = alloca P\n")
-	for i := 1; i <= 20; i++ {
-		fmt.Fprintf(&text, "  %%s%[1]d = alloca P\n  %%any%[1]d = select i1 %%c, ptr %%any%[2]d, ptr %%s%[1]d\n", i, i-1)
+var optimizedPrograms = flag.Uint64("programs", 16, "how many generated programs of each form are checked after opt")
+
+// TestOptimizedOutputIsAccepted lets LLVM unroll, merge and sink what the rewrite has made.
+func TestOptimizedOutputIsAccepted(t *testing.T) {
+	opt := testtools.LLVM(t, "opt")
+	for roots, features := range map[rewrite.Roots]progen.Features{rewrite.RelocateRoots: progen.Lawful, rewrite.FrameRoots: progen.Lawful | progen.NeedFrame} {
+		checked := uint64(0)
+		for seed := range *optimizedPrograms {
+			config := pipeline.DefaultConfig()
+			config.Rewrite.Roots, config.Rewrite.Prune = roots, seed%3 == 0
+			source := progen.Module([]uint64{seed}, progen.Options{Features: features, Swarm: seed/2%2 == 0, Target: progen.ImpliedLayout})
+			var rewritten strings.Builder
+			if _, err := pipeline.Run(t.Context(), load(t, source, &config), &rewritten, &config); err != nil {
+				continue // it is refused
+			}
+			level := []string{"-O2", "-O3"}[seed%2]
+			command := exec.CommandContext(t.Context(), opt, "-S", level)
+			command.Stdin = strings.NewReader(rewritten.String())
+			optimized, err := command.Output()
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := findings(t, string(optimized)); len(got) > 0 {
+				t.Errorf("seed %d with %s roots, after %s: %v", seed, roots, level, got)
+			}
+			checked++
+		}
+		if t.Logf("%s roots: %d programs", roots, checked); 2*checked < *optimizedPrograms {
+			t.Error("most programs were refused")
+		}
 	}
-	text.WriteString("  store P %a, ptr %any20\n  %t = SAFEPOINT()\n  ret void\n}\n")
-	if got := fmt.Sprint(findings(t, expand(text.String()))); !strings.Contains(got, "has escaped") {
-		t.Errorf("got %s", got)
+}
+
+// The sizes here would take gigabytes if each word had a state.
+func TestMemoryDoesNotFollowTheSizeOfObjects(t *testing.T) {
+	const objects, words = 25, 1 << 24
+	var body, regions strings.Builder
+	for i := range objects {
+		fmt.Fprintf(&body, "%%s%[1]d = alloca [%[2]d x P]\nCAPTURE(%%s%[1]d)\ncall void @llvm.memset.p0.i64(ptr %%s%[1]d, i8 0, i64 %[3]d, i1 false)\n", i, words, 8*words)
+		fmt.Fprintf(&regions, ", ptr %%s%d, i32 0, i32 %d, i32 16, i32 264, i64 1", i, words/2)
+	}
+	source := expand(fmt.Sprintf("define void @f() gc \"statepoint-example\" {\n%s%%t = RUNPOINT(i32 %d%s)\nret void\n}\ndeclare void @llvm.memset.p0.i64(ptr, i8, i64, i1)\n", &body, objects, &regions))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	got := findings(t, source)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; len(got) > 0 || allocated > 10<<20 {
+		t.Errorf("got %v, and allocated %d bytes", got, allocated)
 	}
 }
 

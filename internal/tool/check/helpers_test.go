@@ -1,12 +1,17 @@
 package check_test
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/ir/verify"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 )
 
 // expand spells out the shorthand of these tests, and keeps the numbers of lines:
@@ -14,15 +19,15 @@ import (
 //	P, V                    a GC pointer, a vector of two
 //	SAFEPOINT(operands)     a statepoint with this gc-live; INVOKEPOINT is its invoke
 //	RELOCATE(%t, 0, 1)      a gc.relocate; VRELOCATE gives a V
-//	CALLPOINT(@f, operands) a statepoint that calls @f with a ptr and a GC pointer
 //	FRAMEPOINT(operands)    a statepoint with a frame record, from the count of its regions on
+//	RUNPOINT(operands)      the same, with a record of version 2
 //	CAPTURE(%slot)          empty assembly that takes an address
 func expand(text string) string {
 	const statepoint = `token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0) [ "gc-live"($1) ]`
 	for _, macro := range [][2]string{
 		{`SAFEPOINT\(([^;\n]*)\)`, "call " + statepoint},
-		{`CALLPOINT\((\S+), ([^;\n]*)\)`, `call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void (ptr, P)) $1, i32 2, i32 0, $2, i32 0, i32 0)`},
 		{`FRAMEPOINT\(([^;\n]*)\)`, `call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 8246992961297317889, i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0) [ "deopt"(i64 0, $1) ]`},
+		{`RUNPOINT\(([^;\n]*)\)`, `call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 8246992961297317890, i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0) [ "deopt"(i64 0, $1) ]`},
 		{`CAPTURE\((\S+)\)`, `call void asm sideeffect "", "r"(ptr $1)`},
 		{`INVOKEPOINT\((.*)\)`, "invoke " + statepoint},
 		{`VRELOCATE\((\S+), (\d+), (\d+)\)`, "call V @llvm.experimental.gc.relocate.v2p1(token $1, i32 $2, i32 $3)"},
@@ -50,17 +55,33 @@ func load(t testing.TB, source string, config *pipeline.Config) *pipeline.Input 
 	return input
 }
 
-// findings returns what the check command says of source, by line.
+// findings returns what this package says of a valid module, by line.
 func findings(t testing.TB, source string) map[int]string {
 	t.Helper()
-	config := &pipeline.Config{}
-	report, err := pipeline.Check(t.Context(), load(t, source, config), config)
-	if (err != nil) != (report.Errors > 0) {
-		t.Fatalf("error %v with %d findings", err, report.Errors)
-	}
+	return findingsUnder(t, source, gc.Default)
+}
+
+func findingsUnder(t testing.TB, source string, strategy *gc.Strategy) map[int]string {
+	t.Helper()
+	input := load(t, source, &pipeline.Config{})
+	bodies, validate := input.NewBodyReader(), check.New(gc.NewLeaves(input.Module, nil), diag.DefaultLimit)
 	byLine, locator := map[int]string{}, diag.Locator{Source: source}
-	for _, d := range report.Diagnostics {
-		byLine[locator.Locate(d.Pos).Line] += d.Severity.String() + ": " + d.Message
+	var f ir.Func
+	var verifier verify.Verifier
+	for _, g := range input.Functions() {
+		err := bodies.Read(g, &f)
+		if err == nil {
+			err = verifier.Function(&f)
+		}
+		if err != nil {
+			t.Fatalf("%s: %v", g.Ref, err)
+		}
+		if g.GC == "" {
+			continue
+		}
+		for _, d := range validate(&f, strategy) {
+			byLine[locator.Locate(d.Pos).Line] += cmp.Or(d.Name.String(), "error") + ": " + d.Message
+		}
 	}
 	return byLine
 }

@@ -1,67 +1,67 @@
 package check
 
-// This file has the cells of the operations on aggregates and vectors.
+// This file has the nodes of the instructions that move lanes in and out of aggregates and vectors.
 
 import "github.com/rs4gc/rs4gc/internal/ir"
 
-func (g *graph) aggregateCell(c cell, i int) cellID {
+func (g *graph) aggregateNode(n node, i int) nodeID {
 	f := g.f
-	args := f.Args(c.value)
+	args := f.Args(n.value)
 	whole := g.of(args[0])
-	if f.Op(c.value) == ir.OpExtractValue {
-		start, ok := g.shapes.memberStart(f, f.Type(args[0]), args[1:])
+	if f.Op(n.value) == ir.OpExtractValue {
+		start, isFollowed := g.shapes.memberStart(f, f.Type(args[0]), args[1:])
 		switch {
-		case ok:
+		case isFollowed:
 			return whole[start+i]
-		case c.class == g.shapeOf(args[0]).lanes[start].class:
-			return g.blend(c, whole[start])
+		case n.isGC:
+			return g.add(n.as(blended), whole[start])
 		}
-		return g.entering(c)
+		return numberNode
 	}
 	member := g.of(args[1])
-	start, ok := g.shapes.memberStart(f, f.Type(args[0]), args[2:])
+	start, isFollowed := g.shapes.memberStart(f, f.Type(args[0]), args[2:])
 	switch {
 	case len(member) == 0:
-	case !ok && i == start:
+	case !isFollowed && i == start:
 		g.scratch = append(append(g.scratch[:0], whole[i]), member...)
-		return g.blend(c, g.scratch...)
-	case ok && i >= start && i < start+len(member):
+		return g.add(n.as(blended), g.scratch...)
+	case isFollowed && i >= start && i < start+len(member):
 		return member[i-start]
 	}
 	return whole[i]
 }
 
-func (g *graph) vectorCell(c cell, i int) cellID {
-	f, op := g.f, g.f.Op(c.value)
-	args := f.Args(c.value)
-	lanes, last := g.of(args[0]), args[len(args)-1]
-	if g.shapeOf(args[0]).summary || g.shapeOf(c.value).summary {
+func (g *graph) vectorNode(n node, i int) nodeID {
+	f, op := g.f, g.f.Op(n.value)
+	args := f.Args(n.value)
+	lanes, last := g.of(args[0]), throughAsm(f, args[len(args)-1])
+	if g.shapeOf(args[0]).isCollapsed || g.shapeOf(n.value).isCollapsed {
 		g.scratch = append(g.scratch[:0], lanes...)
 		if op != ir.OpExtractElement {
 			g.scratch = append(g.scratch, g.of(args[1])...)
 		}
-		return g.blend(c, g.scratch...)
+		return g.add(n.as(blended), g.scratch...)
 	}
-	n, constant := constantLane(f, last, i)
-	if constant && op != ir.OpShuffleVector && f.Type(last).Bits < 64 {
-		n &= 1<<f.Type(last).Bits - 1 // an index has no sign
+	index, isConstant := constantLane(f, last, i)
+	if isConstant && op != ir.OpShuffleVector && f.Type(last).Bits < 64 {
+		index &= 1<<f.Type(last).Bits - 1 // an index has no sign
 	}
 	switch {
-	case op == ir.OpInsertElement && !constant:
-		c.selector = selector{control: last, lane: int32(i)}
-		return g.merge(c, g.of(args[1])[0], lanes[i])
-	case op == ir.OpInsertElement && n == int64(i):
+	case op == ir.OpInsertElement && !isConstant:
+		n.selector = selector{control: last, lane: int32(i)}
+		return g.oneOf(n, g.of(args[1])[0], lanes[i])
+	case op == ir.OpInsertElement && index == int64(i):
 		return g.of(args[1])[0]
 	case op == ir.OpInsertElement:
 		return lanes[i]
-	case op == ir.OpExtractElement && !constant:
-		c.selector = selector{control: last, lane: indexedLane}
-		return g.merge(c, lanes...)
-	case !constant || n < 0:
-	case n < int64(len(lanes)):
-		return lanes[n]
+	case op == ir.OpExtractElement && !isConstant:
+		n.selector = selector{control: last, lane: indexedLane}
+		return g.oneOf(n, lanes...)
+	case !isConstant || index < 0:
+	case index < int64(len(lanes)):
+		return lanes[index]
 	case op == ir.OpShuffleVector:
-		return g.of(args[1])[int(n)-len(lanes)]
+		return g.of(args[1])[int(index)-len(lanes)]
 	}
-	return undefinedCell
+	return undefinedNode
 }

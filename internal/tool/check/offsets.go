@@ -1,104 +1,135 @@
 package check
 
-import "github.com/rs4gc/rs4gc/internal/ir"
+// This file finds how far each node lies from the start of its object, and so which pointers are
+// interior. It is constant propagation over the lattice unknown < exact < varying.
+//
+//	%p = load ptr addrspace(1), ptr %root                exactly 0
+//	%d = getelementptr i8, %p, i64 16                    exactly 16
+//	%b = getelementptr i8, %d, i64 -16                   exactly 0: a base again
+//	%m = phi [ %b, %left ], [ %d, %right ]               varying
+//
+// A rewrite carries a derived pointer past a safepoint as the difference of two addresses, and
+// adds that to the relocated base. So a difference has the offset of the pointer that it was
+// taken from, and hands it on:
+//
+//	%n = sub (ptrtoint %d), (ptrtoint %p)                exactly 16
+//	%r = getelementptr i8, %p.relocated, i64 %n          exactly 16
+//
+// An offset rises at most twice, so the work is linear.
 
-// offsets is a set of them: those from lo to hi that differ from phase by a multiple of stride.
-// With a stride of 0 it has just one.
-type offsets struct{ lo, hi, phase, stride int64 }
+import (
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
 
-var anyOffset = offsets{-far, far, 0, 1}
+type offsetKind uint8
 
-func justOffset(bytes int64) offsets {
-	if max(bytes, -bytes) >= far {
-		return anyOffset
+const (
+	unknown offsetKind = iota // no object has reached the node, so far
+	exact
+	varying // not always zero
+)
+
+type offset struct {
+	kind offsetKind
+	// cause is the node whose step led away from the start.
+	cause nodeID
+	bytes int64
+}
+
+func (o offset) isNonzero() bool { return o.kind == varying || o.bytes != 0 }
+
+// after returns the offset once node id has taken a step.
+func (o offset) after(s step, id nodeID) offset {
+	const largestAlignment = 64 // of objects; a wider mask finds the start of a page
+	if !o.isNonzero() {
+		o.cause = id
 	}
-	return offsets{bytes, bytes, bytes, 0}
-}
-
-func gcd(x, y int64) int64 {
-	for y != 0 {
-		x, y = y, x%y
+	switch {
+	case s.kind == byBytes:
+		o.bytes += s.bytes
+	case s.kind == toBase, s.kind == byMask && o.kind == exact && 0 <= o.bytes && o.bytes < s.bytes && s.bytes <= largestAlignment:
+		return offset{kind: exact}
+	default:
+		o.kind = varying
 	}
-	return max(x, -x)
+	return o
 }
 
-// plus returns the sums of one offset from each set.
-func (o offsets) plus(other offsets) offsets {
-	sum := offsets{o.lo + other.lo, o.hi + other.hi, o.phase + other.phase, gcd(o.stride, other.stride)}
-	if sum.stride == 0 {
-		return justOffset(sum.lo)
-	}
-	if max(-o.lo, o.hi, -other.lo, other.hi, -sum.lo, sum.hi) >= far {
-		sum.lo, sum.hi = -far, far
-	}
-	sum.phase %= sum.stride
-	return sum
-}
-
-// widened returns a set without bounds that has both.
-func (o offsets) widened(other offsets) offsets {
-	return offsets{-far, far, o.phase, max(gcd(gcd(o.stride, other.stride), o.phase-other.phase), 1)}
-}
-
-func (o offsets) includes(other offsets) bool {
-	return o.lo <= other.lo && other.hi <= o.hi && gcd(gcd(o.stride, other.stride), o.phase-other.phase) == o.stride
-}
-
-// hasStepIn reports whether some offset of the right phase lies in a span.
-func (o offsets) hasStepIn(s span) bool {
-	if o.stride == 0 {
-		return s.start <= o.phase && o.phase < s.end
-	}
-	return ((o.phase-s.start)%o.stride+o.stride)%o.stride < s.size()
-}
-
-// boundOf returns a number that an index is visibly below, or 0.
-func boundOf(f *ir.Func, index ir.Value) uint64 {
-	switch op := f.Op(index); op {
-	case ir.OpZExt:
-		return 1 << f.Type(f.Arg(index, 0)).Bits
-	case ir.OpAnd, ir.OpURem:
-		n, constant := f.IntValue(f.Arg(index, 1))
-		if constant && op == ir.OpAnd {
-			n++
+// join raises o to cover other, and reports whether that changed it.
+func (o *offset) join(other offset) bool {
+	switch {
+	case other.kind > o.kind:
+		*o = other
+	case other.kind == exact && o.kind == exact && other.bytes != o.bytes:
+		if o.bytes == 0 {
+			o.cause = other.cause
 		}
-		return uint64(max(n, 0))
+		o.kind = varying
+	default:
+		return false
 	}
-	return 0
+	return true
 }
 
-// offsetsOf returns what a getelementptr may add. An index into an array is taken to stay within it.
-func offsetsOf(f *ir.Func, gep ir.Value) offsets {
-	layout, typ, sum := f.Module.Layout, f.ElemType(gep), justOffset(0)
-	for i, index := range f.Args(gep)[1:] {
-		n, constant := f.IntValue(index)
-		if i > 0 && typ.Kind == ir.StructKind {
-			sum, typ = sum.plus(justOffset(int64(layout.FieldOffset(typ, uint64(n))))), typ.Fields[n]
-			continue
-		}
-		var length uint64 // 0 if the index has no bounds
-		if i > 0 {
-			length, typ = typ.Len, typ.Elem
-		}
-		if length == 1 { // that is how C spells an array that runs on
-			length = 0
-		}
-		if bound := boundOf(f, index); bound > 0 && (length == 0 || bound < length) {
-			length = bound
-		}
-		const largest = 1 << 23 // so that a product stays near
-		stride := int64(min(layout.Size(typ), uint64(far)))
-		switch {
-		case typ.Scalable:
-			return anyOffset
-		case constant && (n == 0 || stride == 1 || max(n, -n, stride) < largest):
-			sum = sum.plus(justOffset(n * stride))
-		case !constant && length == 1:
-		case !constant && length > 1 && length < largest && stride < largest:
-			sum = sum.plus(offsets{0, int64(length-1) * stride, 0, stride})
-		case stride > 0:
-			sum = sum.plus(offsets{-far, far, 0, stride})
+type offsets struct {
+	g       *graph
+	origins *origins
+	of      []offset // by node
+	stack   []nodeID
+}
+
+func (o *offsets) compute(g *graph, origins *origins) {
+	o.g, o.origins, o.of = g, origins, dense.Zeroed(o.of, len(g.nodes))
+	// A GC pointer that no earlier object leads to starts one: a source, or one made of a number.
+	for id := firstOwnNode; int(id) < len(g.nodes); id++ {
+		if n := &g.nodes[id]; n.isGC && origins.mayMove(id) && o.of[id].kind == unknown && !g.isMerge(id) {
+			o.of[id].kind = exact
+			o.stack = append(o.stack, id)
+			dense.Flood(&o.stack, &g.users, o.pass)
 		}
 	}
-	return sum
+}
+
+// isInterior reports whether a node may point into an object where the collector expects its start.
+func (o *offsets) isInterior(id nodeID) bool {
+	own, strategy := o.of[id], o.g.strategy
+	isTag := own.kind == exact && uint64(own.bytes)&^(strategy.Tag.Mask&largestTag) == 0
+	return own.isNonzero() && !isTag && !strategy.InteriorPointers
+}
+
+func (o *offsets) pass(from, to nodeID) bool {
+	n, inputs := &o.g.nodes[to], o.g.inputsOf(to)
+	taken := n.step
+	switch {
+	case n.kind == opaque:
+		return false
+	case n.kind != combined && taken.kind != byInput:
+	case o.origins.mayMove(inputs[0]) && o.origins.mayMove(inputs[1]):
+		// One input is an address and the other a difference, or this is a difference. Only an offset counts.
+		if !o.of[from].isNonzero() {
+			return false
+		}
+		taken = step{}
+		if from == inputs[1] && o.g.f.Op(n.value) == ir.OpSub {
+			taken.kind = byUnknown
+		}
+	case n.kind == derived && from != inputs[0]:
+		return false
+	case o.mayBeMovedBy(n, from, inputs[0]+inputs[1]-from):
+		taken.kind = byUnknown
+	default:
+		taken = step{}
+	}
+	return o.of[to].join(o.of[from].after(taken, to))
+}
+
+// mayBeMovedBy reports whether n moves an address within its object, given an operand that is no address.
+func (o *offsets) mayBeMovedBy(n *node, address, operand nodeID) bool {
+	if op := o.g.f.Op(n.value); n.kind == combined && (op == ir.OpOr || op == ir.OpXor || o.g.strategy.Tag.IsSet()) {
+		return false // that sets a tag, or is arithmetic on a small integer
+	}
+	// A pointer that may be a constant is rebuilt from a base that may be null, and a choice of constants.
+	mayBeNull := o.origins.of[address].has(fromZero | fromConstant | fromFrame)
+	return o.origins.of[operand].has(fromNumber) || o.origins.of[operand].has(fromConstant) && !mayBeNull
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/ir/verify/safepointir"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 	"github.com/rs4gc/rs4gc/internal/tool/check"
@@ -182,9 +183,9 @@ func carelessModule(functions uint64, extras bool) string {
 
 func TestStaleUsesMatchNaiveDataflow(t *testing.T) {
 	input := load(t, carelessModule(1500, false), &pipeline.Config{})
-	bodies, checker := input.NewBodyReader(), check.Checker{Module: &check.Module{Leaves: gc.NewLeaves(input.Module, nil), Limit: 1000}}
+	bodies, checker := input.NewBodyReader(), check.Checker{Leaves: gc.NewLeaves(input.Module, nil), Limit: 1000}
 	var f ir.Func
-	var verifier check.Verifier
+	var verifier safepointir.Verifier
 	faulty := 0
 	for _, g := range input.Functions() {
 		if err := bodies.Read(g, &f); err != nil {
@@ -201,7 +202,7 @@ func TestStaleUsesMatchNaiveDataflow(t *testing.T) {
 		for use := range want {
 			pointers[f.Arg(use, 0)] = true
 		}
-		if found := checker.Function(&f, gc.Default, true).Findings; len(found) != len(pointers) {
+		if found := checker.Function(&f, gc.Default); len(found) != len(pointers) {
 			t.Errorf("%s: the checker found %v, want one finding for each of %v", g.Ref, found, pointers)
 		}
 		faulty += min(len(want), 1)

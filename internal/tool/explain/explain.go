@@ -14,10 +14,10 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
-	"github.com/rs4gc/rs4gc/internal/rewrite"
 )
 
 // The exported fields of Module and of all that it holds are the JSON format, which docs/explain.md promises.
@@ -186,7 +186,7 @@ func Explain(ctx context.Context, input *pipeline.Input, config *pipeline.Config
 	watched := *config
 	watched.Only, watched.ModuleWarning = func(g *ir.Global) bool { return e.results[g] != nil }, e.addModuleWarning
 	watched.NewWatcher = func(leaves *gc.Leaves) pipeline.Watcher {
-		return &watcher{explainer: e, rewriter: rewrite.NewRewriter(input.Module, leaves, config.Rewrite)}
+		return &watcher{explainer: e, policy: safepoints.Policy{Leaves: leaves, RequireDeopt: config.Rewrite.RequireDeopt}}
 	}
 	report, err := pipeline.Run(ctx, input, nil, &watched)
 	slices.SortStableFunc(m.Functions, func(a, b *Function) int { return a.Line - b.Line })

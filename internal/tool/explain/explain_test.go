@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 )
 
@@ -32,6 +33,7 @@ func readFile(t testing.TB, name string) string {
 
 func uniqueIDs() *pipeline.Config {
 	config := pipeline.DefaultConfig()
+	config.Diagnostics.TreatAll(diag.Shown)
 	config.UniqueIDs = true
 	return &config
 }

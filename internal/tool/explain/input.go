@@ -155,7 +155,7 @@ func (w *watcher) describeCall(call ir.Value) Call {
 
 // leafReason returns "" for a call that may collect.
 func (w *watcher) leafReason(call ir.Value) string {
-	switch reason := w.rewriter.Policy.Reason(w.f, w.gc, call); reason {
+	switch reason := w.policy.Reason(w.f, w.gc, call); reason {
 	case gc.NotLeaf:
 		return ""
 	case gc.AlreadyStatepoint:

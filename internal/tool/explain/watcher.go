@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
@@ -16,9 +17,9 @@ import (
 // A watcher explains functions as one worker rewrites them.
 type watcher struct {
 	*explainer
-	rewriter *rewrite.Rewriter // only asked about leaves
-	debug    ir.DebugInfo
-	walker   walker
+	policy safepoints.Policy // only asked about leaves
+	debug  ir.DebugInfo
+	walker walker
 	state
 }
 

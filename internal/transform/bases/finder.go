@@ -24,8 +24,6 @@ type definition struct {
 type Finder struct {
 	// Merges counts the base merges that it has made.
 	Merges int
-	// Origins are the parameters, calls and members of aggregates at which its searches have ended.
-	Origins []ir.Value
 
 	f           *gc.Func
 	hasRawViews bool
@@ -53,7 +51,7 @@ func NewFinder(f *gc.Func, found *safepoints.Survey) *Finder {
 	b.f, b.hasRawViews, b.casts, b.Merges = f, found.HasRawViews, nil, 0
 	b.hasInvokes = slices.ContainsFunc(found.Sites, func(site ir.Value) bool { return f.Op(site) == ir.OpInvoke })
 	b.solved.Reset(0)
-	b.extracted, b.Origins = b.extracted[:0], b.Origins[:0]
+	b.extracted = b.extracted[:0]
 	return b
 }
 
@@ -159,11 +157,8 @@ func (b *Finder) defineRoot(v ir.Value) definition {
 	if b.hasInvokes && kind == provenance.Shuffles && b.holdsNoObject(v) {
 		return definition{constantBase, true}
 	}
-	switch op := f.Op(v); {
-	case op == ir.OpExtractValue:
-		b.extracted, b.Origins = append(b.extracted, v), append(b.Origins, v)
-	case op == ir.OpParam || op.IsCall():
-		b.Origins = append(b.Origins, v)
+	if f.Op(v) == ir.OpExtractValue {
+		b.extracted = append(b.extracted, v)
 	}
 	// LLVM looks through a call that returns its argument, and so does not count it as a plain base in a merge.
 	return definition{v, kind == provenance.Repeats && f.Intrinsic(v) == ir.NotIntrinsic}

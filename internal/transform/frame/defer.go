@@ -19,13 +19,13 @@ func DeferOffsets(f *gc.Func, collections, derived []ir.Value, pointerToBase *ba
 		return nil
 	}
 	fr := ir.Scratch[Frame](f.Func)
-	fr.f, fr.eras, fr.dom = f, safepoints.NewEras(f.Func, collections), f.Dominators()
+	fr.f, fr.epochs, fr.dom = f, safepoints.NewEpochs(f.Func, collections), f.Dominators()
 	fr.frequencies.Compute(f.Func)
 	var uses ir.Uses
 	uses.Compute(f.Func, func(v ir.Value) bool { return isPhi(v) && pointerToBase.IsDerived(v) })
 	for i, phi := range derived {
-		late := slices.DeleteFunc(uses.Of(phi), func(use ir.Use) bool { return fr.eras.At(use) == fr.eras.Of(phi) })
-		b := fr.lastBlockOfEra(phi, late)
+		late := slices.DeleteFunc(uses.Of(phi), func(use ir.Use) bool { return fr.epochs.At(use) == fr.epochs.Of(phi) })
+		b := fr.lastBlockOfEpoch(phi, late)
 		if b == 0 || !f.CanPrecede(f.FirstNonPhi(f.BlockOf(phi))) || f.InsertionPoint(b) == 0 || 2*fr.frequencies.Of(b) > fr.frequencies.Of(f.BlockOf(phi)) {
 			continue
 		}
@@ -40,8 +40,8 @@ func DeferOffsets(f *gc.Func, collections, derived []ir.Value, pointerToBase *ba
 	return copies
 }
 
-// lastBlockOfEra returns the lowest block that dominates the uses and opens in the era of v's definition, or 0.
-func (fr *Frame) lastBlockOfEra(v ir.Value, uses []ir.Use) (b ir.Block) {
+// lastBlockOfEpoch returns the lowest block that dominates the uses and opens in the epoch of v's definition, or 0.
+func (fr *Frame) lastBlockOfEpoch(v ir.Value, uses []ir.Use) (b ir.Block) {
 	f := fr.f
 	for i, use := range uses {
 		at := f.BlockOf(f.UsePoint(use))
@@ -51,7 +51,7 @@ func (fr *Frame) lastBlockOfEra(v ir.Value, uses []ir.Use) (b ir.Block) {
 		b = fr.commonDominator(b, at)
 	}
 	for climbed := 0; b != 0 && climbed < mostClimb; climbed++ {
-		if fr.eras.Opening(b) == fr.eras.Of(v) {
+		if fr.epochs.Opening(b) == fr.epochs.Of(v) {
 			return b
 		}
 		b = fr.dom.Parent(b)

@@ -1,11 +1,11 @@
 // Package frame keeps roots in slots of the stack frame. A pointer that crosses a safepoint is
 // stored once and loaded where it is next used, and each statepoint says which slots are live.
 //
-// It builds no live sets. Time is cut into eras at each collection, and each pointer in turn:
+// It builds no live sets. Time is cut into epochs at each collection, and each pointer in turn:
 //
-//  1. has its uses outside the era of its definition listed (needs.go);
+//  1. has its uses outside the epoch of its definition listed (needs.go);
 //  2. is carried in a register past the joins where that is cheaper than a load (carry.go);
-//  3. is followed back from those uses, which finds the eras that it is live into;
+//  3. is followed back from those uses, which finds the epochs that it is live into;
 //  4. gets the first slot that is free where it is defined (slots.go);
 //  5. is stored and loaded in the coldest blocks that serve (place.go).
 //
@@ -46,7 +46,7 @@ type Frame struct {
 
 	Request
 	f           *gc.Func
-	eras        *safepoints.Eras
+	epochs      *safepoints.Epochs
 	dom         *ir.Dominators
 	frequencies remat.Frequencies
 	areas       []*area
@@ -82,7 +82,7 @@ func Lower(f *gc.Func, request Request) (*Frame, error) {
 	if err := fr.demotePadPhis(); err != nil {
 		return nil, err
 	}
-	fr.eras, fr.dom = safepoints.NewEras(f.Func, Collections(request.Sites, request.Resumptions)), f.Dominators()
+	fr.epochs, fr.dom = safepoints.NewEpochs(f.Func, Collections(request.Sites, request.Resumptions)), f.Dominators()
 	pointers := fr.findNeeds()
 	if len(pointers) > 0 {
 		fr.frequencies.Compute(f.Func)

@@ -269,7 +269,7 @@ func lowerObjects(t *testing.T, allocas []string) (*irtest.Func, *frame.Frame) {
 	}
 	f := irtest.Parse(t, "define void @f() gc \"statepoint-example\" {\n"+body.String()+"ret void\n}")
 	var objects []frame.Object
-	for _, s := range slots.Find(f.Func, f.Found).WithPointers() {
+	for _, s := range (slots.Context{}).Find(f.Func, f.Found).WithPointers() {
 		objects = append(objects, frame.Object{Memory: s.Memory, Words: s.Cells})
 	}
 	lowered, err := frame.Lower(f.Func, frame.Request{Sites: f.Found.Sites, Bases: bases.NewFinder(f.Func, f.Found).FindOf(nil), Objects: objects})
@@ -296,20 +296,6 @@ func TestPackedObjectsKeepTheirAlignment(t *testing.T) {
 	}
 }
 
-func TestNoUndefinedPointerReachesMemory(t *testing.T) {
-	f := irtest.Parse(t, `define { PTR, PTR } @f(PTR %a, ptr %to, i1 %c) gc "statepoint-example" {
-  %chosen = select i1 %c, PTR %a, PTR undef
-  store PTR %chosen, ptr %to
-  %lanes = insertelement <2 x PTR> poison, PTR %a, i32 0
-  store <2 x PTR> %lanes, ptr %to
-  store { PTR, i64 } { PTR undef, i64 3 }, ptr %to
-  %pair = insertvalue { PTR, PTR } undef, PTR %a, 0
-  ret { PTR, PTR } %pair
-}`)
-	frame.DefinePointers(f.Func)
-	f.Expect("PTR %a, PTR null", "<2 x PTR> zeroinitializer", "{ PTR null, i64 3 }", "{ PTR, PTR } zeroinitializer")
-}
-
 func TestAByvalParameterIsCopiedWhereAStackMapCannotPlaceIt(t *testing.T) {
 	for _, c := range []struct {
 		triple, passing string
@@ -326,8 +312,7 @@ define void @f(ptr byval(PTR) %%s) gc "statepoint-example" {
   call void @lend(ptr %s %%s)
   ret void
 }`, c.triple, c.passing))
-		finder := &slots.Callees{InPlace: true}
-		frame.Adopt(f.Func, finder.Find(f.Func, f.Found).Judge(), f.Found.Sites)
+		frame.Adopt(f.Func, slots.Context{}.Find(f.Func, f.Found).WithPointers(), f.Found.Sites)
 		f.ExpectCount("%s.copy = alloca", c.copies)
 	}
 }

@@ -29,21 +29,21 @@ func padPhis(f *gc.Func) (phis []ir.Value) {
 }
 
 func (fr *Frame) demotePadPhis() error {
-	f, homes := fr.f, map[ir.Value]ir.Value{}
+	f, objectOf := fr.f, map[ir.Value]ir.Value{}
 	var demoted []ir.Value
 	// The loads of a catchswitch's handlers may meet in a later pad, which is then given a phi in turn.
 	for {
-		phis := slices.DeleteFunc(padPhis(f), func(phi ir.Value) bool { return homes[phi] != 0 || fr.isImmovable(phi) })
+		phis := slices.DeleteFunc(padPhis(f), func(phi ir.Value) bool { return objectOf[phi] != 0 || fr.isImmovable(phi) })
 		if len(phis) == 0 {
 			break
 		}
 		repair := ssarepair.Start(f.Func)
 		for _, phi := range phis {
-			homes[phi] = fr.newObject(phi)
-			fr.loadInHandlers(repair, phi, homes[phi])
+			objectOf[phi] = fr.newObject(phi)
+			fr.loadInHandlers(repair, phi, objectOf[phi])
 		}
 		if demoted == nil {
-			fr.copyBases(homes)
+			fr.copyBases(objectOf)
 		}
 		repair.Run()
 		demoted = append(demoted, phis...)
@@ -52,7 +52,7 @@ func (fr *Frame) demotePadPhis() error {
 		return nil
 	}
 	for _, phi := range demoted {
-		fr.storeOnEdges(phi, homes[phi])
+		fr.storeOnEdges(phi, objectOf[phi])
 	}
 	for _, phi := range demoted {
 		f.SetArgs(phi, slices.Repeat([]ir.Value{f.Zero(f.Type(phi))}, len(f.Args(phi)))...)
@@ -85,11 +85,11 @@ func (fr *Frame) loadInHandlers(repair *ssarepair.Repair, phi, object ir.Value) 
 }
 
 // copyBases gives the operands of sites a base that outlasts the demoted phis.
-func (fr *Frame) copyBases(homes map[ir.Value]ir.Value) {
+func (fr *Frame) copyBases(objectOf map[ir.Value]ir.Value) {
 	f := fr.f
 	for _, site := range fr.Sites {
 		for _, v := range f.Args(site) {
-			if base := fr.Bases.Of(v); homes[base] != 0 && base != v {
+			if base := fr.Bases.Of(v); objectOf[base] != 0 && base != v {
 				kept := f.Emit(f.PointAfter(v), ir.OpFreeze, f.Type(base), base)
 				fr.Bases.Set(kept, kept)
 				fr.Bases.Set(v, kept)

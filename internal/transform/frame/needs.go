@@ -10,10 +10,10 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
-// A need is a place, outside the era of its definition, at which a pointer is wanted.
+// A need is a place, outside the epoch of its definition, at which a pointer is wanted.
 type need struct {
-	kind needKind
-	era  safepoints.Era
+	kind  needKind
+	epoch safepoints.Epoch
 	// before is the instruction at which it is wanted, and order sorts those by dominance.
 	before ir.Value
 	order  int32
@@ -45,7 +45,7 @@ func (l *needList) of(v ir.Value) []need { return l.groups.Of(v) }
 // Crossing returns the GC pointers whose bases must be known: those that are used after one of
 // the collections, and the operands of the sites.
 func Crossing(f *gc.Func, sites, resumptions []ir.Value) (crossing, operands []ir.Value) {
-	eras := safepoints.NewEras(f.Func, Collections(sites, resumptions))
+	epochs := safepoints.NewEpochs(f.Func, Collections(sites, resumptions))
 	found := &ir.Scratch[needList](f.Func).isNeeded
 	crossing = padPhis(f)
 	found.Fill(f.NumValues(), crossing)
@@ -54,7 +54,7 @@ func Crossing(f *gc.Func, sites, resumptions []ir.Value) (crossing, operands []i
 			continue
 		}
 		for i, v := range f.Args(user) {
-			if f.Op(v).IsLocal() && eras.Of(v) != eras.At(ir.Use{User: user, Index: int32(i)}) && f.IsGCPointer(v) && found.Add(v) {
+			if f.Op(v).IsLocal() && epochs.Of(v) != epochs.At(ir.Use{User: user, Index: int32(i)}) && f.IsGCPointer(v) && found.Add(v) {
 				crossing = append(crossing, v)
 			}
 		}
@@ -92,7 +92,7 @@ func (fr *Frame) findNeeds() []ir.Value {
 			order++
 			l.defined = append(l.defined, v)
 			if f.Op(v) != ir.OpPhi {
-				fr.noteOperands(v, need{era: fr.eras.Before(v), before: v, order: order})
+				fr.noteOperands(v, need{epoch: fr.epochs.Before(v), before: v, order: order})
 			}
 		}
 		l.ends[b] = order
@@ -105,11 +105,11 @@ func (fr *Frame) findNeeds() []ir.Value {
 }
 
 func (fr *Frame) needAtEnd(b ir.Block, use ir.Use) need {
-	return need{era: fr.eras.Closing(b), before: fr.f.Last(b), order: fr.needs.ends[b], use: use}
+	return need{epoch: fr.epochs.Closing(b), before: fr.f.Last(b), order: fr.needs.ends[b], use: use}
 }
 
 func (fr *Frame) note(v ir.Value, n need) {
-	if fr.eras.Of(v) == n.era || !fr.isRoot(v) {
+	if fr.epochs.Of(v) == n.epoch || !fr.isRoot(v) {
 		return
 	}
 	fr.needs.groups.Add(v, n)
@@ -125,20 +125,20 @@ func (fr *Frame) noteOperands(user ir.Value, at need) {
 	}
 	for i, v := range f.Args(user) {
 		if op := f.Op(v); op == ir.OpMetadataText {
-			fr.noteOperands(v, need{kind: inDebugger, era: at.era, before: at.before, order: at.order})
+			fr.noteOperands(v, need{kind: inDebugger, epoch: at.epoch, before: at.before, order: at.order})
 		} else if op.IsLocal() {
 			at.use = ir.Use{User: user, Index: int32(i)}
 			fr.note(v, at)
 		}
 	}
-	if site, isSite := fr.siteOf(fr.eras.Of(user)); isSite && fr.Sites[site] == user {
+	if site, isSite := fr.siteOf(fr.epochs.Of(user)); isSite && fr.Sites[site] == user {
 		fr.noteSite(site, at)
 	}
 }
 
-// siteOf returns the number of the site that an era follows.
-func (fr *Frame) siteOf(era safepoints.Era) (site int, isSite bool) {
-	return int(era) - 1, era > 0 && int(era) <= len(fr.Sites)
+// siteOf returns the number of the site that an epoch follows.
+func (fr *Frame) siteOf(epoch safepoints.Epoch) (site int, isSite bool) {
+	return int(epoch) - 1, epoch > 0 && int(epoch) <= len(fr.Sites)
 }
 
 func (fr *Frame) noteSite(site int, at need) {
@@ -153,7 +153,7 @@ func (fr *Frame) noteSite(site int, at need) {
 			fr.shown[site] = append(fr.shown[site], shownPointer{i, base})
 			fr.note(base, at)
 		} else if fr.HoldsArguments {
-			fr.note(base, need{kind: asArgument, era: fr.eras.Of(call)})
+			fr.note(base, need{kind: asArgument, epoch: fr.epochs.Of(call)})
 		}
 	}
 }

@@ -18,19 +18,10 @@ type Object struct {
 	Words  []slots.Cell
 }
 
-// Adopt readies the slots that a verdict names, and returns its objects.
-func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Object) {
-	for _, s := range verdict.Copied {
-		words := s.Words(f.Module.Layout)
-		setNull(f.Func, s.Memory, words, f.Next(s.Memory))
-		for _, a := range s.Accesses {
-			if f.IsLifetimeStart(a.Instr) {
-				setNull(f.Func, s.Memory, words, f.Next(a.Instr))
-			}
-		}
-	}
+// Adopt readies the slots that are to be reported in place.
+func Adopt(f *gc.Func, reported []*slots.Slot, sites []ir.Value) (objects []Object) {
 	mustCopy := sync.OnceValue(func() bool { return backend.MisplacesByVal(f.Func, sites) })
-	for _, s := range verdict.Objects {
+	for _, s := range reported {
 		object := Object{s.Memory, s.Words(f.Module.Layout)}
 		if s.Passing == slots.ByVal && mustCopy() {
 			object.Memory = copyParameter(f.Func, s)

@@ -14,13 +14,13 @@ import (
 const mostClimb = 64
 
 type placer struct {
-	// coldest has, for each block, the coldest of its dominators whose end is in the era of its top, or 0.
+	// coldest has, for each block, the coldest of its dominators whose end is in the epoch of its top, or 0.
 	coldest []ir.Block
 	loads   []plannedLoad
-	// served has, for each need of the era at hand, the index of its load, or -1.
+	// served has, for each need of the epoch at hand, the index of its load, or -1.
 	served []int
 
-	isLive dense.Set[safepoints.Era]
+	isLive dense.Set[safepoints.Epoch]
 	live   liveRange
 }
 
@@ -28,9 +28,9 @@ type plannedLoad struct{ before, value ir.Value }
 
 // A liveRange says where a pointer waits in its slot.
 type liveRange struct {
-	// eras are those that it is live into.
-	eras []safepoints.Era
-	// departures are the last points in the era of its definition. Spills are those at which it last is in a register.
+	// epochs are those that it is live into.
+	epochs []safepoints.Epoch
+	// departures are the last points in the epoch of its definition. Spills are those at which it last is in a register.
 	departures, spills []ir.Value
 }
 
@@ -40,7 +40,7 @@ func (fr *Frame) startPlacing() {
 	for _, b := range f.ReversePostorder()[1:] {
 		parent := fr.dom.Parent(b)
 		last := f.Last(parent)
-		if fr.eras.Before(last) != fr.eras.Before(f.First(b)) {
+		if fr.epochs.Before(last) != fr.epochs.Before(f.First(b)) {
 			continue
 		}
 		p.coldest[b] = fr.coldestAtEnd(parent)
@@ -50,11 +50,11 @@ func (fr *Frame) startPlacing() {
 	}
 }
 
-// hoisted returns the coldest point of its era that dominates an instruction.
+// hoisted returns the coldest point of its epoch that dominates an instruction.
 func (fr *Frame) hoisted(before ir.Value) ir.Value {
 	f, b := fr.f, fr.f.BlockOf(before)
 	colder := fr.placer.coldest[b]
-	if colder == 0 || fr.frequencies.Of(colder) >= fr.frequencies.Of(b) || fr.eras.Before(f.Last(colder)) != fr.eras.Before(before) {
+	if colder == 0 || fr.frequencies.Of(colder) >= fr.frequencies.Of(b) || fr.epochs.Before(f.Last(colder)) != fr.epochs.Before(before) {
 		return before
 	}
 	return f.Last(colder)
@@ -73,7 +73,7 @@ func (fr *Frame) commonDominator(a, b ir.Block) ir.Block {
 	return 0
 }
 
-// planLoads finds the loads that serve the needs of one era, and returns their cost.
+// planLoads finds the loads that serve the needs of one epoch, and returns their cost.
 func (fr *Frame) planLoads(needs []need) (cost float64) {
 	f, p := fr.f, &fr.placer
 	p.loads, p.served = p.loads[:0], p.served[:0]
@@ -100,7 +100,7 @@ func (fr *Frame) planLoads(needs []need) (cost float64) {
 	}
 	// One load above them all may be cheaper.
 	shared := fr.hoisted(f.Last(common))
-	if fr.eras.Before(shared) != needs[0].era || !f.CanPrecede(shared) || fr.cost(f.BlockOf(shared)) >= cost {
+	if fr.epochs.Before(shared) != needs[0].epoch || !f.CanPrecede(shared) || fr.cost(f.BlockOf(shared)) >= cost {
 		return cost
 	}
 	p.loads = append(p.loads[:0], plannedLoad{before: shared})
@@ -112,10 +112,10 @@ func (fr *Frame) planLoads(needs []need) (cost float64) {
 
 func (fr *Frame) placeLoads(v ir.Value, at slot, needs []need) {
 	f, p := fr.f, &fr.placer
-	for run := range eachEra(needs) {
-		if era := run[0].era; fr.carrier.isCarried.Has(era) {
+	for run := range eachEpoch(needs) {
+		if epoch := run[0].epoch; fr.carrier.isCarried.Has(epoch) {
 			for _, n := range run {
-				fr.supply(n, fr.carrier.phis.Get(era))
+				fr.supply(n, fr.carrier.phis.Get(epoch))
 			}
 			continue
 		}
@@ -144,37 +144,37 @@ func (fr *Frame) supply(n need, value ir.Value) {
 	}
 }
 
-// findLiveRange walks back from the needs to the era of the definition.
+// findLiveRange walks back from the needs to the epoch of the definition.
 func (fr *Frame) findLiveRange(v ir.Value, needs []need) *liveRange {
-	f, p, born := fr.f, &fr.placer, fr.eras.Of(v)
+	f, p, born := fr.f, &fr.placer, fr.epochs.Of(v)
 	live := &p.live
-	*live = liveRange{live.eras[:0], live.departures[:0], live.spills[:0]}
-	p.isLive.Reset(fr.eras.Len())
+	*live = liveRange{live.epochs[:0], live.departures[:0], live.spills[:0]}
+	p.isLive.Reset(fr.epochs.Len())
 	for _, n := range needs {
-		if n.kind != inDebugger && p.isLive.Add(n.era) {
-			live.eras = append(live.eras, n.era)
+		if n.kind != inDebugger && p.isLive.Add(n.epoch) {
+			live.epochs = append(live.epochs, n.epoch)
 		}
 	}
-	for i := 0; i < len(live.eras); i++ {
-		era := live.eras[i]
-		arrive := func(from safepoints.Era, point ir.Value) {
+	for i := 0; i < len(live.epochs); i++ {
+		epoch := live.epochs[i]
+		arrive := func(from safepoints.Epoch, point ir.Value) {
 			if from == born {
 				live.departures = append(live.departures, point)
 			} else if p.isLive.Add(from) {
-				live.eras = append(live.eras, from)
+				live.epochs = append(live.epochs, from)
 			}
-			if (from == born || fr.carrier.isCarried.Has(from)) && !fr.carrier.isCarried.Has(era) {
+			if (from == born || fr.carrier.isCarried.Has(from)) && !fr.carrier.isCarried.Has(epoch) {
 				live.spills = append(live.spills, point)
 			}
 		}
-		b := fr.eras.Join(era)
+		b := fr.epochs.Join(epoch)
 		if b == 0 {
-			call := fr.eras.Witness(era)
-			arrive(fr.eras.Before(call), call)
+			call := fr.epochs.Witness(epoch)
+			arrive(fr.epochs.Before(call), call)
 			continue
 		}
 		for _, pred := range f.Preds(b) {
-			arrive(fr.eras.Closing(pred), f.Last(pred))
+			arrive(fr.epochs.Closing(pred), f.Last(pred))
 		}
 	}
 	return live
@@ -203,8 +203,8 @@ func (fr *Frame) placeStores(v ir.Value, at slot, live *liveRange) error {
 	switch {
 	case spillCost < onceCost:
 		for _, point := range spills {
-			if era := fr.eras.Before(point); era != fr.eras.Of(v) {
-				store(fr.carrier.phis.Get(era), point)
+			if epoch := fr.epochs.Before(point); epoch != fr.epochs.Of(v) {
+				store(fr.carrier.phis.Get(epoch), point)
 			} else {
 				store(v, point)
 			}

@@ -41,7 +41,7 @@ func (fr *Frame) describe(objects []Object) {
 
 // liveMasks returns the masks of a site, up to the last that has a bit set.
 func (a *area) liveMasks(site int) []uint64 {
-	masks := a.row(safepoints.Era(site + 1))
+	masks := a.row(safepoints.Epoch(site + 1))
 	for len(masks) > 0 && masks[len(masks)-1] == 0 {
 		masks = masks[:len(masks)-1]
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
-// Slots are shared by colouring. A pointer has its slot in every era that it is live into,
-// and in the part of its own era that its definition dominates. Two such ranges overlap only
+// Slots are shared by colouring. A pointer has its slot in every epoch that it is live into,
+// and in the part of its own epoch that its definition dominates. Two such ranges overlap only
 // if one holds the other's definition, so a slot that is free at a definition stays free.
 
 // An area is the alloca for the pointers of one width.
@@ -19,17 +19,17 @@ type area struct {
 	lane   *ir.Type
 	size   int64
 	words  int
-	// taken has a row of stride masks for each era.
+	// taken has a row of stride masks for each epoch.
 	taken  []uint64
 	stride int
-	// full counts, by era, leading masks that are known to have no free slot, so that each search need not pass them again.
+	// full counts, by epoch, leading masks that are known to have no free slot, so that each search need not pass them again.
 	full []int
-	// newest has, by era, the last of its occupants, plus one.
+	// newest has, by epoch, the last of its occupants, plus one.
 	newest    []int32
 	occupants []occupant
 }
 
-// An occupant is a pointer that has slots in the era of its definition.
+// An occupant is a pointer that has slots in the epoch of its definition.
 type occupant struct {
 	block        ir.Block
 	first, lanes int
@@ -47,11 +47,11 @@ type slot struct {
 func (fr *Frame) assignSlot(v ir.Value, live *liveRange) slot {
 	f := fr.f
 	isResumed := false
-	for _, era := range live.eras {
-		if site, isSite := fr.siteOf(era); isSite && fr.Records {
+	for _, epoch := range live.epochs {
+		if site, isSite := fr.siteOf(epoch); isSite && fr.Records {
 			fr.Waiting[site] = append(fr.Waiting[site], v)
 		}
-		isResumed = isResumed || len(fr.Resumptions) > 0 && fr.eras.Join(era) == 0 && fr.isResumption(fr.eras.Witness(era))
+		isResumed = isResumed || len(fr.Resumptions) > 0 && fr.epochs.Join(epoch) == 0 && fr.isResumption(fr.epochs.Witness(epoch))
 	}
 	// A second return may come from any later call, so the slot must always be reported and never shared.
 	if isResumed {
@@ -62,14 +62,14 @@ func (fr *Frame) assignSlot(v ir.Value, live *liveRange) slot {
 	if f.Type(v).IsVector() {
 		lanes = int(f.Type(v).Len)
 	}
-	born, block := fr.eras.Of(v), f.DefiningBlock(v)
+	born, block := fr.epochs.Of(v), f.DefiningBlock(v)
 	a.evict(born, func(t occupant) bool { return !fr.dom.Dominates(t.block, block) })
 	first := a.findFree(born, lanes)
 	a.occupants = append(a.occupants, occupant{block, first, lanes, a.newest[born]})
 	a.newest[born] = int32(len(a.occupants))
 	a.flip(born, first, lanes)
-	for _, era := range live.eras {
-		a.flip(era, first, lanes)
+	for _, epoch := range live.epochs {
+		a.flip(epoch, first, lanes)
 	}
 	return slot{a.memory, int64(first) * a.size, uint64(a.size), 0}
 }
@@ -88,36 +88,36 @@ func (fr *Frame) areaFor(lane *ir.Type) *area {
 		a = &area{}
 	}
 	*a = area{memory: fr.newAlloca(lane), lane: lane, size: size, occupants: a.occupants[:0],
-		newest: dense.Zeroed(a.newest, fr.eras.Len()), full: dense.Zeroed(a.full, fr.eras.Len())}
+		newest: dense.Zeroed(a.newest, fr.epochs.Len()), full: dense.Zeroed(a.full, fr.epochs.Len())}
 	fr.f.SetName(a.memory, "gc.frame")
 	fr.areas = append(fr.areas, a)
 	return a
 }
 
-func (a *area) row(era safepoints.Era) []uint64 { return a.taken[int(era)*a.stride:][:a.stride] }
+func (a *area) row(epoch safepoints.Epoch) []uint64 { return a.taken[int(epoch)*a.stride:][:a.stride] }
 
-func (a *area) flip(era safepoints.Era, first, lanes int) {
+func (a *area) flip(epoch safepoints.Epoch, first, lanes int) {
 	for word := first; word < first+lanes; word++ {
-		a.taken[int(era)*a.stride+word/64] ^= 1 << (word % 64)
+		a.taken[int(epoch)*a.stride+word/64] ^= 1 << (word % 64)
 	}
 }
 
-// evict frees the slots of an era's newest occupants, while they are picked.
-func (a *area) evict(era safepoints.Era, picks func(occupant) bool) {
-	for a.newest[era] != 0 && picks(a.occupants[a.newest[era]-1]) {
-		t := a.occupants[a.newest[era]-1]
-		a.flip(era, t.first, t.lanes)
-		a.newest[era], a.full[era] = t.previous, min(a.full[era], t.first/64)
+// evict frees the slots of an epoch's newest occupants, while they are picked.
+func (a *area) evict(epoch safepoints.Epoch, picks func(occupant) bool) {
+	for a.newest[epoch] != 0 && picks(a.occupants[a.newest[epoch]-1]) {
+		t := a.occupants[a.newest[epoch]-1]
+		a.flip(epoch, t.first, t.lanes)
+		a.newest[epoch], a.full[epoch] = t.previous, min(a.full[epoch], t.first/64)
 	}
 }
 
 // findFree returns the first of so many free slots in a row, adding slots if it must.
-func (a *area) findFree(era safepoints.Era, lanes int) (first int) {
-	row := a.row(era)
-	for a.full[era] < len(row) && row[a.full[era]] == math.MaxUint64 {
-		a.full[era]++
+func (a *area) findFree(epoch safepoints.Epoch, lanes int) (first int) {
+	row := a.row(epoch)
+	for a.full[epoch] < len(row) && row[a.full[epoch]] == math.MaxUint64 {
+		a.full[epoch]++
 	}
-	first = 64 * a.full[era]
+	first = 64 * a.full[epoch]
 	for word := first; word < first+lanes && word < a.words; word++ {
 		if row[word/64] == math.MaxUint64 {
 			word |= 63
@@ -135,16 +135,16 @@ func (a *area) findFree(era safepoints.Era, lanes int) (first int) {
 
 func (a *area) widen(stride int) {
 	taken := make([]uint64, stride*len(a.newest))
-	for era := range a.newest {
-		copy(taken[era*stride:], a.row(safepoints.Era(era)))
+	for epoch := range a.newest {
+		copy(taken[epoch*stride:], a.row(safepoints.Epoch(epoch)))
 	}
 	a.taken, a.stride = taken, stride
 }
 
-// finish sizes the alloca, and leaves in each row just the slots that are live into its era.
+// finish sizes the alloca, and leaves in each row just the slots that are live into its epoch.
 func (a *area) finish(f *ir.Func) {
-	for era := range a.newest {
-		a.evict(safepoints.Era(era), func(occupant) bool { return true })
+	for epoch := range a.newest {
+		a.evict(safepoints.Epoch(epoch), func(occupant) bool { return true })
 	}
 	f.SetElemType(a.memory, f.Module.Types.Array(uint64(a.words), a.lane))
 }

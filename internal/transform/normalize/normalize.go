@@ -41,7 +41,7 @@ func SinkBranchConditions(f *gc.Func, found *safepoints.Survey) {
 		}
 		// On the way there may be a call or an edge that does not relocate the operands.
 		if f.IsGCPointer(f.Arg(condition, 0)) &&
-			(len(found.Statepoints)+len(found.Patchpoints) > 0 || found.HasPlainPads && f.BlockOf(condition) != b) {
+			(len(found.Statepoints)+len(found.Unwrapped) > 0 || found.HasPlainPads && f.BlockOf(condition) != b) {
 			continue
 		}
 		if useCounts == nil {

@@ -10,7 +10,7 @@ import (
 
 func promoted(t *testing.T, text string) *irtest.Func {
 	f := irtest.Parse(t, text)
-	promote.Slots(f.Func, f.Found, slots.Find(f.Func, f.Found).ToPromote())
+	promote.Slots(f.Func, f.Found, promote.Choose(f.Func, slots.Context{}.Find(f.Func, f.Found), promote.Policy{}))
 	return f
 }
 

@@ -2,6 +2,7 @@ package readdress
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/addresses"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -118,7 +119,7 @@ func (r *repairer) formulaOf(v ir.Value) formula {
 		if r.pointer == f.Type(f.Arg(v, 0)) && r.width(r.pointer) != 0 {
 			return r.resized(formula{fit: exact}, v)
 		}
-	case op == ir.OpPhi && f.InsertionPoint(f.BlockOf(v)) != 0 || op == ir.OpSelect:
+	case op == ir.OpPhi && f.InsertionPoint(f.BlockOf(v)) != 0 || op == ir.OpSelect && !slices.Contains(operands, f.Arg(v, 0)):
 		return r.formulaOfMerge(v)
 	case len(operands) != 1:
 	case r.formulas.Get(operands[0]).fit == unknown:

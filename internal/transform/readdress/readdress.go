@@ -46,7 +46,7 @@ type repairer struct {
 // A stretch is a part of a block that holds no collection.
 type stretch struct {
 	block ir.Block
-	era   safepoints.Era
+	epoch safepoints.Epoch
 }
 
 // Uses repairs as many of the stale uses as it can, and returns those. It leaves the flow out of date.
@@ -57,7 +57,7 @@ func Uses(f *gc.Func, flow *addresses.Flow, stale []addresses.StaleUse) (repairs
 	byUser := map[ir.Value][]addresses.StaleUse{}
 	var operands []ir.Value
 	for _, use := range stale {
-		if use.Index != addresses.FromSlot && f.CanPrecede(use.User) {
+		if use.Index != addresses.FromSlot && use.Remedy != addresses.Impossible && f.CanPrecede(use.User) {
 			byUser[use.User] = append(byUser[use.User], use)
 			operands = append(operands, f.Arg(use.User, int(use.Index)))
 		}
@@ -88,7 +88,7 @@ func Uses(f *gc.Func, flow *addresses.Flow, stale []addresses.StaleUse) (repairs
 
 // movingOperands returns the operands from which v inherits an address.
 func (r *repairer) movingOperands(v ir.Value) (operands []ir.Value) {
-	first, end := addresses.Carriers(r.f.Func, v)
+	first, end := r.flow.Carriers(v)
 	for _, operand := range r.f.Args(v)[first:end] {
 		if r.flow.Moves(operand) {
 			operands = append(operands, operand)
@@ -107,6 +107,7 @@ func (r *repairer) findNeeded(stack []ir.Value) {
 			stack = append(stack, r.movingOperands(v)...)
 		}
 	}
+	r.needed = slices.DeleteFunc(slices.Clone(f.Params), func(param ir.Value) bool { return !isNeeded.Has(param) })
 	for _, b := range f.ReversePostorder() {
 		for v := range f.Instrs(b) {
 			if isNeeded.Has(v) {
@@ -125,7 +126,7 @@ func (r *repairer) findLost() {
 		switch op := f.Op(v); {
 		case op == ir.OpPhi:
 			isLost = r.formulas.Get(v).fit == none
-		case op == ir.OpLoad || f.HoldsGCPointer(v) || op.IsCall() && !addresses.IsPure(f.Func, v) && !r.repeats(v):
+		case op == ir.OpParam || op == ir.OpLoad || op == ir.OpAtomicRMW || op == ir.OpCmpXchg || f.HoldsGCPointer(v) || op.IsCall() && !addresses.IsPure(f.Func, v) && !r.repeats(v):
 			isLost = true
 		default:
 			isLost = slices.ContainsFunc(r.movingOperands(v), r.isLost.Has) || slices.ContainsFunc(f.Args(v), f.IsGCAggregate)
@@ -144,7 +145,7 @@ func (r *repairer) repeats(v ir.Value) bool {
 
 // recompute returns the value that an address would have if it were computed just before a use.
 func (r *repairer) recompute(address ir.Value, use ir.Use) ir.Value {
-	if here := (stretch{r.f.BlockOf(use.User), r.flow.Eras().At(use)}); here != r.stretch {
+	if here := (stretch{r.f.BlockOf(use.User), r.flow.Epochs().At(use)}); here != r.stretch {
 		r.stretch, r.fresh = here, map[ir.Value]ir.Value{}
 	}
 	for stack := []ir.Value{address}; len(stack) > 0; {
@@ -177,7 +178,7 @@ func (r *repairer) copyOf(v, before ir.Value) ir.Value {
 		copied = r.rebuild(v, before)
 	} else {
 		copied = f.Clone(v)
-		for i, end := addresses.Carriers(f.Func, v); i < end; i++ {
+		for i, end := r.flow.Carriers(v); i < end; i++ {
 			if operand := f.Arg(v, i); r.flow.Moves(operand) {
 				f.SetArg(copied, i, r.fresh[operand])
 			}

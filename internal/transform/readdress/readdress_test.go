@@ -19,10 +19,10 @@ entry:
   %b = ptrtoint PTR %q to i64`+body+`
   ret void
 }`)
-	flow := addresses.Trace(f.Func, f.Found)
+	flow := addresses.Trace(f.Func, f.Found, addresses.Options{})
 	readdress.Uses(f.Func, flow, flow.StaleUses())
 	f.Text()
-	return f, len(addresses.Trace(f.Func, f.Policy.Survey(f.Func)).StaleUses())
+	return f, len(addresses.Trace(f.Func, f.Policy.Survey(f.Func), addresses.Options{}).StaleUses())
 }
 
 // merge joins %x and %y as %v, and collects.

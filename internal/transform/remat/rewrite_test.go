@@ -13,6 +13,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/test/progen"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 	public "github.com/rs4gc/rs4gc/remat"
 )
@@ -57,7 +58,7 @@ func mustPassCheck(t *testing.T, text string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if report, err := pipeline.Check(t.Context(), input, &config); err != nil || len(report.Diagnostics) > 0 {
+	if report, err := pipeline.Check(t.Context(), input, &config, check.New); err != nil || len(report.Diagnostics) > 0 {
 		t.Fatalf("check: %v: %v", err, report.Diagnostics[0].Message)
 	}
 }

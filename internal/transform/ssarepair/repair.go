@@ -46,7 +46,7 @@ type variable struct {
 	original, current ir.Value
 	// The last blocks in which the survey saw a definition and an upward use.
 	lastDef, lastUse ir.Block
-	home             ir.Block // where it is first seen
+	firstBlock       ir.Block // where it is first seen
 	spansBlocks      bool
 }
 
@@ -188,10 +188,10 @@ func (p *Repair) noteUse(v ir.Value, b ir.Block) {
 }
 
 func (v *variable) seeIn(b ir.Block) {
-	if v.home == 0 {
-		v.home = b
+	if v.firstBlock == 0 {
+		v.firstBlock = b
 	}
-	v.spansBlocks = v.spansBlocks || v.home != b
+	v.spansBlocks = v.spansBlocks || v.firstBlock != b
 }
 
 func (p *Repair) placePhis() {

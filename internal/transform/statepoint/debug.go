@@ -10,10 +10,10 @@ import (
 // kept up to date because nothing else needed them. A debugger then shows "optimized
 // out" in place of an address from which the object has moved.
 func DropStaleDebugUses(f *gc.Func, collections []ir.Value) {
-	eras, dom := safepoints.NewEras(f.Func, collections), f.Dominators()
+	epochs, dom := safepoints.NewEpochs(f.Func, collections), f.Dominators()
 	check := func(user, at ir.Value) {
 		for i, v := range f.Args(user) {
-			if f.Op(v).IsLocal() && f.IsGCPointer(v) && (eras.Of(v) != eras.Before(at) || !dom.Dominates(f.DefiningBlock(v), f.BlockOf(at))) {
+			if f.Op(v).IsLocal() && f.IsGCPointer(v) && (epochs.Of(v) != epochs.Before(at) || !dom.Dominates(f.DefiningBlock(v), f.BlockOf(at))) {
 				f.SetArg(user, i, f.Poison(f.Type(v)))
 			}
 		}

@@ -1,0 +1,148 @@
+package addresses
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"sort"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
+	"github.com/rs4gc/rs4gc/internal/ir"
+)
+
+// This file finds age tests: comparisons whose answer changes when an object moves. A generational barrier has one,
+// and to the optimizer it is a pure function of the pointer, which it may hoist out of a loop that allocates:
+//
+//	%address = ptrtoint ptr addrspace(1) %object to i64
+//	%young = icmp ult i64 %address, %nursery.end
+//	call void @allocate()                           ; promotes the object
+//	br i1 %young, label %skip, label %remember      ; and so the barrier is skipped
+//
+// A test for null, for a sentinel or of a tag keeps its answer, and so does one between two addresses of the same time.
+
+func (a *Flow) evaluateComparison(v ir.Value) disguise {
+	f := a.f
+	d, theirs, other := a.operand(v, 0), a.operand(v, 1), f.Arg(v, 1)
+	if !d.moves() {
+		d, theirs, other = theirs, d, f.Arg(v, 0)
+	}
+	isOrdered := f.Predicate(v) > ir.NE
+	isSigned := isOrdered && f.Predicate(v) < ir.UGT
+	switch {
+	case d.has(ageTest) && d.bits == 0, d.has(xoredHigh), d.has(xored) && isOrdered:
+	case d.bits == 0 && !d.has(view), isSigned && f.Strategy.Tag.IsSet():
+		return disguise{}
+	case theirs.moves():
+		if !d.isCoarse() || !theirs.isCoarse() { // if they are, it asks whether two objects share a region
+			return disguise{}
+		}
+	case !a.isBoundary(other, d, isOrdered):
+		return disguise{}
+	}
+	both := d.join(theirs)
+	return disguise{forms: ageTest | both.forms&(rounded|assumed), conversion: both.conversion, safepoint: both.safepoint}
+}
+
+// isBoundary reports whether objects may lie on either side of a value that holds no address itself.
+func (a *Flow) isBoundary(other ir.Value, d disguise, isOrdered bool) bool {
+	// No heap starts in the first megabytes, and no region is smaller than a few pages.
+	const lowestHeap, smallestRegion = 1 << 21, 1 << 14
+	n, isConstant := Constant(a.f.Func, other)
+	switch {
+	case a.f.Type(other).HasPointerLanes():
+		return isOrdered && !a.f.IsZero(other)
+	case d.isCoarse():
+		return !isConstant || n >= 0 && bits.Len64(uint64(n)) <= bits.Len64(d.bits)
+	case !isOrdered:
+		return false
+	case d.has(relative | negated):
+		return !isConstant || max(n, -n) >= smallestRegion
+	case !a.isWhole(d):
+		return false
+	}
+	within := uint64(n) & (1<<addressBits - 1)
+	return !isConstant || within >= lowestHeap && within < 1<<addressBits-lowestHeap
+}
+
+// comparePointers returns the disguise of an ordered comparison of GC pointers, of which one is made to be a boundary.
+func (a *Flow) comparePointers(v ir.Value) disguise {
+	f := a.f
+	for i, boundary := range f.Args(v) {
+		if !provenance.MayBeBoundary(f, boundary) || provenance.MayBeBoundary(f, f.Arg(v, 1-i)) || !a.traits.May(f.Arg(v, 1-i), provenance.Movable) {
+			continue
+		}
+		if f.Op(boundary).IsConstant() {
+			return disguise{forms: ageTest, conversion: v}
+		}
+		return disguise{forms: ageTest | rounded, conversion: v} // to ask again would show the boundary to the collector
+	}
+	return disguise{}
+}
+
+// unswitchedTests finds the age tests that the optimizer has made a choice between two copies of the code that follows.
+// No value is stale then, but each copy stores to the object after a collection without asking again.
+func (a *Flow) unswitchedTests() (found []StaleUse) {
+	f := a.f
+	var branches []ir.Value
+	isAsked := map[objectAt]bool{}
+	for _, v := range a.readers {
+		d := a.disguises[v]
+		if f.Op(v) == ir.OpICmp && d.has(ageTest) {
+			isAsked[objectAt{a.objectOf(d.conversion), int32(a.Epochs().Of(v))}] = true
+		}
+		if f.Op(v) == ir.OpBr && a.disguises[f.Arg(v, 0)].has(ageTest) && !slices.ContainsFunc(f.Targets(v), f.IsJoin) {
+			branches = append(branches, v)
+		}
+	}
+	if len(branches) == 0 {
+		return nil
+	}
+	dom, stores := f.Dominators(), a.unaskedStores(isAsked)
+	for _, branch := range branches {
+		conversion := a.disguises[f.Arg(branch, 0)].conversion
+		own, sides := stores[a.objectOf(conversion)], 0
+		var safepoint ir.Value
+		for _, side := range f.Targets(branch) {
+			i := sort.Search(len(own), func(i int) bool { return dom.Preorder(f.BlockOf(own[i])) >= dom.Preorder(side) })
+			if i < len(own) && dom.Dominates(side, f.BlockOf(own[i])) {
+				sides, safepoint = sides+1, a.Epochs().Witness(a.Epochs().Of(own[i]))
+			}
+		}
+		if sides == len(f.Targets(branch)) && safepoint != 0 {
+			found = append(found, StaleUse{ir.Use{User: branch}, Tested, Impossible, conversion, safepoint})
+		}
+	}
+	return found
+}
+
+type objectAt struct {
+	object ir.Value
+	epoch  int32
+}
+
+// objectOf returns the pointer from which the operand of a conversion is offset.
+func (a *Flow) objectOf(conversion ir.Value) ir.Value {
+	if len(a.f.Args(conversion)) == 0 {
+		return conversion
+	}
+	return a.f.ChainRoot(a.f.Arg(conversion, 0))
+}
+
+// unaskedStores returns, by object and in dominator order, the stores of GC pointers in epochs that have no age test of that object.
+func (a *Flow) unaskedStores(isAsked map[objectAt]bool) map[ir.Value][]ir.Value {
+	f, stores := a.f, map[ir.Value][]ir.Value{}
+	for v := range f.AllInstrs() {
+		if f.Op(v) != ir.OpStore || !f.HoldsGCPointer(f.Arg(v, 0)) || f.IsZero(f.Arg(v, 0)) || !f.IsReachable(f.BlockOf(v)) {
+			continue
+		}
+		if object := f.ChainRoot(f.Arg(v, 1)); !isAsked[objectAt{object, int32(a.Epochs().Of(v))}] {
+			stores[object] = append(stores[object], v)
+		}
+	}
+	for _, own := range stores {
+		slices.SortStableFunc(own, func(x, y ir.Value) int {
+			return cmp.Compare(f.Dominators().Preorder(f.BlockOf(x)), f.Dominators().Preorder(f.BlockOf(y)))
+		})
+	}
+	return stores
+}

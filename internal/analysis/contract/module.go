@@ -1,0 +1,166 @@
+package contract
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/escape"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// This file solves the summaries, and judges the values that pass between functions.
+
+// A judge holds the solved graph against what the functions said of their values and objects.
+type judge struct {
+	graph     *escape.Graph
+	functions []*Function
+	messages  []*diag.Diagnostic
+}
+
+// Conclude returns the faults that take more than one function to see. The functions must be in source order.
+func (m *Module) Conclude(functions []*Function) []*diag.Diagnostic {
+	if !slices.ContainsFunc(functions, func(fn *Function) bool { return fn.isManaged }) {
+		return nil
+	}
+	j := &judge{functions: slices.Clone(functions)}
+	j.solve(m.IR)
+	if isChanged := j.judgeCollections(m); isChanged {
+		j.solve(m.IR)
+	}
+	j.judgeSources(m.ListsGlobals)
+	j.judgeObjects(m.IR)
+	return j.messages
+}
+
+func (j *judge) solve(m *ir.Module) {
+	summaries := make([]*escape.Summary, len(j.functions))
+	for i, fn := range j.functions {
+		summaries[i] = fn.Summary
+	}
+	j.graph = escape.Solve(m, j.functions[0].strategy, summaries, escape.WholeModule)
+}
+
+// judgeCollections reports whether some function has a new summary.
+func (j *judge) judgeCollections(m *Module) (isChanged bool) {
+	var indices []int
+	var suspects []*ir.Global
+	for i, fn := range j.functions {
+		if hasUnseenCollection(j.graph, fn) {
+			indices, suspects = append(indices, i), append(suspects, fn.Function)
+		}
+	}
+	if len(suspects) == 0 {
+		return false
+	}
+	safepointCallees := map[*ir.Global]bool{}
+	for _, fn := range j.functions {
+		for _, callee := range fn.SafepointCallees {
+			safepointCallees[callee] = true
+		}
+	}
+	faults := make([]*diag.Diagnostic, len(suspects))
+	m.EachBody(suspects, func(i int, f *ir.Func) {
+		fn := j.functions[indices[i]]
+		faults[i], j.functions[indices[i]] = m.inspectAgain(gc.Manage(f, fn.strategy), fn, j.graph, safepointCallees)
+	})
+	j.messages = slices.DeleteFunc(faults, func(d *diag.Diagnostic) bool { return d == nil })
+	return slices.ContainsFunc(suspects, func(g *ir.Global) bool { return g.GC == "" })
+}
+
+func (j *judge) report(name diag.Name, function *ir.Global, pos diag.Pos, format string, args ...any) *diag.Diagnostic {
+	d := diag.Warningf(pos, format, args...)
+	d.Name, j.messages = name, append(j.messages, d)
+	if function != nil {
+		d.Message = "in function " + function.Ref + ": " + d.Message
+	}
+	return d
+}
+
+// functionAt names the function that holds a place.
+func (j *judge) functionAt(pos diag.Pos) string {
+	i := sort.Search(len(j.functions), func(i int) bool { return j.functions[i].Function.BodyEnd > pos })
+	return j.functions[min(i, len(j.functions)-1)].Function.Ref
+}
+
+// forbidden has the uses that a value of each origin cannot bear.
+var forbidden = [...]escape.Uses{
+	escape.Address:         escape.Stale(escape.Dereferenced|escape.Published) | escape.OffsetBase,
+	escape.InteriorAddress: escape.Stale(escape.Dereferenced|escape.Published) | escape.MadeBase,
+	escape.PartOfAddress:   escape.Stale(escape.Dereferenced),
+	escape.StalePart:       escape.Dereferenced,
+	escape.AgeTest:         escape.Stale(escape.Tested),
+	escape.InteriorPointer: escape.Base | escape.InGlobal,
+	escape.StackPointer:    escape.Base | escape.InGlobal,
+	escape.ConstantPointer: escape.Base,
+	escape.Cursor:          escape.InGlobal,
+}
+
+// judgeSources gives one message for each node that gets a value that it cannot take.
+func (j *judge) judgeSources(listsGlobals bool) {
+	isReported, getsCursor := map[escape.Node]bool{}, map[escape.Node]bool{}
+	for _, fn := range j.functions {
+		for _, source := range fn.Sources {
+			if source.Origin == escape.Cursor {
+				getsCursor[j.graph.NodeOf(fn.Summary, source.Node)] = true
+			}
+		}
+	}
+	for _, fn := range j.functions {
+		for _, source := range fn.Sources {
+			node := j.graph.NodeOf(fn.Summary, source.Node)
+			fact := j.graph.Fact(node)
+			broken := fact.Uses & forbidden[source.Origin]
+			if fn.strategy.InteriorPointers || fn.strategy.Tag.IsSet() {
+				broken &^= escape.OffsetBase
+			}
+			if source.Origin == escape.Cursor && !listsGlobals { // the runtime knows its allocator's cursor for no root
+				continue
+			}
+			// An allocator may leave it to a helper to step over the header.
+			isNewObject := source.Origin == escape.InteriorPointer && fn.Function.IsLocal && getsCursor[j.graph.NodeOf(fn.Summary, source.From)]
+			if broken != 0 && !isReported[node] && !isNewObject {
+				isReported[node] = true
+				j.reportSource(fn.Function, source, broken, fact.Witness(broken))
+			}
+		}
+	}
+}
+
+func (j *judge) reportSource(function *ir.Global, source escape.Source, broken escape.Uses, witness diag.Pos) {
+	how := "passed"
+	switch source.Op {
+	case ir.OpRet:
+		how = "returned"
+	case ir.OpStore, ir.OpAtomicRMW, ir.OpCmpXchg:
+		how = "stored"
+	}
+	if broken&^(escape.Base|escape.MadeBase|escape.OffsetBase|escape.InGlobal) != 0 {
+		what := "an object's address"
+		if source.Origin == escape.AgeTest {
+			what = "the answer to where an object lies"
+		}
+		j.report(diag.StaleAddress, function, source.Pos, "%s is %s here, and a collection may move the object before %s relies on that value from another function or from memory; --repair-addresses cannot follow it there, so hand over the GC pointer and convert it after the call; %s",
+			what, how, j.functionAt(witness), numberAdvice).Notef(witness, "the stale value is used here")
+		return
+	}
+	name, what, advice := diag.InteriorHandover, "an interior pointer", "use its base and an offset, or state --interior-pointers if that holds"
+	switch source.Origin {
+	case escape.StackPointer:
+		what, advice = "the address of a stack slot", "keep it a native pointer"
+	case escape.ConstantPointer:
+		name, what, advice = diag.NoObject, "a constant that is no object", "use null, or state --pointer-tag if the collector has small integers"
+	case escape.Address, escape.InteriorAddress:
+		name, what = diag.InteriorFromInteger, "an address that ends up inside its object"
+	}
+	where := "where the collector takes it for the start of an object"
+	if how != "stored" {
+		where = fmt.Sprintf("to %s, which shows it to the collector as the start of an object", j.functionAt(max(witness, 0)))
+	}
+	d := j.report(name, function, source.Pos, "this may be %s, and is %s %s; %s", what, how, where, advice)
+	if witness != 0 && how != "stored" {
+		d.Notef(witness, "it is taken for a base here")
+	}
+}

@@ -1,0 +1,307 @@
+// Package escape follows values through a whole module, and says what becomes of each.
+//
+// # The graph
+//
+// A node stands for a value that comes from elsewhere: a parameter, the result of a call, a load from
+// native memory, or the address of an object (an alloca, a global, a block from malloc). An edge says
+// that one node's value may become another's. What a function does with a value between two nodes is
+// folded into the edge: whether a collection may run meanwhile, and what offset is added.
+//
+// Each function leaves a Summary, which is its part of the graph. Solve joins the summaries. A direct
+// call joins its arguments to the callee's parameters, and an indirect one to those of every function
+// of its type whose address is taken. A store is joined to the loads that may read it by way of a node
+// for the memory cell, which Steensgaard's unification finds (classes.go).
+//
+// # The facts
+//
+// Facts flow backwards, from a use to all that may reach it, so no fact depends on the depth of calls:
+//
+//   - Uses says what the value must be fit for. An edge that crosses a collection turns a use into a stale one.
+//   - Accesses are the reads and writes of the memory that the value points to.
+//
+// The client then compares the facts of a node with what it knows of the value there. In
+//
+//	define void @show(i64 %bits) gc "statepoint-example" {
+//	  call void @poll()
+//	  %raw = inttoptr i64 %bits to ptr
+//	  store i8 0, ptr %raw
+//	  ret void
+//	}
+//	define void @f(ptr addrspace(1) %p) gc "statepoint-example" {
+//	  %address = ptrtoint ptr addrspace(1) %p to i64
+//	  call void @show(i64 %address)
+//	  ret void
+//	}
+//
+// the node of %bits gets the use Stale(Dereferenced). The summary of @f has a Source at that node,
+// which says that an object's address goes in. Together they are a fault.
+//
+// Code outside the module is an end: what it is handed counts as Published, and is its business.
+// So is the managed heap, whose words the collector knows. The cost is linear in the size of the module.
+package escape
+
+import (
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// Uses is a set of things that may become of a value.
+type Uses uint16
+
+// The uses. The first three go wrong if the value is an address and a collection has come between.
+const (
+	// Dereferenced: it locates memory, or is made a GC pointer.
+	Dereferenced Uses = 1 << iota
+	// Published: it is stored, compared with an address, or handed to code outside the module.
+	Published
+	// Tested: it decides a branch or a select.
+	Tested
+	_
+	_
+	_
+	// Base: the collector is shown it as the start of an object.
+	Base
+	// MadeBase: it is made a GC pointer first. OffsetBase: and before that an offset is added to it.
+	MadeBase
+	OffsetBase
+	// InGlobal: it is stored as a GC pointer in a global, which may be a root.
+	InGlobal
+	// Reported: a callee leaves GC pointers in the memory that it points to, and counts on the owner to report them.
+	Reported
+	// Outside: code outside the module may keep it.
+	Outside
+	// collects and runsManaged belong to the nodes that stand for whole functions.
+	collects
+	runsManaged
+
+	timely     = Dereferenced | Published | Tested
+	staleShift = 3
+	anyStale   = timely << staleShift
+)
+
+// Stale returns the uses that are the given ones with a collection before them.
+func Stale(uses Uses) Uses { return uses & timely << staleShift }
+
+// A Fact is the uses of a node, each kind with a place where it happens.
+type Fact struct {
+	Uses                      Uses
+	freshAt, staleAt, otherAt diag.Pos
+}
+
+// Witness returns the place of one of the given uses.
+func (f Fact) Witness(uses Uses) diag.Pos {
+	switch uses &= f.Uses; {
+	case uses&anyStale != 0:
+		return f.staleAt
+	case uses&timely != 0:
+		return f.freshAt
+	}
+	return f.otherAt
+}
+
+func factAt(uses Uses, pos diag.Pos) Fact { return Fact{uses, pos, pos, pos} }
+
+// add reports whether the fact has grown.
+func (f *Fact) add(other Fact) bool {
+	gained := other.Uses &^ f.Uses
+	// A dereference shows best that a value is an address.
+	if gained&Dereferenced != 0 || f.Uses&timely == 0 {
+		f.freshAt = other.freshAt
+	}
+	if gained&Stale(Dereferenced) != 0 || f.Uses&anyStale == 0 {
+		f.staleAt = other.staleAt
+	}
+	if gained&^(timely|anyStale|Outside) != 0 {
+		f.otherAt = other.otherAt
+	}
+	f.Uses |= gained
+	return gained != 0
+}
+
+// A path says what happens to a value on its way along an edge.
+type path uint16
+
+const (
+	// crossing: a collection may run on the way.
+	crossing path = 1 << iota
+	// computed: it is mixed with variables, so an address may have become a length or a hash.
+	computed
+	// displaced: an integer that is more than a tag is added.
+	displaced
+	// managed: it is a GC pointer for part of the way. The collector keeps that fresh, so only its base matters.
+	managed
+	// madePointer: it is cast to a GC pointer.
+	madePointer
+	// native: it is a pointer to native memory, or holds one.
+	native
+	// indirect: it goes through memory, an integer, a return or an indirect call, where the graph only knows what may happen.
+	indirect
+	// uncertain: it may also not go this way, as at a phi or at a call that some paths skip.
+	uncertain
+	// copied: the memory that it points to is copied, so that only its layout flows back.
+	copied
+	// The remaining three describe a call: it is one, and a collection may come before it or after it in its function.
+	intoCallee
+	afterCollection
+	beforeCollection
+)
+
+// carry returns what a fact at the end of a path means at its start.
+func (p path) carry(f Fact) Fact {
+	if p&madePointer != 0 && f.Uses&Base != 0 {
+		f.Uses |= MadeBase
+	}
+	if p&displaced != 0 && f.Uses&MadeBase != 0 {
+		f.Uses |= OffsetBase
+	}
+	switch {
+	case p&copied != 0:
+		return Fact{}
+	case p&managed != 0:
+		f.Uses &= Base | MadeBase | OffsetBase | InGlobal
+	case p&computed != 0:
+		f.Uses &^= Published | Stale(Published)
+	}
+	if p&crossing != 0 && f.Uses&timely != 0 {
+		if f.Uses&anyStale == 0 || f.Uses&(Dereferenced|Stale(Dereferenced)) == Dereferenced {
+			f.staleAt = f.freshAt
+		}
+		f.Uses |= Stale(f.Uses)
+	}
+	return f
+}
+
+// A Node indexes the nodes of a Summary, or once they are joined those of the module. Zero means none.
+type Node int32
+
+// A symbol is a node that functions share: a part of a function, of all that have one type, or a global variable.
+type symbol struct {
+	global    *ir.Global
+	signature *ir.Type
+	// part is the number of a parameter, or one of the constants below.
+	part int32
+}
+
+const (
+	// resultPart is also the address of a variable.
+	resultPart = -1 - iota
+	// bodyPart has an edge to the body of each callee, and callersPart to that part of each caller.
+	bodyPart
+	callersPart
+	numParts = -callersPart
+)
+
+// An offsetID indexes Summary.offsets. The first is no offset.
+type offsetID int32
+
+// A ref says how a value derives from a node.
+type ref struct {
+	node   Node
+	offset offsetID
+	path   path
+}
+
+type edge struct {
+	from ref
+	to   Node
+	// site is the call or the copy that makes the edge, and size what a copy moves.
+	site diag.Pos
+	size int32
+}
+
+// A cellAccess is a load into a node, or a store from one.
+type cellAccess struct {
+	address, value ref
+	size           int32
+	isStore, isGC  bool
+}
+
+// A Summary is one function's part of the graph. It holds nothing of the function's body.
+type Summary struct {
+	Function *ir.Global
+	Sources  []Source
+	Objects  []Object
+	// Leaves are the functions of the module that it calls without a statepoint.
+	Leaves []*ir.Global
+	// SafepointCallees are the functions outside the module to which it hands one GC pointer at a safepoint.
+	SafepointCallees []*ir.Global
+
+	hasCollection bool
+	facts         []Fact // by node
+	shared        []sharedNode
+	offsets       []provenance.Offset
+	edges         []edge
+	cells         []cellAccess
+	accesses      []localAccess
+	// aliases are pairs of pointers whose memory is copied, and foreign the pointers that come from outside the module.
+	aliases [][2]ref
+	foreign []Node
+	// addressTaken are the functions that it uses other than by calling them.
+	addressTaken []*ir.Global
+}
+
+type sharedNode struct {
+	symbol
+	node Node
+}
+
+// An Origin says what is wrong with a value for some uses. The client tells Summarize which values have one.
+type Origin uint8
+
+// The origins.
+const (
+	Ordinary Origin = iota
+	// Address is an integer or a native pointer that holds all of an object's address, and InteriorAddress one that is past its start.
+	Address
+	InteriorAddress
+	// PartOfAddress is such as the number of a card, StalePart one that is out of date already, and AgeTest the result of comparing an address with a boundary.
+	PartOfAddress
+	StalePart
+	AgeTest
+	// The rest are GC pointers that are not the start of an object.
+	InteriorPointer
+	StackPointer
+	ConstantPointer
+	// Cursor is offset from a pointer that is advanced in native memory. If that is an allocator's, it is a new object.
+	Cursor
+)
+
+// A Source is a place where a value with an Origin leaves its function, or goes into memory.
+type Source struct {
+	Origin Origin
+	// Node is where it goes, and From the node that it derives from, if any.
+	Node, From Node
+	Pos        diag.Pos
+	// Op is the call, return or store.
+	Op ir.Op
+	// If the value is stored, Into is the node of the address and Offset where an index of 0 leads.
+	Into   Node
+	Offset int64
+}
+
+// An ObjectKind says where an object's memory comes from.
+type ObjectKind uint8
+
+// The kinds.
+const (
+	StackSlot ObjectKind = iota
+	Allocation
+	VariableArguments
+	GlobalVariable
+)
+
+// An Object is native memory that the module owns. The client fills in the last two fields.
+type Object struct {
+	Kind ObjectKind
+	Node Node
+	Pos  diag.Pos
+	// Value is the alloca, parameter or call, and Global the variable.
+	Value  ir.Value
+	Global *ir.Global
+
+	// IsExposed says that something may be put there before a collection and read after it.
+	IsExposed bool
+	// IsRoot says that the collector reads its GC pointers.
+	IsRoot bool
+}
