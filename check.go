@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
@@ -23,7 +24,7 @@ func Check(ctx context.Context, source []byte, options Options) (warnings []Diag
 	}
 	options.EmitCollector, options.Roots, options.GlobalRoots, options.InferLeaves = "", "", false, false
 	result, err := runOnText(ctx, source, &options, func(ctx context.Context, input *pipeline.Input, _ io.Writer, config *pipeline.Config) (*pipeline.Report, error) {
-		return pipeline.Check(ctx, input, config)
+		return pipeline.Check(ctx, input, config, check.New)
 	})
 	if err != nil {
 		return nil, err

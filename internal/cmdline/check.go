@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 )
 
 // Check is what the flags of "rs4gc check" say.
@@ -45,7 +46,7 @@ func (c *Check) File(ctx context.Context, path string, stdin io.Reader) error {
 	if err != nil {
 		return err
 	}
-	report, err := pipeline.Check(ctx, input, &c.config)
+	report, err := pipeline.Check(ctx, input, &c.config, check.New)
 	if err == nil && report.Managed == 0 {
 		src.Remark("no function uses a statepoint collector, so there was nothing to check")
 	}

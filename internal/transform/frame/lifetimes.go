@@ -7,6 +7,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/transform/undefined"
 )
 
 // An object is scoped if its lifetime markers settle, at each site, whether it is alive. It then keeps them,
@@ -160,11 +161,11 @@ func (fr *Frame) clearObjects() {
 			case f.Op(marker) == ir.OpInvalid: // it was another object's too
 			case !object.isScoped:
 				if object.isMarkedBy(f, marker) && !f.IsLifetimeStart(marker) {
-					setNull(f, object.Memory, object.Words, marker) // so that it keeps nothing alive
+					undefined.SetNull(f, object.Memory, object.Words, marker) // so that it keeps nothing alive
 				}
 				f.Remove(marker) // llc would let another slot share the memory
 			case f.IsLifetimeStart(marker):
-				setNull(f, object.Memory, object.Words, f.Next(marker))
+				undefined.SetNull(f, object.Memory, object.Words, f.Next(marker))
 			}
 		}
 		if !object.startsUnset {
@@ -175,7 +176,7 @@ func (fr *Frame) clearObjects() {
 			f.InsertBefore(object.Memory, top)
 		}
 		if !object.isScoped {
-			setNull(f, object.Memory, object.Words, f.Next(object.Memory))
+			undefined.SetNull(f, object.Memory, object.Words, f.Next(object.Memory))
 		}
 	}
 }

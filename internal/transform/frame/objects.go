@@ -9,6 +9,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/transform/backend"
+	"github.com/rs4gc/rs4gc/internal/transform/undefined"
 )
 
 // An Object is an alloca or a byval parameter whose pointers the collector updates where they are.
@@ -24,19 +25,10 @@ type Object struct {
 	isScoped    bool
 }
 
-// Adopt readies the slots that a verdict names, and returns its objects.
-func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Object) {
-	for _, s := range verdict.Copied {
-		words := s.Words(f.Module.Layout)
-		setNull(f.Func, s.Memory, words, f.Next(s.Memory))
-		for _, a := range s.Accesses {
-			if f.IsLifetimeStart(a.Instr) {
-				setNull(f.Func, s.Memory, words, f.Next(a.Instr))
-			}
-		}
-	}
+// Adopt readies the slots that are to be reported in place.
+func Adopt(f *gc.Func, reported []*slots.Slot, sites []ir.Value) (objects []Object) {
 	mustCopy := sync.OnceValue(func() bool { return backend.MisplacesByVal(f.Func, sites) })
-	for _, s := range verdict.Objects {
+	for _, s := range reported {
 		object := Object{Memory: s.Memory, Words: s.Words(f.Module.Layout), startsUnset: s.Passing == slots.Alloca}
 		if s.Passing == slots.ByVal && mustCopy() {
 			object.Memory = copyParameter(f.Func, s)
@@ -55,21 +47,6 @@ func Adopt(f *gc.Func, verdict slots.Verdict, sites []ir.Value) (objects []Objec
 	return objects
 }
 
-// setNull clears words whose slot holds nothing yet, or no longer.
-func setNull(f *ir.Func, memory ir.Value, words []slots.Cell, before ir.Value) {
-	const mostStores = 8
-	if len(words) <= mostStores {
-		for _, word := range words {
-			f.StoreAt(before, memory, word.Offset, f.Zero(word.Type), f.Align(memory))
-		}
-		return
-	}
-	m, last := f.Module, words[len(words)-1]
-	memset := m.Declare("llvm.memset."+f.Type(memory).Mangled()+".i64", m.Types.Function(ir.Void, false, f.Type(memory), ir.I8, ir.I64, ir.I1))
-	call := f.Emit(before, ir.OpCall, ir.Void, memory, f.Int(ir.I8, 0), f.Int(ir.I64, last.Offset+last.Size), f.Zero(ir.I1), f.Address(memset))
-	f.SetCall(call, f.StoreCall(&ir.Call{Signature: memset.ValueType}))
-}
-
 func (fr *Frame) newAlloca(typ *ir.Type) ir.Value {
 	f, layout := fr.f, fr.f.Module.Layout
 	alloca := f.NewValue(ir.OpAlloca, f.Module.Types.Pointer(layout.AllocaSpace))
@@ -86,7 +63,7 @@ func (fr *Frame) newObject(v ir.Value) ir.Value {
 	f.NameAfter(memory, v, ".root", "gc.root")
 	whole := slots.Slot{Cells: []slots.Cell{{Size: int64(f.Module.Layout.StoreSize(typ)), Type: typ}}}
 	object := Object{Memory: memory, Words: whole.Words(f.Module.Layout)}
-	setNull(f.Func, memory, object.Words, f.Next(memory))
+	undefined.SetNull(f.Func, memory, object.Words, f.Next(memory))
 	fr.Objects = append(fr.Objects, object)
 	return memory
 }

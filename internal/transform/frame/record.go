@@ -67,7 +67,7 @@ func (fr *Frame) Version() gc.RecordVersion { return fr.version }
 
 // liveMasks returns the masks of a site, up to the last that has a bit set.
 func (a *area) liveMasks(site int) []uint64 {
-	masks := a.row(safepoints.Era(site + 1))
+	masks := a.row(safepoints.Epoch(site + 1))
 	for len(masks) > 0 && masks[len(masks)-1] == 0 {
 		masks = masks[:len(masks)-1]
 	}
