@@ -159,6 +159,7 @@ bool rs4gc_step_over_signal(Registers *frame);
 // The frame must be on the caller's stack.
 bool rs4gc_step_by_system(Registers *frame);
 
+bool rs4gc_is_readable(uintptr_t word);
 // Reports whether a frame is the one to which a signal's handler returns.
 bool rs4gc_is_signal_return(const Registers *frame);
 

@@ -124,7 +124,7 @@ static void read_context(Registers *frame) {
 #endif
 
 // The kernel reads a set of signals before it refuses to do nothing with it.
-static bool is_readable(uintptr_t word) {
+bool rs4gc_is_readable(uintptr_t word) {
   int earlier = errno;
   bool faults = syscall(SYS_rt_sigprocmask, -1, word, NULL, sizeof word) != 0 && errno == EFAULT;
   errno = earlier;
@@ -132,7 +132,7 @@ static bool is_readable(uintptr_t word) {
 }
 
 bool rs4gc_is_signal_return(const Registers *frame) {
-  return frame->pc && is_readable(frame->pc) && word_at(frame->pc) == field_at(RETURN_FROM_SIGNAL, sizeof RETURN_FROM_SIGNAL);
+  return frame->pc && rs4gc_is_readable(frame->pc) && word_at(frame->pc) == field_at(RETURN_FROM_SIGNAL, sizeof RETURN_FROM_SIGNAL);
 }
 
 bool rs4gc_step_over_signal(Registers *frame) {

@@ -8,6 +8,9 @@ enum { MOST_SWITCHES = 1 << 16 };
 // How many files a walk keeps at hand. They cannot be closed while their code is on the stack.
 enum { RECENT_FILES = 4 };
 
+// "rs4gcM", above a version. It precedes a managed function that has no safepoint, and so is in no map.
+static const uint64_t UNMAPPED_MARK = 0x72733467634d0001;
+
 typedef struct {
   Registers frame;
   size_t depth, switches;
@@ -66,6 +69,9 @@ static int find_code(Walk *walk, const Registers *frame, Code *code) {
 
 static bool is_managed(const Code *code) {
   uintptr_t start = code->fde.code.start;
+  bool has_prefix = code->file ? contains(code->file->code, start - 8) : rs4gc_is_readable(start - 8);
+  if (has_prefix && word_at(start - 8) == UNMAPPED_MARK)
+    return true;
   return code->file ? rs4gc_has_function(&code->file->map, start) : rs4gc_added_function(start) != NULL;
 }
 

@@ -75,6 +75,8 @@ type Func struct {
 	UseListOrders []UseListOrder
 	// AttrEdit is applied to the function's attributes when it is printed, since other workers may be reading them.
 	AttrEdit AttrEdit
+	// Suffix, if it is set, is printed in place of the global's, for the same reason.
+	Suffix string
 
 	values      []value
 	blocks      []block
@@ -113,7 +115,7 @@ type UseListOrder struct {
 // Reset empties f to hold the body of g.
 func (f *Func) Reset(m *Module, g *Global) {
 	f.Module, f.Global = m, g
-	f.Params, f.UseListOrders, f.AttrEdit = f.Params[:0], nil, AttrEdit{}
+	f.Params, f.UseListOrders, f.AttrEdit, f.Suffix = f.Params[:0], nil, AttrEdit{}, ""
 	f.values, f.blocks = append(f.values[:0], value{}), append(f.blocks[:0], block{})
 	f.entry, f.exit, f.edgeClock = 0, 0, 0
 	f.args, f.targets, f.edgeAges, f.attachments = f.args[:0], f.targets[:0], f.edgeAges[:0], f.attachments[:0]

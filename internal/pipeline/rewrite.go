@@ -55,6 +55,9 @@ func (w *worker) rewriteStage() stage {
 		if err != nil {
 			return false, err
 		}
+		if w.config.GlobalRoots || w.config.writesFrameRecords() {
+			globalroots.MarkIfUnmapped(f, strategy)
+		}
 		stripped := w.strip(f)
 		return result.Changed || stripped, nil
 	}

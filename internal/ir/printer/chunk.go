@@ -14,9 +14,14 @@ type Chunk struct {
 	tail  []byte
 	holes []hole
 	// added has the new declarations that the text uses.
-	added []*ir.Global
-	// attrEdit is for the function's heading.
-	attrEdit ir.AttrEdit
+	added   []*ir.Global
+	heading headingEdit
+}
+
+// A headingEdit is what a pass has changed in a function's heading.
+type headingEdit struct {
+	attrs  ir.AttrEdit
+	suffix string
 }
 
 // Len returns about how many bytes the chunk holds.

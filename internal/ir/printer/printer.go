@@ -42,7 +42,7 @@ type Printer struct {
 func (p *Printer) Print(f *ir.Func, chunk *Chunk) {
 	p.Number(f)
 	p.chunk, chunk.pages, chunk.holes, chunk.added = chunk, chunk.pages[:0], chunk.holes[:0], chunk.added[:0]
-	chunk.attrEdit = f.AttrEdit
+	chunk.heading = headingEdit{f.AttrEdit, f.Suffix}
 	out := p.page[:0]
 	for _, b := range f.Blocks() {
 		if b != f.Entry() {

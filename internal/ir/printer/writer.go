@@ -2,6 +2,7 @@ package printer
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"strconv"
 	"strings"
@@ -46,7 +47,7 @@ func (w *Writer) NewPrinter() *Printer {
 
 // WriteBody writes everything up to the next function definition, and then chunk as its body.
 func (w *Writer) WriteBody(chunk *Chunk) error {
-	w.writeItems(chunk.attrEdit)
+	w.writeItems(chunk.heading)
 	// As in LLVM, the groups of declarations come before those of calls.
 	for _, g := range chunk.added {
 		switch declared := w.declared[g.Ref]; {
@@ -89,10 +90,10 @@ func (w *Writer) writePage(page int, text []byte, holes []hole) []hole {
 
 // Finish writes what follows the last function body.
 func (w *Writer) Finish() error {
-	w.writeItems(ir.AttrEdit{})
+	w.writeItems(headingEdit{})
 	for _, g := range w.added {
 		prototype := w.prototypeOf(g)
-		w.writeGlobal(g, &prototype)
+		w.writeGlobal(g, &prototype, g.Suffix)
 	}
 	w.separate(len(w.groups) > 0)
 	for number, attrs := range w.groups {
@@ -162,8 +163,8 @@ func (w *Writer) prototypeOf(g *ir.Global) ir.Prototype {
 	return w.options.Prototype(g)
 }
 
-// writeItems stops after the heading of a function definition, whose attributes it edits.
-func (w *Writer) writeItems(edit ir.AttrEdit) {
+// writeItems stops after the heading of a function definition, which it edits.
+func (w *Writer) writeItems(edit headingEdit) {
 	if w.prototypes == nil {
 		w.numberHeadings()
 	}
@@ -174,11 +175,11 @@ func (w *Writer) writeItems(edit ir.AttrEdit) {
 			w.writeLine(item.Text)
 			w.spaced = false
 		} else {
-			prototype := &w.prototypes[w.written]
+			prototype, suffix := &w.prototypes[w.written], item.Global.Suffix
 			if item.Global.IsDefinedFunction() {
-				prototype.FnAttrs = w.m.Attrs.Apply(prototype.FnAttrs, edit)
+				prototype.FnAttrs, suffix = w.m.Attrs.Apply(prototype.FnAttrs, edit.attrs), cmp.Or(edit.suffix, suffix)
 			}
-			w.writeGlobal(item.Global, prototype)
+			w.writeGlobal(item.Global, prototype, suffix)
 		}
 		w.written++
 		if item.Global != nil && item.Global.IsDefinedFunction() {
@@ -187,7 +188,7 @@ func (w *Writer) writeItems(edit ir.AttrEdit) {
 	}
 }
 
-func (w *Writer) writeGlobal(g *ir.Global, prototype *ir.Prototype) {
+func (w *Writer) writeGlobal(g *ir.Global, prototype *ir.Prototype, suffix string) {
 	isFunction := g.Kind == ir.Function
 	w.separate(w.spaced || isFunction)
 	w.spaced = isFunction
@@ -200,7 +201,7 @@ func (w *Writer) writeGlobal(g *ir.Global, prototype *ir.Prototype) {
 	if prototype.FnAttrs != nil {
 		line = strconv.AppendInt(append(line, " #"...), w.groupNumber(prototype.FnAttrs), 10)
 	}
-	line = appendWord(line, g.Suffix)
+	line = appendWord(line, suffix)
 	if g.IsDefinedFunction() {
 		line = append(line, " {"...)
 	}
