@@ -31,7 +31,7 @@ typedef struct {
 static Space nursery, old, condemned;
 static Header *remembered;
 static bool is_stressed;
-static size_t minor_count, major_count;
+static size_t minor_count, major_count, remembered_count;
 
 static _Noreturn void fail(const char *complaint) {
   fprintf(stderr, "gc: %s\n", complaint);
@@ -63,6 +63,7 @@ void gc_remember(void *object) {
   header->is_watched = false;
   header->link = remembered;
   remembered = header;
+  remembered_count++;
 }
 
 static void *move(void *object, void *unused) {
@@ -118,7 +119,9 @@ void *gc_alloc(size_t pointers, size_t bytes) {
   return header + 1;
 }
 
-static void print_stats(void) { fprintf(stderr, "gc: %zu minor and %zu major collections\n", minor_count, major_count); }
+static void print_stats(void) {
+  fprintf(stderr, "gc: %zu minor and %zu major collections, %zu objects remembered\n", minor_count, major_count, remembered_count);
+}
 
 static bool is_set(const char *name, const char *wanted) {
   const char *value = getenv(name);
