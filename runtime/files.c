@@ -107,6 +107,7 @@ static File *file_for(const LoadedFile *loaded, int bearable) {
   file->extent = loaded->extent;
   file->fingerprint = fingerprint;
   file->code = rs4gc_span_of(loaded, PT_LOAD, PF_X);
+  file->readable_code = rs4gc_span_of(loaded, PT_LOAD, PF_X | PF_R);
   file->error = read_file(file, loaded);
   if (enlist(file))
     return file;

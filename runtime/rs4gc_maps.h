@@ -180,7 +180,7 @@ uint64_t rs4gc_fingerprint(const LoadedFile *file);
 typedef struct {
   Map map; // whose arena holds this too
   int error;
-  Range extent, code;
+  Range extent, code, readable_code;
   uint64_t fingerprint;
   Vector tables; // of globals
   FdeTable fdes;

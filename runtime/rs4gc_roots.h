@@ -44,7 +44,7 @@ int rs4gc_load_maps(void);
 int rs4gc_move_stack_roots(rs4gc_mover move, void *context);
 
 // Updates the globals that rs4gc listed. One thread calls it in each collection. While a library that
-// dlopen loaded is open, this holds the dynamic loader's lock, so the mover must not use the loader.
+// dlopen loaded is open, this holds the dynamic loader's lock. The mover must not use the loader or remove a map.
 int rs4gc_move_global_roots(rs4gc_mover move, void *context);
 
 // ---- Fibers, and threads that wait ----

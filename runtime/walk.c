@@ -69,7 +69,7 @@ static int find_code(Walk *walk, const Registers *frame, Code *code) {
 
 static bool is_managed(const Code *code) {
   uintptr_t start = code->fde.code.start;
-  bool has_prefix = code->file ? contains(code->file->code, start - 8) : rs4gc_is_readable(start - 8);
+  bool has_prefix = code->file ? contains(code->file->readable_code, start - 8) : rs4gc_is_readable(start - 8);
   if (has_prefix && word_at(start - 8) == UNMAPPED_MARK)
     return true;
   return code->file ? rs4gc_has_function(&code->file->map, start) : rs4gc_added_function(start) != NULL;

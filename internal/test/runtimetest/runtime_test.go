@@ -27,7 +27,7 @@ var (
 	fuzzRuns  = flag.Int("fuzz-runs", 20_000, "how many inputs to try on the C readers")
 )
 
-// root is the checkout, and built has rs4gc, libroots.a and gc.o.
+// root is the checkout, and built has rs4gc, gc.o, and the library: as libroots.a, in objects/ and as arm.o.
 var root, built string
 
 func TestMain(m *testing.M) {
@@ -59,15 +59,22 @@ func variables() []string {
 	return []string{
 		"ROOT=" + root, "C=" + filepath.Join(root, "internal/test/runtimetest/testdata/c"),
 		"LIBRARY=" + filepath.Join(built, "libroots.a"), "COLLECTOR=" + filepath.Join(built, "gc.o"),
+		"ARM_LIBRARY=" + filepath.Join(built, "arm.o"),
 		"CPATH=" + filepath.Join(root, "runtime"), "PATH=" + built + ":" + os.Getenv("PATH"),
 	}
 }
 
 var build = sync.OnceValue(func() error {
-	_, err := shell(built, `go build -C "$ROOT" -o "$PWD/rs4gc" ./cmd/rs4gc
+	_, err := shell(built, `go build -C "$ROOT" -pgo=off -o "$PWD/rs4gc" ./cmd/rs4gc
 		cc -O2 -fPIC -c "$ROOT"/runtime/*.c
 		ar rc libroots.a *.o
+		mkdir objects && mv *.o objects
 		cc -O2 -c "$ROOT"/examples/collector/gc.c`)
+	return err
+})
+
+var buildForArm = sync.OnceValue(func() error {
+	_, err := shell(built, `aarch64-linux-gnu-gcc -O1 -mbranch-protection=standard -r "$ROOT"/runtime/*.c -o "$ARM_LIBRARY"`)
 	return err
 })
 
@@ -81,6 +88,11 @@ func prepare(t testing.TB, tools ...string) {
 	}
 	if err := build(); err != nil {
 		t.Fatal(err)
+	}
+	if slices.Contains(tools, "qemu-aarch64") {
+		if err := buildForArm(); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
@@ -121,8 +133,23 @@ func sorted(ts *testscript.TestScript, _ bool, args []string) {
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	prepare(t, "clang-22", "ld.lld-22", "opt-22", "readelf", "objcopy", "aarch64-linux-gnu-gcc", "qemu-aarch64")
+	prepare(t, "clang-22", "ld.lld-22", "opt-22", "readelf", "objcopy", "aarch64-linux-gnu-gcc", "qemu-aarch64",
+		"ld.gold", "mold", "patchelf", "musl-gcc", "llvm-jitlink-22", "ld64.lld-22")
 	runScripts(t, "testdata", nil, "FUZZ_RUNS="+strconv.Itoa(*fuzzRuns))
+}
+
+func TestFilesHaveNoCycle(t *testing.T) {
+	t.Parallel()
+	prepare(t, "nm", "join", "tsort")
+	// tsort fails on a loop among the pairs of a file that uses a symbol and the file that defines it.
+	order, err := shell(filepath.Join(built, "objects"), `
+		export LC_ALL=C
+		symbols() { nm -A -P -g "$1" *.o | cut -d' ' -f1,2 | sort -k2; }
+		symbols --defined-only >defined
+		symbols --undefined-only | join -j2 -o 1.1,2.1 - defined | tsort`)
+	if err != nil || !strings.Contains(order, "walk.o") {
+		t.Errorf("the order is %q: %v", order, err)
+	}
 }
 
 // mutableGlobal matches up to the place in a definition where "thread_local" would stand.

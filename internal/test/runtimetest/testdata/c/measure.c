@@ -21,13 +21,18 @@ static _Unwind_Reason_Code pass(struct _Unwind_Context *frame, void *unused) {
   return _URC_NO_REASON;
 }
 
+// callgrind counts the instructions of this function.
+__attribute__((noipa)) void walk_often(long *seen) {
+  for (int i = 0; i < WALKS; i++) {
+    if (rs4gc_move_stack_roots(count, seen) != RS4GC_OK)
+      abort();
+  }
+}
+
 void *measure(void) {
   long seen = 0;
   double start = seconds();
-  for (int i = 0; i < WALKS; i++) {
-    if (rs4gc_move_stack_roots(count, &seen) != RS4GC_OK)
-      abort();
-  }
+  walk_often(&seen);
   double walked = seconds();
   for (int i = 0; i < WALKS; i++)
     _Unwind_Backtrace(pass, NULL);
