@@ -1,6 +1,6 @@
 // Package globalroots adds to a module what the runtime library needs besides stack maps: a table of the
 // GC pointers in the globals that it defines, unwind tables, and marks for the managed functions
-// that no map names. docs/runtime-formats.md specifies the table and the mark.
+// that no map names. docs/packed-map.md specifies the table and the mark.
 package globalroots
 
 import (
