@@ -76,6 +76,16 @@ static void *walk_often(void *function) {
   return NULL;
 }
 
+// Adds and removes a JIT's table of one global, and keeps a few earlier ones, so that the index grows and has gaps.
+static void churn(int round) {
+  static uintptr_t tables[16][5], globals[16];
+  uintptr_t *table = tables[round % 16];
+  if (round >= 16 && rs4gc_remove_map(table) != RS4GC_OK)
+    abort();
+  memcpy(table, (uintptr_t[]){0x100004701, (uintptr_t)&globals[round % 16], 1, 8, 8}, sizeof tables[0]);
+  report("add", rs4gc_add_map(table, sizeof tables[0]));
+}
+
 // Opens, calls and closes a library again and again, while other threads walk.
 static void race(const char *path) {
   pthread_t threads[THREADS];
@@ -87,6 +97,7 @@ static void race(const char *path) {
     if (((Function)must(dlsym(opened, "plugin")))(OBJECT) != OBJECT + STEP)
       abort();
     dlclose(opened);
+    churn(round);
   }
   stops = 1;
   for (int i = 0; i < THREADS; i++)
