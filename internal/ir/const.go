@@ -166,7 +166,9 @@ func (f *Func) IntValue(v Value) (int64, bool) {
 		return 0, op == OpZero && typ.Kind == IntKind
 	}
 	literal := f.Literal(v)
-	if len(literal) > 18 || literal[0] > '9' {
+	// A longer number may not fit in 64 bits. One that wraps round as an int64 still has the right bits.
+	const mostDigits = 19
+	if len(strings.TrimPrefix(literal, "-")) > mostDigits || len(literal) > 18 && typ.Bits > 64 || literal[0] > '9' {
 		return wideIntValue(literal, uint(typ.Bits))
 	}
 	var n int64

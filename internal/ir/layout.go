@@ -135,6 +135,9 @@ func (d *DataLayout) pointerRule(space uint32) *layoutRule {
 
 // intRule returns the rule for the narrowest integer that holds width bits, or else the widest.
 func (d *DataLayout) intRule(width uint64) *layoutRule {
+	if exact := d.rule('i', width); exact != nil {
+		return exact
+	}
 	var fitting, widest uint64
 	for _, rule := range d.rules {
 		if rule.class != 'i' {

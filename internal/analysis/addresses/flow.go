@@ -18,6 +18,7 @@
 package addresses
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
@@ -57,6 +58,8 @@ type Flow struct {
 type Options struct {
 	// Epochs are those that the survey gives, or nil to have them made if they are needed.
 	Epochs *safepoints.Epochs
+	// Traits, if not nil, are those of the function as it is now.
+	Traits *provenance.Traits
 	// TrustsBoxes takes the front end's word on the doubles that it roots by inttoptr. Such a NaN box may be a number, and
 	// the front end knows which calls move nothing, so one is followed only from its ptrtoint to the end of that function.
 	TrustsBoxes bool
@@ -65,7 +68,7 @@ type Options struct {
 // Trace returns the flow of f, or nil if it has no address. It lasts until the next one.
 func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a := ir.Scratch[Flow](f.Func)
-	a.f, a.found, a.traits, a.epochs, a.hasUses = f, found, provenance.Of(f), options.Epochs, false
+	a.f, a.found, a.traits, a.epochs, a.hasUses = f, found, cmp.Or(options.Traits, provenance.Of(f)), options.Epochs, false
 	a.trustsBoxes, a.traits.IsRewritten = options.TrustsBoxes, found.IsRewritten()
 	words := a.findPointerWords()
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })

@@ -19,6 +19,10 @@ func (in *Inspection) findInteriors() (interiors []addresses.LostBase) {
 	if in.Flow != nil && !in.f.Strategy.InteriorPointers {
 		interiors = in.Flow.Interiors()
 	}
+	if len(interiors) > 0 {
+		in.traits = provenance.Of(in.f)
+		in.traits.IsRewritten = in.found.IsRewritten()
+	}
 	for _, interior := range interiors {
 		in.traits.Interiors = append(in.traits.Interiors, interior.Pointer)
 	}

@@ -134,7 +134,7 @@ func (m *Module) newInspection(f *gc.Func, found *safepoints.Survey) *Inspection
 	if len(found.Collections()) > 0 {
 		in.epochs = found.Epochs(f.Func)
 	}
-	in.Flow = addresses.Trace(f, found, addresses.Options{Epochs: in.epochs, TrustsBoxes: m.IsAsserted})
+	in.Flow = addresses.Trace(f, found, addresses.Options{Epochs: in.epochs, Traits: in.traits, TrustsBoxes: m.IsAsserted})
 	return in
 }
 

@@ -22,7 +22,8 @@ type judge struct {
 
 // Conclude returns the faults that take more than one function to see. The functions must be in source order.
 func (m *Module) Conclude(functions []*Function) []*diag.Diagnostic {
-	if !slices.ContainsFunc(functions, func(fn *Function) bool { return fn.isManaged }) {
+	isManaged, hasWayOut := func(fn *Function) bool { return fn.isManaged }, func(fn *Function) bool { return !fn.isManaged || fn.HasWayOut() }
+	if !slices.ContainsFunc(functions, isManaged) || !slices.ContainsFunc(functions, hasWayOut) {
 		return nil
 	}
 	j := &judge{functions: slices.Clone(functions)}

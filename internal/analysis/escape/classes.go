@@ -46,8 +46,8 @@ type pair struct {
 }
 
 type classes struct {
-	members map[Node]member
-	of      map[Node]*class // by root
+	members dense.Table[Node, member]
+	of      dense.Table[Node, *class] // by root
 	pending []pair
 	newNode func() Node
 }
@@ -55,12 +55,12 @@ type classes struct {
 // find returns the root of a node's class, and how far from the root the node points.
 func (c *classes) find(node Node) (root Node, distance int64) {
 	root = node
-	for m, isChild := c.members[root]; isChild; m, isChild = c.members[root] {
+	for m := c.members.Get(root); m.parent != 0; m = c.members.Get(root) {
 		root, distance = m.parent, distance+m.distance
 	}
 	for left := distance; node != root; {
-		m := c.members[node]
-		c.members[node] = member{root, left}
+		m := c.members.Get(node)
+		c.members.Set(node, member{root, left})
 		node, left = m.parent, left-m.distance
 	}
 	return root, distance
@@ -68,10 +68,10 @@ func (c *classes) find(node Node) (root Node, distance int64) {
 
 func (c *classes) classOf(node Node) *class {
 	root, _ := c.find(node)
-	if c.of[root] == nil {
-		c.of[root] = &class{}
+	if c.of.Get(root) == nil {
+		c.of.Set(root, &class{})
 	}
-	return c.of[root]
+	return c.of.Get(root)
 }
 
 // unify notes that y is x plus an offset.
@@ -93,8 +93,8 @@ func (c *classes) settle() {
 		if len(kept.cells) < len(gone.cells) {
 			x, y, kept, gone, distance = y, x, gone, kept, -distance
 		}
-		c.members[y] = member{x, distance}
-		delete(c.of, y)
+		c.members.Set(y, member{x, distance})
+		c.of.Set(y, nil)
 		c.fold(kept, provenance.GCD(p.stride, gone.stride))
 		c.moveCells(gone.cells, kept, distance)
 	}
@@ -110,6 +110,9 @@ func (c *classes) fold(k *class, stride int64) {
 }
 
 func (c *classes) moveCells(cells map[place]Node, to *class, distance int64) {
+	if len(cells) == 0 {
+		return
+	}
 	// In order, so that which node stands for a cell does not vary from run to run.
 	byNode := func(a, b place) int { return int(cells[a] - cells[b]) }
 	for _, at := range slices.SortedFunc(maps.Keys(cells), byNode) {

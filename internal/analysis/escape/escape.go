@@ -141,6 +141,8 @@ const (
 	uncertain
 	// copied: the memory that it points to is copied, so that only its layout flows back.
 	copied
+	// plainGlobal: it points to a global whose type has no GC pointer, so only accesses of such pointers tell anything.
+	plainGlobal
 	// The remaining three describe a call: it is one, and a collection may come before it or after it in its function.
 	intoCallee
 	afterCollection
@@ -228,7 +230,8 @@ type Summary struct {
 	SafepointCallees []*ir.Global
 
 	hasCollection bool
-	facts         []Fact // by node
+	numNodes      int
+	facts         []nodeFact
 	shared        []sharedNode
 	offsets       []provenance.Offset
 	edges         []edge
@@ -239,6 +242,11 @@ type Summary struct {
 	foreign []Node
 	// addressTaken are the functions that it uses other than by calling them.
 	addressTaken []*ir.Global
+}
+
+type nodeFact struct {
+	Fact
+	node Node
 }
 
 type sharedNode struct {

@@ -71,38 +71,46 @@ func (g *Graph) nodeOf(s symbol) Node {
 
 // add copies a summary into the graph.
 func (g *Graph) add(s *Summary) {
-	nodes, firstOffset := make([]Node, len(s.facts)), offsetID(len(g.offsets)-1)
+	nodes, firstOffset := make([]Node, s.numNodes), offsetID(len(g.offsets)-1)
 	for _, shared := range s.shared {
 		nodes[shared.node] = g.nodeOf(shared.symbol)
 	}
-	for local := 1; local < len(nodes); local++ {
-		if nodes[local] == 0 {
+	at := func(local Node) Node {
+		if nodes[local] == 0 && local != 0 {
 			nodes[local] = g.node()
 		}
-		g.facts[nodes[local]].add(s.facts[local])
+		return nodes[local]
 	}
-	g.nodes[s.Function], g.collecting[s.Function], g.offsets = nodes, s.hasCollection, append(g.offsets, s.offsets[1:]...)
+	for _, fact := range s.facts {
+		node := at(fact.node)
+		g.facts[node].add(fact.Fact)
+	}
+	for _, object := range s.Objects {
+		at(object.Node)
+	}
+	g.nodeOf(symbol{global: s.Function})
+	g.nodes[s.Function], g.collecting[s.Function], g.offsets = nodes, s.hasCollection, append(g.offsets, s.offsets...)
 	moved := func(r ref) ref {
 		if r.offset != 0 {
 			r.offset += firstOffset
 		}
-		return ref{nodes[r.node], r.offset, r.path}
+		return ref{at(r.node), r.offset, r.path}
 	}
 	for _, e := range s.edges {
-		g.edges = append(g.edges, edge{moved(e.from), nodes[e.to], e.site, e.size})
+		g.edges = append(g.edges, edge{moved(e.from), at(e.to), e.site, e.size})
 	}
 	for _, cell := range s.cells {
 		cell.address, cell.value = moved(cell.address), moved(cell.value)
 		g.cells = append(g.cells, cell)
 	}
 	for _, a := range s.accesses {
-		g.accesses = append(g.accesses, localAccess{a.Access, nodes[a.pointer], nodes[a.result]})
+		g.accesses = append(g.accesses, localAccess{a.Access, at(a.pointer), at(a.result)})
 	}
 	for _, alias := range s.aliases {
 		g.aliases = append(g.aliases, [2]ref{moved(alias[0]), moved(alias[1])})
 	}
 	for _, node := range s.foreign {
-		g.foreign = append(g.foreign, nodes[node])
+		g.foreign = append(g.foreign, at(node))
 	}
 }
 
@@ -180,7 +188,7 @@ func (g *Graph) addCells(objects []Object) {
 	if len(g.cells) == 0 {
 		return
 	}
-	c := &classes{members: map[Node]member{}, of: map[Node]*class{}, newNode: g.node}
+	c := &classes{newNode: g.node}
 	for _, e := range g.edges {
 		if e.from.path&(native|managed) == native {
 			c.unify(e.from.node, e.to, g.offsets[e.from.offset])
@@ -194,6 +202,9 @@ func (g *Graph) addCells(objects []Object) {
 		c.eachCell(a.address.node, g.offsets[a.address.offset], int64(a.size), a.isGC, visit)
 	}
 	for _, a := range g.cells {
+		if !a.isStore && !a.isGC && a.value.path&native == 0 && g.offsets[a.address.offset].Stride == 0 {
+			continue // a load of plain data changes no class
+		}
 		eachCell(a, func(cell Node, _ bool) {
 			if a.value.path&(native|managed) == native && !a.isGC {
 				c.unify(a.value.node, cell, g.offsets[a.value.offset])
@@ -213,13 +224,14 @@ func (g *Graph) addCells(objects []Object) {
 		c.markOutside(node)
 	}
 	for node, fact := range g.facts {
-		if _, isMember := c.members[Node(node)]; fact.Uses&Outside != 0 && (isMember || c.of[Node(node)] != nil) {
+		if fact.Uses&Outside != 0 && (c.members.Get(Node(node)).parent != 0 || c.of.Get(Node(node)) != nil) {
 			c.markOutside(Node(node))
 		}
 	}
 	for _, a := range g.cells {
-		k := c.classOf(a.address.node)
-		eachCell(a, func(cell Node, isPointerWord bool) { g.joinCell(a, cell, k, isPointerWord) })
+		if k := c.classOf(a.address.node); len(k.cells) > 0 {
+			eachCell(a, func(cell Node, isPointerWord bool) { g.joinCell(a, cell, k, isPointerWord) })
+		}
 	}
 }
 

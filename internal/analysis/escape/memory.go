@@ -21,8 +21,8 @@ type memoryState struct {
 	slots map[Node]ir.Value
 	// reads has the access that each integer load made.
 	reads map[ir.Value]int
-	// passesLate says that a pointer goes to a callee after a collection.
-	passesLate bool
+	// passesLate says that a pointer goes to a callee after a collection, and storesInterior that an interior one goes into the heap.
+	passesLate, storesInterior bool
 	// These are computed on first use. Exit dominates all returns, and order is by block.
 	timeline *safepoints.Timeline
 	exit     ir.Block
@@ -60,6 +60,9 @@ func (b *builder) findVariables() {
 		if f.Op(alloca) == ir.OpAlloca && !f.ElemType(alloca).IsAggregate() && !f.IsGCPointer(alloca) && !f.Strategy.Holds(f.ElemType(alloca)) {
 			m.variables[alloca] = &variable{}
 		}
+	}
+	if len(m.variables) == 0 {
+		return
 	}
 	for user := range f.AllInstrs() {
 		for i, arg := range f.Args(user) {
@@ -139,7 +142,7 @@ func (b *builder) typedAccess(kind AccessKind, typ *ir.Type) Access {
 // access adds what an instruction does through a pointer, and returns its index, or -1 if it tells nothing.
 func (b *builder) access(pointer ref, a Access, at ir.Value) int {
 	// An integer that is made a pointer is most often a raw view of the heap, and the owner of a slot sees its accesses itself.
-	isMoot := pointer.path&native == 0 || b.memory.slots[pointer.node] != 0
+	isMoot := pointer.path&(native|plainGlobal) != native || b.memory.slots[pointer.node] != 0
 	if pointer.node == 0 || pointer.path&managed != 0 || isMoot && !a.bearsOnPointers() {
 		return -1
 	}
@@ -299,7 +302,9 @@ func (b *builder) store(v ir.Value, address, value int, typ *ir.Type) {
 		b.publish(r, v)
 		if f.HoldsGCPointer(f.Arg(v, value)) { // the collector reads the heap
 			b.use(r, Base, v)
-			b.addSource(v, value, func() Node { return b.sink(&b.heap, Base, v) })
+			if !b.memory.storesInterior { // one message is enough
+				b.memory.storesInterior = b.addSource(v, value, func() Node { return b.sink(&b.heap, Base, v) }) == InteriorPointer
+			}
 		}
 		return
 	}
@@ -437,4 +442,6 @@ func (b *builder) finishMemory() {
 }
 
 // Demand gives a node of the summary a use that its client knows of.
-func (s *Summary) Demand(node Node, uses Uses) { s.facts[node].add(factAt(uses, s.Function.Pos)) }
+func (s *Summary) Demand(node Node, uses Uses) {
+	s.facts = append(s.facts, nodeFact{factAt(uses, s.Function.Pos), node})
+}

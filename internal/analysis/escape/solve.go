@@ -20,6 +20,11 @@ const (
 	WholeModule
 )
 
+// HasWayOut reports whether solving can show anything of the function: a value with an origin, native memory, or a call that has no statepoint.
+func (s *Summary) HasWayOut() bool {
+	return len(s.Sources)+len(s.Objects)+len(s.Leaves)+len(s.accesses) > 0
+}
+
 // Solve joins summaries, in a fixed order, and carries their facts backwards.
 func Solve(m *ir.Module, strategy *gc.Strategy, summaries []*Summary, scope Scope) *Graph {
 	g := &Graph{
@@ -28,7 +33,7 @@ func Solve(m *ir.Module, strategy *gc.Strategy, summaries []*Summary, scope Scop
 	}
 	var nodes, edges int
 	for _, s := range summaries {
-		nodes, edges = nodes+len(s.facts)-len(s.shared)+numParts+len(s.Function.ValueType.Params), edges+len(s.edges)
+		nodes, edges = nodes+len(s.edges)+len(s.cells)+numParts+len(s.Function.ValueType.Params), edges+len(s.edges)+len(s.cells)
 	}
 	g.facts, g.edges = slices.Grow(g.facts, nodes), slices.Grow(g.edges, edges)
 	var addressTaken []*ir.Global

@@ -31,8 +31,10 @@ type Request struct {
 type builder struct {
 	Request
 	Summary
-	f    *gc.Func
-	refs []ref // by value
+	f      *gc.Func
+	refs   []ref  // by value
+	facts  []Fact // by node
+	isUsed dense.Set[Node]
 	// phis may precede their inputs, so their edges come last.
 	phis []ir.Value
 	// body and callers are the function's own parts. Heap and lost are sinks, made on first use.
@@ -67,24 +69,64 @@ func Summarize(f *gc.Func, request Request) *Summary {
 		b.use(b.refs[v], Base, v)
 	}
 	b.finishMemory()
-	s := &b.Summary
+	return b.result()
+}
+
+// result copies out the summary, without the nodes of which nothing is said.
+func (b *builder) result() *Summary {
+	s, isUsed := &b.Summary, &b.isUsed
+	isUsed.Reset(len(b.facts))
+	s.facts = s.facts[:0]
+	for node, fact := range b.facts {
+		if fact.Uses != 0 {
+			s.facts = append(s.facts, nodeFact{fact, Node(node)})
+			isUsed.Add(Node(node))
+		}
+	}
+	mark := func(nodes ...Node) {
+		for _, node := range nodes {
+			isUsed.Add(node)
+		}
+	}
+	for _, e := range s.edges {
+		mark(e.from.node, e.to)
+	}
+	for _, cell := range s.cells {
+		mark(cell.address.node, cell.value.node)
+	}
+	for _, a := range s.accesses {
+		mark(a.pointer)
+	}
+	for _, alias := range s.aliases {
+		mark(alias[0].node, alias[1].node)
+	}
+	for _, source := range s.Sources {
+		mark(source.Node, source.From)
+	}
+	for _, object := range s.Objects {
+		mark(object.Node)
+	}
+	s.shared = slices.DeleteFunc(s.shared, func(shared sharedNode) bool { return !isUsed.Has(shared.node) })
 	return &Summary{
-		Function: f.Global, Sources: slices.Clone(s.Sources), Objects: slices.Clone(s.Objects), Leaves: slices.Clone(s.Leaves), SafepointCallees: s.SafepointCallees,
-		hasCollection: request.Epochs != nil, facts: slices.Clone(s.facts), shared: slices.Clone(s.shared), offsets: slices.Clone(s.offsets),
-		edges: slices.Clone(s.edges), cells: slices.Clone(s.cells), accesses: slices.Clone(s.accesses),
-		aliases: slices.Clone(s.aliases), foreign: slices.Clone(s.foreign), addressTaken: slices.Clone(s.addressTaken),
+		Function: b.f.Global, Sources: copyOf(s.Sources), Objects: copyOf(s.Objects), Leaves: copyOf(s.Leaves), SafepointCallees: copyOf(s.SafepointCallees),
+		hasCollection: b.Epochs != nil, numNodes: len(b.facts), facts: copyOf(s.facts), shared: copyOf(s.shared), offsets: copyOf(s.offsets[1:]),
+		edges: copyOf(s.edges), cells: copyOf(s.cells), accesses: copyOf(s.accesses),
+		aliases: copyOf(s.aliases), foreign: copyOf(s.foreign), addressTaken: copyOf(s.addressTaken),
 	}
 }
+
+// copyOf returns nil for an empty slice, which would keep its array alive.
+func copyOf[T any](s []T) []T { return append([]T(nil), s...) }
 
 func (b *builder) reset(f *gc.Func, request Request) {
 	s := &b.Summary
 	*s = Summary{
-		Sources: s.Sources[:0], Objects: s.Objects[:0], Leaves: s.Leaves[:0], facts: append(s.facts[:0], Fact{}), shared: s.shared[:0],
+		Sources: s.Sources[:0], Objects: s.Objects[:0], Leaves: s.Leaves[:0], SafepointCallees: s.SafepointCallees[:0], facts: s.facts, shared: s.shared[:0],
 		offsets: append(s.offsets[:0], provenance.Offset{}), edges: s.edges[:0], cells: s.cells[:0], accesses: s.accesses[:0],
 		aliases: s.aliases[:0], foreign: s.foreign[:0], addressTaken: s.addressTaken[:0],
 	}
 	b.Request, b.f, b.refs, b.phis = request, f, dense.Zeroed(b.refs, f.NumValues()), b.phis[:0]
-	b.heap, b.lost, b.lastCallee = 0, 0, nil
+	b.facts, b.heap, b.lost, b.lastCallee = append(b.facts[:0], Fact{}), 0, 0, nil
 	b.body, b.callers = b.symbol(symbol{global: f.Global, part: bodyPart}), b.symbol(symbol{global: f.Global, part: callersPart})
 	if request.IsManaged {
 		b.facts[b.callers].Uses = runsManaged
@@ -145,6 +187,8 @@ func (b *builder) operand(user ir.Value, i int) ref {
 	switch op := b.f.Op(v); {
 	case r.node == 0 && (op == ir.OpGlobal || op == ir.OpConstExpr || op == ir.OpAggregate):
 		return b.constant(v)
+	case r.path&(managed|madePointer) == managed && b.facts[r.node].Uses&Base != 0: // no use can ask more of a GC pointer
+		return ref{}
 	case r.node != 0 && r.path&(crossing|managed) == 0 && b.crosses(user, i):
 		r.path |= crossing
 	}
@@ -157,6 +201,9 @@ func (b *builder) constant(v ir.Value) (r ref) {
 	switch g := f.GlobalOf(v); {
 	case g != nil && g.Kind == ir.Variable && !g.IsConstant && !f.IsGCPointer(v):
 		r = ref{node: b.symbol(symbol{global: g, part: resultPart}), path: native}
+		if !f.Strategy.Holds(g.ValueType) {
+			r.path |= plainGlobal
+		}
 	case g != nil:
 		if function := gc.FunctionAt(f.Func, v); function != nil && function.IsDefinedFunction() {
 			b.addressTaken = append(b.addressTaken, function)
@@ -227,15 +274,16 @@ func (b *builder) sink(node *Node, uses Uses, at ir.Value) Node {
 }
 
 // addSource notes an operand that has an origin. The node is made only then.
-func (b *builder) addSource(user ir.Value, i int, node func() Node) {
+func (b *builder) addSource(user ir.Value, i int, node func() Node) Origin {
 	origin := b.OriginOf(ir.Use{User: user, Index: int32(i)})
-	if origin == Ordinary {
-		return
+	if origin == Ordinary || origin == Cursor && b.f.Op(user) == ir.OpStore {
+		return origin
 	}
 	source := Source{Origin: origin, Node: node(), From: b.refs[b.f.Arg(user, i)].node, Pos: b.f.Pos(user), Op: b.f.Op(user)}
 	if n := len(b.Sources); n == 0 || b.Sources[n-1].Node != source.Node || b.Sources[n-1].Origin != origin {
 		b.Sources = append(b.Sources, source)
 	}
+	return origin
 }
 
 // noteCrossing notes a GC pointer that lives across a collection, and so is shown to the collector.
@@ -257,9 +305,11 @@ func (b *builder) visit(v ir.Value) {
 	}
 	derives := false
 	for i, arg := range f.Args(v) {
-		if b.refs[arg].node != 0 {
+		if r := b.refs[arg]; r.node != 0 {
 			derives = true
-			b.noteCrossing(v, i)
+			if r.path&(managed|madePointer) != managed || b.facts[r.node].Uses&Base == 0 {
+				b.noteCrossing(v, i)
+			}
 		} else if kind := f.Op(arg); kind == ir.OpGlobal || kind == ir.OpConstExpr || kind == ir.OpAggregate {
 			derives = true
 		}
@@ -376,6 +426,9 @@ func (b *builder) deriveGEP(v ir.Value) ref {
 	}
 	if pointer.node == 0 || pointer.path&managed != 0 {
 		return pointer
+	}
+	if pointer.path&native == 0 { // it is most likely a raw view, whose offsets are of no interest
+		return pointer.along(displaced)
 	}
 	return b.offsetBy(pointer, provenance.OffsetOf(f.Func, v)).along(displaced)
 }
