@@ -82,8 +82,13 @@ func (m *Memory) findOwnCells(s *Slot) {
 	if m.isTyped(s) && (s.IsPinned || s.Passing == ByVal || slices.ContainsFunc(s.Accesses, isCopied) || slices.ContainsFunc(s.Accesses, isCopiedAsInteger)) {
 		m.addDeclaredCells(s)
 	}
+	moved := m.pointerTypes(s)
+	if len(moved) == 0 {
+		s.sortCells()
+		return
+	}
 	declared := Slot{Cells: slices.Clone(s.Cells)}
-	for _, a := range m.pointerTypes(s) {
+	for _, a := range moved {
 		size := provenance.SizeOf(f.Module, a.typ, 1)
 		isDeclared := func(offset int64) bool { return len(declared.CellsIn(offset, offset+size)) > 0 }
 		switch at := a.at; {
@@ -134,10 +139,32 @@ func (m *Memory) addFields(s *Slot, typ *ir.Type, offset int64) {
 		s.mix()
 	case !typ.IsAggregate():
 		s.Cells = append(s.Cells, Cell{offset, int64(layout.StoreSize(typ)), typ})
+	case typ.Kind == ir.ArrayKind && typ.Len > 1:
+		first := len(s.Cells)
+		m.addFields(s, typ.Elem, offset)
+		m.repeatCells(s, first, typ.Len-1, int64(layout.Size(typ.Elem)))
 	default:
 		for i := uint64(0); i < typ.NumMembers() && !s.IsMixed; i++ {
 			m.addFields(s, typ.Member(i), offset+int64(layout.FieldOffset(typ, i)))
 		}
+	}
+}
+
+// repeatCells adds so many copies of the cells from first on, each a stride beyond the last.
+func (m *Memory) repeatCells(s *Slot, first int, copies uint64, stride int64) {
+	if s.IsMixed || first == len(s.Cells) {
+		return
+	}
+	each := len(s.Cells) - first
+	if copies > uint64(4*mostCells/each) || len(s.Cells)+int(copies)*each > 4*mostCells || !m.timeline.Spend(int(copies)*each) {
+		s.mix()
+		return
+	}
+	s.Cells = slices.Grow(s.Cells, int(copies)*each)
+	for i := range int(copies) * each {
+		cell := s.Cells[first+i]
+		cell.Offset += stride
+		s.Cells = append(s.Cells, cell)
 	}
 }
 
@@ -162,7 +189,11 @@ func overlap(cells []Cell) bool {
 }
 
 // Words returns the cells cut into single pointers, each once. The slot must have a known layout.
+// The result may be the cells themselves, and must not be changed.
 func (s *Slot) Words(layout *ir.DataLayout) (words []Cell) {
+	if !overlap(s.Cells) && !slices.ContainsFunc(s.Cells, func(c Cell) bool { return c.Type.IsVector() }) {
+		return slices.Clip(s.Cells)
+	}
 	for _, c := range s.Cells {
 		size := int64(layout.StoreSize(c.Type.Scalar()))
 		for offset := c.Offset; offset < c.Offset+c.Size; offset += size {

@@ -35,6 +35,7 @@ type Layout struct {
 func (m *Memory) LayoutOf(s *Slot) Layout {
 	const mostRanges = 64
 	l := Layout{size: s.size}
+	l.Pointers = slices.Grow(l.Pointers, len(s.Cells))
 	for _, word := range s.Words(m.f.Module.Layout) {
 		l.Pointers = append(l.Pointers, word.Offset)
 	}

@@ -18,7 +18,8 @@ func (f *function) helper(suffix, text string) string {
 	return name
 }
 
-const managed = `noinline gc "statepoint-example"`
+// managed has uwtable, since opt finds some helpers to be nounwind and they get polls afterwards.
+const managed = `noinline uwtable gc "statepoint-example"`
 
 // layOutFrame gives the function a frame that is realigned or of varying size, and returns its attributes.
 func (f *function) layOutFrame() string {

@@ -3,6 +3,7 @@ package frame_test
 import (
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -123,5 +124,19 @@ func TestARecordThatWouldCrashLLCIsRefused(t *testing.T) {
 	unlike := func(i int) string { return fmt.Sprintf("{ [%d x i64], PTR }", 400+i) }
 	if _, err := rewriteBody(t, objects(5100, unlike, "none")); err == nil || !strings.Contains(err.Error(), "the limit is 30000") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLargeObjectsCostLittle(t *testing.T) {
+	body := objects(25, func(int) string { return "[65536 x PTR]" }, "none")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	text, _ := reported(t, body)
+	runtime.ReadMemStats(&after)
+	if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 150 {
+		t.Errorf("the rewrite allocates %d MB", allocated)
+	}
+	if want := "ptr %gc.objects, i32 0, i32 1638400, i32 8, i32 264, i64 1)"; strings.Count(text, want) != 25 {
+		t.Errorf("each call should have the one region %q:\n%.3000s", want, text)
 	}
 }
