@@ -106,6 +106,7 @@ func Lower(f *gc.Func, request Request) (*Frame, error) {
 	fr.indexShown()
 	fixed := fr.packObjects(slices.DeleteFunc(slices.Clone(fr.Objects), func(object Object) bool { return object.isScoped }))
 	fr.capture(fixed)
+	fr.keepAllocasStatic()
 	return fr, fr.describe(fixed)
 }
 

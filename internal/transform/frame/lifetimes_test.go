@@ -140,3 +140,10 @@ func TestLargeObjectsCostLittle(t *testing.T) {
 		t.Errorf("each call should have the one region %q:\n%.3000s", want, text)
 	}
 }
+
+func TestNoAllocaFollowsTheClearingOfAnObject(t *testing.T) {
+	text, _ := reported(t, objects(3, func(int) string { return "[100 x PTR]" }, "none"))
+	if first := strings.Index(text, "call void @llvm.memset"); first < 0 || strings.Contains(text[first:], "= alloca") {
+		t.Errorf("if llc made a loop of a memset, an alloca would be dynamic:\n%s", text)
+	}
+}
