@@ -6,28 +6,29 @@ enum { ADVANCE_LOC = 0x40, OFFSET = 0x80, RESTORE = 0xc0, OPERAND = 0x3f };
 enum {
   NOP = 0x00,
   ADVANCE_LOC1 = 0x02,
-  ADVANCE_LOC2,
-  ADVANCE_LOC4,
-  OFFSET_EXTENDED,
-  RESTORE_EXTENDED,
-  SET_UNDEFINED,
-  SAME_VALUE,
-  REGISTER,
-  REMEMBER_STATE,
-  RESTORE_STATE,
-  DEF_CFA,
-  DEF_CFA_REGISTER,
-  DEF_CFA_OFFSET,
-  DEF_CFA_EXPRESSION,
-  EXPRESSION,
-  OFFSET_EXTENDED_SF,
-  DEF_CFA_SF,
-  DEF_CFA_OFFSET_SF,
-  VAL_OFFSET,
-  VAL_OFFSET_SF,
-  VAL_EXPRESSION,
+  ADVANCE_LOC2 = 0x03,
+  ADVANCE_LOC4 = 0x04,
+  OFFSET_EXTENDED = 0x05,
+  RESTORE_EXTENDED = 0x06,
+  SET_UNDEFINED = 0x07,
+  SAME_VALUE = 0x08,
+  REGISTER = 0x09,
+  REMEMBER_STATE = 0x0a,
+  RESTORE_STATE = 0x0b,
+  DEF_CFA = 0x0c,
+  DEF_CFA_REGISTER = 0x0d,
+  DEF_CFA_OFFSET = 0x0e,
+  DEF_CFA_EXPRESSION = 0x0f,
+  EXPRESSION = 0x10,
+  OFFSET_EXTENDED_SF = 0x11,
+  DEF_CFA_SF = 0x12,
+  DEF_CFA_OFFSET_SF = 0x13,
+  VAL_OFFSET = 0x14,
+  VAL_OFFSET_SF = 0x15,
+  VAL_EXPRESSION = 0x16,
+  NEGATE_RA_STATE_WITH_PC = 0x2c,
   NEGATE_RA_STATE = 0x2d,
-  ARGS_SIZE,
+  ARGS_SIZE = 0x2e,
 };
 
 enum { MOST_REMEMBERED = 4 };
@@ -88,6 +89,7 @@ static void execute(Machine *m, uint64_t operation) {
   Input *in = &m->in;
   switch (operation > OPERAND ? operation & ~(uint64_t)OPERAND : operation) {
   case NOP:
+  case NEGATE_RA_STATE_WITH_PC:
   case NEGATE_RA_STATE: // a signature is stripped whether it is there or not
     break;
   case ARGS_SIZE:

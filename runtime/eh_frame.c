@@ -2,8 +2,9 @@
 #include "rs4gc_unwind.h"
 
 // How a pointer is encoded: a format in the low bits, and what it is relative to in the high ones.
-enum { ABSOLUTE, ULEB, UDATA2, UDATA4, UDATA8, SLEB = 9, SDATA2, SDATA4, SDATA8, FORMAT = 0x0f };
-enum { FROM_FIELD = 0x10, FROM_HEADER = 0x30, RELATIVE_TO = 0x70 };
+enum { ABSOLUTE, ULEB, UDATA2, UDATA4, UDATA8 };
+enum { SLEB = 9, SDATA2, SDATA4, SDATA8 };
+enum { FORMAT = 0x0f, FROM_FIELD = 0x10, FROM_HEADER = 0x30, RELATIVE_TO = 0x70 };
 
 static uint64_t read_number(Input *in, uint64_t encoding) {
   switch (encoding & FORMAT) {
@@ -92,11 +93,11 @@ static uint64_t by_code(const void *offsets) { return (uint64_t)((int64_t)((cons
 
 static bool use_header(FdeTable *table, Range header) {
   Input in = input_of(header);
-  const uint8_t *encodings = take(&in, 4); // after the version: of .eh_frame's address, the count, and the table
-  if (!encodings || encodings[0] != 1 || encodings[3] != (FROM_HEADER | SDATA4))
+  // The version, and the encodings of .eh_frame's address, the count and the table. Every linker writes these.
+  if (read_field(&in, 4) != (1 | (FROM_FIELD | SDATA4) << 8 | UDATA4 << 16 | (FROM_HEADER | SDATA4) << 24))
     return false;
-  read_number(&in, encodings[1]);
-  uint64_t count = (uint32_t)read_number(&in, encodings[2]);
+  take(&in, 4);
+  uint64_t count = read_field(&in, 4);
   *table = (FdeTable){header.start, {(void *)take(&in, count * sizeof(Offsets)), count, count}};
   return !in.error;
 }

@@ -20,7 +20,7 @@ enum {
   NUMBERED = 32, // how many of the last two there are
 };
 
-enum { DEPTH = 8, LONGEST_NUMBER = 10 };
+enum { DEPTH = 8, LONGEST_NUMBER = 10, FIRST_PAGE = 4096 };
 
 typedef struct {
   Input in;
@@ -61,7 +61,7 @@ static uintptr_t operate(Machine *m, const Registers *frame) {
   switch (operation) {
   case DEREF: {
     uintptr_t address = pop(m);
-    return check(in, address != 0) ? word_at(address) : 0;
+    return check(in, address >= FIRST_PAGE) ? word_at(address) : 0;
   }
   case CONST1U:
     return read_field(in, 1);

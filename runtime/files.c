@@ -105,6 +105,7 @@ static File *file_for(const LoadedFile *loaded, int bearable) {
   if (!file)
     return NULL;
   file->extent = loaded->extent;
+  file->is_permanent = loaded->is_permanent;
   file->fingerprint = fingerprint;
   file->code = rs4gc_span_of(loaded, PT_LOAD, PF_X);
   file->readable_code = rs4gc_span_of(loaded, PT_LOAD, PF_X | PF_R);
@@ -146,10 +147,11 @@ static int load_file(const LoadedFile *loaded, void *first_error) {
   return RS4GC_OK;
 }
 
+// Drops the files that have been closed, too.
 static int load_files(Hold hold, void *first_error) {
   for (Place *place = places; place; place = place->next) {
     File *file = place->file;
-    if (file && !rs4gc_find_loaded(file->extent.start, &(LoadedFile){0}))
+    if (file && !file->is_permanent && !(hold.is_locked && rs4gc_find_loaded(file->extent.start, &(LoadedFile){0})))
       drop(place, file);
   }
   return rs4gc_each_loaded(hold, load_file, first_error);

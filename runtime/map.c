@@ -47,7 +47,7 @@ int rs4gc_search_map(const Map *map, uintptr_t return_address, Site **found) {
 }
 
 int rs4gc_sort_map(Map *map, Range code) {
-  sort(map->functions, sizeof(Function *), &(Function *){NULL}, start_of);
+  sort(map->functions, sizeof(Function *), (void *)&(Function *){NULL}, start_of);
   int error = RS4GC_OK;
   for (size_t i = 0; i < map->functions.count && !error; i++) {
     const Function *function = function_at(map, i);

@@ -1,11 +1,8 @@
-// The part of the library that knows no object format, loader or processor. Each file calls only
-// those that are listed after it, here and then in rs4gc_unwind.h and rs4gc_maps.h.
+// The part of the library that knows no object format, loader or processor. The rest is behind
+// the few functions at the end of this file, and is declared in rs4gc_maps.h and rs4gc_unwind.h.
 //
-//   stack.c         moves and visits the roots of frames, which walk.c finds
-//   globals.c       moves and visits the roots in globals, whose tables files.c and added_maps.c find
-//
-// Below all the others:
-//
+//   stack.c         moves and visits the roots of frames
+//   globals.c       moves and visits the roots in globals
 //   global_table.c  reads a table of globals
 //   arena.c         holds memory, and frees it when no thread can be reading it
 //   errors.c        has the texts

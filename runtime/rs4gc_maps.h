@@ -1,9 +1,11 @@
-// Stack maps: every format is read into one form, and indexed by return address.
+// Stack maps: every format is read into one form, and searched by return address. Calls go down this list.
 //
+//   walk.c         goes from frame to frame, by a rule that it caches for each return address
+//   outermost.c    knows where stacks end
 //   files.c        keeps the maps of each loaded file, and added_maps.c those of JITs
 //   sections.c     finds a file's maps
 //   loader.c       finds the files
-//   map.c          searches a map, and reads it through llvm_map.c or packed_map.c, and those through sites.c
+//   map.c          searches a map, and reads it through llvm_map.c or packed_map.c, which call sites.c
 //   index.c        finds a call by its address
 //
 // A stopped thread may be anywhere, so a walk waits for none. What threads share is
@@ -181,6 +183,7 @@ typedef struct {
   Map map; // whose arena holds this too
   int error;
   Range extent, code, readable_code;
+  bool is_permanent;
   uint64_t fingerprint;
   Vector tables; // of globals
   FdeTable fdes;
@@ -197,6 +200,13 @@ int rs4gc_file_at(uintptr_t address, File **file);
 void rs4gc_remember_rule(File *file, Site *site, uintptr_t return_address, Rule rule);
 // Reports whether no file has had a map, though there may be managed code. Other code is that of no file.
 bool rs4gc_may_have_lost_maps(bool has_other_code);
+
+// ---- outermost.c ----
+
+// Reports whether a return address is one that makecontext or a fiber library made up.
+bool rs4gc_is_made_up(uintptr_t return_address);
+// Reports whether the stack may end at a native frame that cannot be unwound.
+bool rs4gc_may_end_at(const Registers *frame, Range thread_stack);
 
 #pragma GCC visibility pop
 

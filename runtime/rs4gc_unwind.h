@@ -1,8 +1,6 @@
 // How to get from a frame to its caller's, on x86-64 and AArch64 Linux.
 //
-//   walk.c        goes from frame to frame, by a rule that it caches for each return address
-//   outermost.c   knows where stacks end
-//   unwind.c      makes the rules, and passes the frames that have none
+//   unwind.c      makes a rule for a return address, and passes the frames that have none
 //   cfi.c         runs the instructions of an unwind table, and expression.c its expressions
 //   eh_frame.c    finds a function's table
 //   suspend.c     saves the registers from which a walk starts
@@ -162,13 +160,6 @@ bool rs4gc_step_by_system(Registers *frame);
 bool rs4gc_is_readable(uintptr_t word);
 // Reports whether a frame is the one to which a signal's handler returns.
 bool rs4gc_is_signal_return(const Registers *frame);
-
-// ---- outermost.c ----
-
-// Reports whether a return address is one that makecontext or a fiber library made up.
-bool rs4gc_is_made_up(uintptr_t return_address);
-// Reports whether the stack may end at a native frame that cannot be unwound.
-bool rs4gc_may_end_at(const Registers *frame, Range thread_stack);
 
 #pragma GCC visibility pop
 

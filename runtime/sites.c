@@ -155,7 +155,7 @@ void rs4gc_add_site(Reader *reader, uintptr_t return_address, uint64_t id, const
   Map *map = reader->map;
   if (function->count > 0)
     check(&reader->in, return_address >= function->sites[function->count - 1].key);
-  else if (!append(&map->arena, &map->functions, &function, sizeof(Function *)))
+  else if (!append(&map->arena, &map->functions, (const void *)&function, sizeof(Function *)))
     fail(&reader->in, RS4GC_NO_MEMORY);
   function->sites[function->count++] = (Site){.key = return_address, .roots = roots, .id = id, .function = function->start.function};
   map->site_count++;
