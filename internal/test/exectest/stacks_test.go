@@ -120,7 +120,7 @@ func (h host) run(t *testing.T, tools toolchain, collector []string, seeds []uin
 
 // buildPart returns an object whose only symbol is its entry, and what that should print. Half have each form of roots.
 func (h host) buildPart(t *testing.T, tools toolchain, index int, seeds []uint64) (object string, want []string) {
-	const shapes = progen.Lawful | progen.FrameLayouts | progen.TailCalls
+	const shapes = progen.Lawful | progen.Ordinary
 	// The C++ library, too, has one list of caught exceptions for all the fibers of a thread.
 	features, roots := shapes|progen.NeedFrame&^progen.CxxExceptions, "--roots=frame"
 	if index%2 == 1 {
