@@ -62,7 +62,7 @@ func (r *Rewriter) Unmanaged(body *ir.Func, strategy *gc.Strategy, mayEdit bool)
 	found := r.contract.Policy.Survey(f)
 	memory := r.contract.Slots(f, found)
 	summary := r.contract.InspectUnmanaged(f, found, memory)
-	return Result{Summary: summary, Changed: mayEdit && definePointers(f, found, undefined.Unset(f, memory, nil))}
+	return Result{Summary: summary, Changed: mayEdit && r.definePointers(f, found, undefined.Unset(f, memory, nil))}
 }
 
 // promoteSlots returns the slots that are left.
@@ -110,14 +110,14 @@ func (j *job) keepContract(f *gc.Func, found *safepoints.Survey, memory *slots.M
 		unrepaired = j.repairAddresses(f, inspection.Flow, unrepaired)
 	}
 	j.note(inspection.Finish(unrepaired))
-	if !isRewritten && definePointers(f, found, unset) {
+	if !isRewritten && j.definePointers(f, found, unset) {
 		j.Changed = true
 	}
 }
 
-func definePointers(f *gc.Func, found *safepoints.Survey, unset []undefined.UnsetSlot) (changed bool) {
+func (r *Rewriter) definePointers(f *gc.Func, found *safepoints.Survey, unset []undefined.UnsetSlot) (changed bool) {
 	undefined.Slots(f, unset)
-	return undefined.Pointers(f, found.MadePointers) || len(unset) > 0
+	return undefined.Pointers(f, found.MadePointers, r.contract.MayBeCalled) || len(unset) > 0
 }
 
 // repairAddresses returns the stale uses that are left.

@@ -61,6 +61,37 @@ type Module struct {
 
 	callees     *escape.Graph
 	findCallees sync.Once
+	used        sync.Map // of *ir.Global
+	findUsed    sync.Once
+}
+
+// MayBeCalled reports whether the module shows a way to call a function. The first question has all bodies read.
+func (m *Module) MayBeCalled(function *ir.Global) bool {
+	m.findUsed.Do(func() {
+		m.EachBody(m.functions(func(*ir.Global) bool { return true }), func(_ int, f *ir.Func) {
+			for v := range ir.Value(f.NumValues()) {
+				if g := f.GlobalOf(v); g != nil {
+					m.used.Store(g, true)
+				}
+			}
+		})
+		for _, item := range m.IR.Items {
+			for _, g := range escape.NamedBy(m.IR, item.Global) {
+				m.used.Store(g, true)
+			}
+		}
+	})
+	_, isUsed := m.used.Load(function)
+	return isUsed
+}
+
+func (m *Module) functions(isWanted func(*ir.Global) bool) (functions []*ir.Global) {
+	for _, item := range m.IR.Items {
+		if g := item.Global; g != nil && g.IsDefinedFunction() && isWanted(g) {
+			functions = append(functions, g)
+		}
+	}
+	return functions
 }
 
 // isFinal reports whether a function will run as its source has it.
@@ -82,12 +113,7 @@ func (m *Module) effectsOf(callee *ir.Global, param int) (effects escape.Effects
 	m.findCallees.Do(func() {
 		strategy := m.StrategyOf(callee)
 		isNative := func(t *ir.Type) bool { return t.Kind == ir.PointerKind && !strategy.IsPointer(t) }
-		var functions []*ir.Global
-		for _, item := range m.IR.Items {
-			if g := item.Global; g != nil && g.IsDefinedFunction() && m.isFinal(g) && slices.ContainsFunc(g.ValueType.Params, isNative) {
-				functions = append(functions, g)
-			}
-		}
+		functions := m.functions(func(g *ir.Global) bool { return m.isFinal(g) && slices.ContainsFunc(g.ValueType.Params, isNative) })
 		summaries := make([]*escape.Summary, len(functions))
 		m.EachBody(functions, func(i int, body *ir.Func) {
 			f := gc.Manage(body, m.StrategyOf(body.Global))

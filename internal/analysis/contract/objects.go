@@ -46,7 +46,7 @@ func (j *judge) judgeObjects(m *ir.Module) {
 	for _, o := range j.graph.Globals {
 		add(o, object{name: o.Global.Ref}, nil, j.functions[0].strategy)
 	}
-	waitsAsBytes := map[diag.Pos]bool{}
+	waitsAsBytes := map[copyID]bool{}
 	for _, s := range all {
 		s.addWaitingCopies(waitsAsBytes)
 	}
@@ -55,7 +55,9 @@ func (j *judge) judgeObjects(m *ir.Module) {
 	}
 }
 
-func (j *judge) judgeObject(s *subject, waitsAsBytes map[diag.Pos]bool) {
+const waitsUntyped = "%s holds a GC pointer that is copied to untyped memory, where it waits across a safepoint, so the collector will not update it; copy it to a slot of the same type"
+
+func (j *judge) judgeObject(s *subject, waitsAsBytes map[copyID]bool) {
 	const typeAdvice = "give it a type that has the GC pointer"
 	if s.Kind == escape.Allocation {
 		s.name = "the memory that is allocated here"
@@ -68,9 +70,14 @@ func (j *judge) judgeObject(s *subject, waitsAsBytes map[diag.Pos]bool) {
 		j.report(diag.InteriorHandover, s.owner, s.Pos, "the address of a stack slot, %s, is made a GC pointer that the collector takes for the start of an object; keep it a native pointer",
 			s.name).Notef(s.Witness(escape.MadeBase), "it is taken for a base here")
 	case s.isSettled:
+		// A slot is mixed, and so has no layout, if the integer comes back to it.
+		if !s.IsRoot && slices.ContainsFunc(s.Accesses, func(a escape.Access) bool { return a.Kind == escape.Read && a.Copy == 0 && waitsAsBytes[copyOf(a)] }) {
+			j.report(diag.StaleSlot, s.owner, s.Pos, waitsUntyped, s.name)
+		}
 	case s.Kind == escape.VariableArguments:
+		isCopiedLate := slices.ContainsFunc(s.Accesses, func(a escape.Access) bool { return a.Copy != 0 && a.Has(escape.AfterCollection) })
 		if slices.ContainsFunc(s.Accesses, func(a escape.Access) bool {
-			return a.Has(escape.HoldsPointer) && (s.IsExposed || a.Has(escape.AfterCollection))
+			return a.Has(escape.HoldsPointer) && (s.IsExposed || a.Has(escape.AfterCollection) || a.Kind == escape.Layout && isCopiedLate)
 		}) {
 			j.report(diag.StaleSlot, s.owner, s.Pos, "a GC pointer may be read from these variable arguments, as by va_arg, after a safepoint, and no stack map describes them; read it before the first call, or pass the arguments in an object")
 		}
@@ -78,6 +85,8 @@ func (j *judge) judgeObject(s *subject, waitsAsBytes map[diag.Pos]bool) {
 		j.report(diag.StaleSlot, s.owner, s.Pos, "%s may hold a GC pointer across a safepoint in a word that only other functions, or other pointers, treat as one, so the collector will not update it; %s", s.name, typeAdvice)
 	case !isSlot && s.Uses&escape.Outside == 0 && s.holdsUnknownPointer():
 		j.report(diag.StaleSlot, s.owner, s.Pos, "%s may hold a GC pointer across a safepoint, and no root describes it; keep the pointer in the managed heap, in a slot or global whose type has it, or in memory that the runtime is told of", s.name)
+	case isSlot && s.IsRoot && slices.ContainsFunc(s.Accesses, s.isUnseenNumber):
+		j.report(diag.StaleSlot, s.owner, s.Pos, "a number may be written to a word of %s that the collector takes for a GC pointer, as in a union; give each a word of its own, or state --pointer-tag if the collector can tell them apart", s.name)
 	case len(s.Pointers) > 0 && slices.ContainsFunc(s.Accesses, s.isUnseenInterior):
 		j.report(diag.InteriorInSlot, s.owner, s.Pos, "an interior pointer may be written to %s, where it loses its base; store its base and an offset, or state --interior-pointers if that holds", s.name)
 	default:
@@ -90,8 +99,14 @@ func (s *subject) isUnseenInterior(a escape.Access) bool {
 	return a.Has(escape.StoresInterior) && a.Has(escape.Indirect)
 }
 
+// isUnseenNumber reports a store of a number over a GC pointer that the owner of a slot does not know of.
+func (s *subject) isUnseenNumber(a escape.Access) bool {
+	isPointer := func(at int64) bool { return s.hasPointerIn(at, at+1) }
+	return a.Has(escape.WritesNumber) && a.Has(escape.Indirect) && isPointer(a.At.Start) && isPointer(a.At.Start+a.At.Stride)
+}
+
 // judgeRawReads finds a GC pointer that is taken from the object as plain data, and waits as that.
-func (j *judge) judgeRawReads(s *subject, waitsAsBytes map[diag.Pos]bool) {
+func (j *judge) judgeRawReads(s *subject, waitsAsBytes map[copyID]bool) {
 	for _, a := range s.Accesses {
 		// The owner of a slot has followed its own reads word by word.
 		isOwn := s.Kind == escape.StackSlot && !a.Has(escape.InCallee|escape.Indirect) && a.Type != nil
@@ -100,25 +115,41 @@ func (j *judge) judgeRawReads(s *subject, waitsAsBytes map[diag.Pos]bool) {
 		case a.Has(escape.ReadsStale):
 			j.report(diag.StaleAddress, s.owner, s.Pos, "%s holds a GC pointer that other code reads as an integer or as bytes, and relies on after a safepoint; read it as a GC pointer, and let no comparison that qsort calls collect", s.name)
 			return
-		case waitsAsBytes[a.Copy]:
-			j.report(diag.StaleSlot, s.owner, s.Pos, "%s holds a GC pointer that is copied to untyped memory, where it waits across a safepoint, so the collector will not update it; copy it to a slot of the same type", s.name).
-				Notef(a.Copy, "it is copied here")
+		case waitsAsBytes[copyOf(a)]:
+			d := j.report(diag.StaleSlot, s.owner, s.Pos, waitsUntyped, s.name)
+			if a.Copy != 0 {
+				d.Notef(a.Copy, "it is copied here")
+			}
 			return
 		}
 	}
 }
 
+// A copyID is the same for both ends of a memcpy, or of a word that a callee moves as an integer.
+type copyID struct {
+	memcpy diag.Pos
+	link   uint32
+}
+
+func copyOf(a escape.Access) copyID {
+	if a.Copy != 0 {
+		return copyID{memcpy: a.Copy}
+	}
+	return copyID{link: a.Link}
+}
+
 // addWaitingCopies notes the copies into an object with no known pointer from which something is copied on after a collection.
-func (s *subject) addWaitingCopies(copies map[diag.Pos]bool) {
-	isCopyOut := func(a escape.Access) bool { return a.Kind == escape.Read && a.Copy != 0 }
+func (s *subject) addWaitingCopies(copies map[copyID]bool) {
+	isCopyOut := func(a escape.Access) bool { return a.Kind == escape.Read && copyOf(a) != copyID{} }
 	isKnown := len(s.Pointers) > 0 || s.IsRoot || s.isSettled || s.Kind != escape.StackSlot && s.Uses&escape.Outside != 0
 	if !s.IsExposed || isKnown || !slices.ContainsFunc(s.Accesses, isCopyOut) {
 		return
 	}
 	for _, a := range s.Accesses {
-		// A copy that a callee makes between slots has given each the other's layout.
-		if a.Kind == escape.Write && a.Copy != 0 && (s.Kind != escape.StackSlot || !a.Has(escape.InCallee) || a.Has(escape.Indirect)) {
-			copies[a.Copy] = true
+		// A memcpy that a callee makes between slots has given each the other's layout.
+		hasLayout := a.Copy != 0 && s.Kind == escape.StackSlot && a.Has(escape.InCallee) && !a.Has(escape.Indirect)
+		if a.Kind == escape.Write && copyOf(a) != (copyID{}) && !hasLayout {
+			copies[copyOf(a)] = true
 		}
 	}
 }
@@ -134,7 +165,7 @@ func (s *subject) holdsUnknownPointer() bool {
 			isRead = isRead || a.Kind == escape.Read && (a.Has(escape.AfterCollection|escape.Indirect) || s.Global != nil)
 		}
 	}
-	return isTyped && isWritten && isRead
+	return isTyped && (isWritten && isRead || s.IsOverflowing)
 }
 
 // isUnknownPointer reports an access of a GC pointer in a word that the owner takes for data.

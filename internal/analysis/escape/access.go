@@ -42,6 +42,8 @@ const (
 	StoresInterior
 	// ReadsStale: what it reads is plain data to its function, and is relied on after a collection.
 	ReadsStale
+	// WritesNumber: what it writes is computed, so it is no copy of a pointer.
+	WritesNumber
 )
 
 // An Access is a read or a write of Size bytes, at an offset from a pointer.
@@ -63,7 +65,7 @@ type Access struct {
 func (a Access) Has(flags AccessFlags) bool { return a.Flags&flags != 0 }
 
 // bearsOnPointers reports whether an access tells where GC pointers are or go.
-func (a Access) bearsOnPointers() bool { return a.Has(HoldsPointer|ReadsStale) || a.Copy != 0 }
+func (a Access) bearsOnPointers() bool { return a.Has(HoldsPointer|ReadsStale) || a.Copy != 0 || a.Link != 0 && a.Size >= 8 }
 
 // A localAccess is an access as a summary has it. Result is the node of what it reads as plain data.
 type localAccess struct {
@@ -78,10 +80,12 @@ type Effects struct {
 	IsVague, IsOverflowing bool
 }
 
-// These keep the solver linear.
+// These keep the solver linear. Once the nodes of a module have used up its budget, each further one has room for only a few accesses.
 const (
 	mostPlainAccesses   = 256
 	mostPointerAccesses = 1024
+	fewAccesses         = 16
+	leastBudget         = 1 << 18
 )
 
 // An accumulator makes the Effects of one node after another.
@@ -89,6 +93,7 @@ type accumulator struct {
 	Effects
 	has           map[Access]bool
 	plain, others int
+	budget        int
 }
 
 func (c *accumulator) reset() {
@@ -108,7 +113,7 @@ func (c *accumulator) add(a Access) {
 	case a.Has(HoldsPointer | ReadsStale):
 		count, most, isFull = &c.others, mostPointerAccesses, &c.IsOverflowing
 	}
-	if *count >= most {
+	if *count >= most || c.budget < 0 && a.Size != 0 && *count >= fewAccesses {
 		*isFull = true
 		return
 	}
@@ -118,9 +123,10 @@ func (c *accumulator) add(a Access) {
 
 // result returns nil if nothing was added.
 func (c *accumulator) result() *Effects {
-	if len(c.Accesses) == 0 && !c.IsVague {
+	if len(c.Accesses) == 0 && !c.IsVague && !c.IsOverflowing {
 		return nil
 	}
+	c.budget -= len(c.Accesses)
 	return &Effects{slices.Clone(c.Accesses), c.IsVague, c.IsOverflowing}
 }
 

@@ -49,6 +49,11 @@ func (b *builder) visitCall(call ir.Value) {
 		b.refs[call] = b.operand(call, c.First)
 		return
 	}
+	if c.IsDeclared("posix_memalign") && len(c.Args) > 0 && b.operand(call, c.First).path&native != 0 {
+		b.cells = append(b.cells, cellAccess{address: b.operand(call, c.First), value: b.allocation(call), size: 1, isStore: true})
+		b.access(b.operand(call, c.First), b.typedAccess(Write, ir.Ptr), call)
+		return
+	}
 	for i := range c.Args {
 		b.visitArgument(call, &c, i, target)
 	}
@@ -107,6 +112,10 @@ func (b *builder) visitArgument(call ir.Value, c *gc.CallSite, i int, target sym
 	switch {
 	case typ == nil:
 		b.use(r, Published, call)
+		if c.IsDeclared("bsearch", "qsort", "qsort_r") && b.isCollection(call) && i < 2 && b.holdsNative(b.f.Type(c.Args[i])) { // it reads on after a comparison
+			b.use(r, Stale(Published), call)
+			b.addSource(call, operand, func() Node { return b.sink(&b.lost, Base|Stale(Published), call) })
+		}
 	case i >= len(typ.Params): // the graph does not follow variable arguments
 		b.publish(r, call)
 		b.addSource(call, operand, func() Node { return b.sink(&b.lost, Base|Stale(Published), call) })
@@ -195,19 +204,27 @@ func (b *builder) resultOf(call ir.Value, c *gc.CallSite, target symbol) ref {
 	case p != native:
 		return ref{}
 	}
-	result := ref{node: b.node(), path: native}
-	switch {
-	case c.IsDeclared("malloc", "calloc", "realloc", "aligned_alloc", "memalign", "valloc", "mmap", "_Znwm", "_Znam", "_Znwj", "_Znaj", "_ZnwmSt11align_val_t", "_ZnamSt11align_val_t"):
-		b.Objects = append(b.Objects, Object{Kind: Allocation, Node: result.node, Pos: f.Pos(call), Value: call, IsExposed: true})
-		if c.Callee.Name == "realloc" && len(c.Args) > 0 {
-			b.merge(b.operand(call, c.First).along(indirect|afterCollection), result.node)
+	isNew := c.Callee != nil && (strings.HasPrefix(c.Callee.Name, "_Znw") || strings.HasPrefix(c.Callee.Name, "_Zna"))
+	if isNew || c.IsDeclared("malloc", "calloc", "realloc", "reallocarray", "aligned_alloc", "memalign", "valloc", "mmap") {
+		block := b.allocation(call)
+		if strings.HasPrefix(c.Callee.Name, "realloc") && len(c.Args) > 0 {
+			b.merge(b.operand(call, c.First).along(indirect|afterCollection), block.node)
 		}
-	case b.Request.Leaves.IsLibrary(c.Callee) && len(c.Args) > 0 && b.holdsNative(f.Type(c.Args[0])):
+		return block
+	}
+	result := ref{node: b.node(), path: native}
+	if b.Request.Leaves.IsLibrary(c.Callee) && len(c.Args) > 0 && b.holdsNative(f.Type(c.Args[0])) {
 		b.merge(b.offsetBy(b.operand(call, c.First), provenance.Steps(1)).along(indirect), result.node)
-	default:
+	} else {
 		b.foreign = append(b.foreign, result.node)
 	}
 	return result
+}
+
+func (b *builder) allocation(call ir.Value) ref {
+	block := ref{node: b.node(), path: native}
+	b.Objects = append(b.Objects, Object{Kind: Allocation, Node: block.node, Pos: b.f.Pos(call), Value: call, IsExposed: true})
+	return block
 }
 
 func (b *builder) visitIntrinsic(call ir.Value, c *gc.CallSite) {
@@ -234,6 +251,9 @@ func (b *builder) visitOtherIntrinsic(call ir.Value, c *gc.CallSite) {
 		return
 	case gc.SwitchesCoroutine(f.Func, call):
 		b.facts[b.body].Uses |= collects
+	case strings.HasPrefix(name, "llvm.threadlocal.address") && len(c.Args) == 1:
+		b.refs[call] = b.operand(call, 0)
+		return
 	case strings.HasPrefix(name, "llvm.va_start"):
 		b.visitVAStart(call)
 	case strings.HasPrefix(name, "llvm.va_copy"):

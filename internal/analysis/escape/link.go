@@ -1,6 +1,7 @@
 package escape
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -116,6 +117,19 @@ func (g *Graph) add(s *Summary) {
 
 var globalNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@("[^"]*"|[-\w$.]+)`) })
 
+// NamedBy returns the globals whose addresses are in a variable's initializer.
+func NamedBy(m *ir.Module, holder *ir.Global) (named []*ir.Global) {
+	if holder == nil || holder.Kind != ir.Variable || strings.Count(holder.Text, "@") < 2 {
+		return nil
+	}
+	for _, name := range globalNames().FindAllString(holder.Text, -1)[1:] {
+		if g := m.Global(name); g != nil {
+			named = append(named, cmp.Or(g.Aliasee, g))
+		}
+	}
+	return named
+}
+
 // addInitializers stores in each variable the addresses that its initializer names. It returns the functions among them.
 func (g *Graph) addInitializers() (functions []*ir.Global) {
 	if len(g.signatures)+len(g.Globals) == 0 {
@@ -125,20 +139,16 @@ func (g *Graph) addInitializers() (functions []*ir.Global) {
 	g.offsets = append(g.offsets, provenance.Steps(1))
 	for _, item := range g.module.Items {
 		holder := item.Global
-		if holder == nil || holder.Kind != ir.Variable || strings.Count(holder.Text, "@") < 2 {
-			continue
-		}
-		for _, name := range globalNames().FindAllString(holder.Text, -1)[1:] {
-			named := g.module.Global(name)
-			if named != nil && named.Aliasee != nil {
-				named = named.Aliasee
+		for _, named := range NamedBy(g.module, holder) {
+			if named.Kind == ir.Variable && !named.IsConstant && g.parts[symbol{global: holder}] != 0 { // it may be reached in no other way
+				g.nodeOf(symbol{global: named})
 			}
 			first, isUsed := g.parts[symbol{global: named}]
 			switch {
 			case !isUsed:
 			case named.Kind == ir.Function:
 				functions = append(functions, named)
-			case holder.IsConstant || g.parts[symbol{global: holder}] == 0: // no node stands for it, as for a table that the runtime reads
+			case g.parts[symbol{global: holder}] == 0: // no node stands for it, as for a table that the runtime reads
 				g.facts[first+resultPart].add(factAt(Outside, holder.Pos))
 			default:
 				address := ref{g.nodeOf(symbol{global: holder, part: resultPart}), anywhere, native}
@@ -216,6 +226,9 @@ func (g *Graph) addCells(objects []Object) {
 		k.isExposed = k.isExposed || object.IsExposed
 		if object.IsRoot && object.Kind == GlobalVariable {
 			k.asRoot |= InGlobal
+			if g.strategy.IsPointer(object.Global.ValueType) { // atomics may touch it as an integer alone
+				c.eachCell(object.Node, provenance.Offset{}, 1, true, func(Node, bool) {})
+			}
 		} else if object.IsRoot {
 			k.asRoot |= Base
 		}

@@ -300,11 +300,13 @@ func (b *builder) store(v ir.Value, address, value int, typ *ir.Type) {
 	b.use(pointer, Dereferenced, v)
 	if f.IsGCPointer(f.Arg(v, address)) || pointer.path&managed != 0 {
 		b.publish(r, v)
-		if f.HoldsGCPointer(f.Arg(v, value)) { // the collector reads the heap
+		isPointer := f.HoldsGCPointer(f.Arg(v, value))
+		if isPointer { // the collector reads the heap
 			b.use(r, Base, v)
-			if !b.memory.storesInterior { // one message is enough
-				b.memory.storesInterior = b.addSource(v, value, func() Node { return b.sink(&b.heap, Base, v) }) == InteriorPointer
-			}
+		}
+		// Clang stores a pointer atomically as an integer. One message is enough.
+		if !b.memory.storesInterior && (isPointer || b.OriginOf(ir.Use{User: v, Index: int32(value)}) == InteriorAddress) {
+			b.memory.storesInterior = b.addSource(v, value, func() Node { return b.sink(&b.heap, Base|MadeBase, v) }) == InteriorPointer
 		}
 		return
 	}
@@ -321,6 +323,8 @@ func (b *builder) store(v ir.Value, address, value int, typ *ir.Type) {
 	}
 	if f.IsZero(f.Arg(v, value)) && f.Op(v) == ir.OpStore {
 		written.Kind = Clear
+	} else if origin == Ordinary && b.isNumber(f.Arg(v, value)) {
+		written.Flags |= WritesNumber
 	}
 	b.linkIntegerCopy(v, value, b.access(pointer, written, v))
 	if origin != Ordinary {
@@ -330,6 +334,13 @@ func (b *builder) store(v ir.Value, address, value int, typ *ir.Type) {
 	if r.node != 0 {
 		b.addCell(cellAccess{address: pointer, value: r, size: int32(min(written.Size, math.MaxInt32)), isStore: true}, typ)
 	}
+}
+
+// isNumber reports a word that is not read from memory as it is, and that the collector cannot tell from a pointer.
+func (b *builder) isNumber(v ir.Value) bool {
+	f, typ := b.f, b.f.Type(v)
+	isCopy := f.Op(v) == ir.OpLoad && b.memory.variables[f.Arg(v, 0)] == nil
+	return (typ.Kind == ir.IntKind || typ.Kind == ir.FloatKind) && typ.Bits >= 32 && !isCopy && !f.Strategy.Tag.IsSet()
 }
 
 // linkIntegerCopy pairs a store with the load of its integer, as instcombine makes of a small memcpy.
@@ -390,6 +401,15 @@ func (b *builder) visitCopy(call ir.Value, first int) {
 		}
 	}
 	b.alias(to, from)
+	if slot := m.slots[to.node]; slot != 0 && size == 8 && !f.ElemType(slot).IsAggregate() && !f.Strategy.Holds(f.ElemType(slot)) { // a load, as -O0 spells it
+		if word := b.load(call, from, f.ElemType(slot)); word.node != 0 {
+			b.addCell(cellAccess{address: to, value: word, size: int32(size), isStore: true}, f.ElemType(slot))
+		}
+	}
+	if slot := m.slots[from.node]; slot != 0 && from.offset == 0 && f.IsGCPointer(f.Arg(call, first)) && f.Strategy.Holds(f.ElemType(slot)) {
+		var heap Node
+		b.addCell(cellAccess{address: from, value: ref{node: b.sink(&heap, Base, call)}, size: int32(min(size, math.MaxInt32))}, f.ElemType(slot))
+	}
 }
 
 func (b *builder) alias(x, y ref) {

@@ -61,7 +61,13 @@ func Solve(m *ir.Module, strategy *gc.Strategy, summaries []*Summary, scope Scop
 			wanted = append(wanted, object.Node)
 		}
 	}
-	g.solveAccesses(wanted, scope)
+	hasRootSlot := slices.ContainsFunc(objects, func(o Object) bool { return o.Kind == StackSlot && o.IsRoot })
+	g.solveAccesses(wanted, scope, func(a Access) bool {
+		if scope == DirectCalls {
+			return !a.Has(Indirect)
+		}
+		return a.bearsOnPointers() || hasRootSlot && a.Has(WritesNumber)
+	})
 	return g
 }
 
@@ -103,14 +109,14 @@ type accessSolver struct {
 // done is the number of a node whose component is finished.
 const done = 1<<31 - 1
 
-func (g *Graph) solveAccesses(wanted []Node, scope Scope) {
-	s := &accessSolver{Graph: g, sum: accumulator{has: map[Access]bool{}}}
+func (g *Graph) solveAccesses(wanted []Node, scope Scope, isCarried func(Access) bool) {
+	s := &accessSolver{Graph: g, sum: accumulator{has: map[Access]bool{}, budget: leastBudget + fewAccesses*len(g.accesses)}}
 	isEmpty := true
 	for _, a := range g.accesses {
 		if g.facts[a.result].Uses&Stale(Dereferenced|Published) != 0 {
 			a.Flags |= ReadsStale
 		}
-		if scope == WholeModule && a.bearsOnPointers() || scope == DirectCalls && !a.Has(Indirect) {
+		if isCarried(a.Access) {
 			s.own.Add(a.pointer, a.Access)
 			isEmpty = false
 		}

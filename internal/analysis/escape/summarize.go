@@ -199,7 +199,7 @@ func (b *builder) operand(user ir.Value, i int) ref {
 func (b *builder) constant(v ir.Value) (r ref) {
 	f := b.f
 	switch g := f.GlobalOf(v); {
-	case g != nil && g.Kind == ir.Variable && !g.IsConstant && !f.IsGCPointer(v):
+	case g != nil && g.Kind == ir.Variable && (!g.IsConstant || b.holdsNative(g.ValueType)) && !f.IsGCPointer(v):
 		r = ref{node: b.symbol(symbol{global: g, part: resultPart}), path: native}
 		if !f.Strategy.Holds(g.ValueType) {
 			r.path |= plainGlobal
@@ -410,11 +410,21 @@ func (b *builder) deriveComparison(v ir.Value) (r ref) {
 			if f.Type(other).Kind == ir.IntKind && f.Type(other).Bits < 64 {
 				r = b.operand(v, i).along(computed)
 			}
-		case f.Predicate(v) <= ir.NE && b.OriginOf(ir.Use{User: v, Index: int32(1 - i)}) != Ordinary:
+		case f.Predicate(v) <= ir.NE:
+			if b.isOlder(v, i) || b.OriginOf(ir.Use{User: v, Index: int32(1 - i)}) != Ordinary {
+				b.use(b.operand(v, i), Published, v)
+			}
+		case f.Type(other).Kind == ir.IntKind && (f.Predicate(v) >= ir.UGT || !f.Strategy.Tag.IsSet()): // it may be an age test
 			b.use(b.operand(v, i), Published, v)
 		}
 	}
 	return r
+}
+
+// isOlder reports an operand that has crossed a collection, where the other is what a function of the module has returned since.
+func (b *builder) isOlder(v ir.Value, i int) bool {
+	other := b.operand(v, 1-i)
+	return other.node != 0 && other.path&crossing == 0 && b.f.Op(b.f.Arg(v, 1-i)).IsCall() && b.operand(v, i).path&crossing != 0
 }
 
 func (b *builder) deriveGEP(v ir.Value) ref {
@@ -445,6 +455,9 @@ func (b *builder) deriveArithmetic(v ir.Value) ref {
 			p = displaced
 		}
 		if op == ir.OpSub {
+			if b.isOlder(v, 1) {
+				b.use(right, Published, v)
+			}
 			right = ref{}
 		}
 	case ir.OpAnd, ir.OpOr, ir.OpXor:

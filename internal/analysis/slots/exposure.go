@@ -152,7 +152,7 @@ func (m *Memory) isInLoop(v ir.Value) bool {
 
 // hasAlignedWords reports whether each of the slot's pointers is a whole, aligned word within it.
 func (m *Memory) hasAlignedWords(s *Slot) bool {
-	const farthestWord = 8 * mostCells
+	const farthestWord = 1<<31 - 1 // a frame record has offsets of 32 bits
 	words := s.Words(m.f.Module.Layout)
 	last := words[len(words)-1]
 	isMisaligned := func(word Cell) bool { return word.Offset < 0 || word.Offset%word.Size != 0 }

@@ -73,6 +73,12 @@ func (m *Memory) UnsetWords(s *Slot) []Cell {
 	return s.Words(m.f.Module.Layout)
 }
 
+// IsUnsetArray reports an alloca of a varying number of GC pointers that is read. No store is known to cover all of it.
+func (m *Memory) IsUnsetArray(s *Slot) bool {
+	return s.size == far && s.Passing == Alloca && m.isTyped(s) && len(m.f.Args(s.Memory)) == 1 &&
+		slices.ContainsFunc(s.Accesses, func(a Access) bool { return a.Kind <= Reads })
+}
+
 func (m *Memory) reaches(s *Slot, q question) bool {
 	return slices.ContainsFunc(m.placesToAsk(s, q), func(c Cell) bool {
 		accesses := slices.DeleteFunc(slices.Clone(s.Accesses), func(a Access) bool { return !a.overlaps(c) })

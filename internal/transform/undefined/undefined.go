@@ -39,10 +39,14 @@ type definer struct {
 	demanded map[ir.Value]parts
 	stack    []demand
 	changed  bool
+	// late are the returns, and the extractions of a lane that varies. keepsUndefLanes is set while they are followed.
+	late            []ir.Value
+	keepsUndefLanes func() bool
 }
 
 // Pointers defines the pointers that are passed, returned or stored. It reports whether it changed f.
-func Pointers(f *gc.Func, madePointers []ir.Value) (changed bool) {
+// LLVM's tests require that a function which nothing calls keeps an undef lane that it returns or may extract.
+func Pointers(f *gc.Func, madePointers []ir.Value, mayBeCalled func(*ir.Global) bool) (changed bool) {
 	for _, made := range madePointers {
 		changed = f.Op(made) == ir.OpIntToPtr && clearUndefinedLanes(f.Func, made) || changed
 	}
@@ -53,8 +57,10 @@ func Pointers(f *gc.Func, madePointers []ir.Value) (changed bool) {
 	for v := range f.AllInstrs() {
 		first, end := 0, 0
 		switch op := f.Op(v); {
-		case op == ir.OpStore || op == ir.OpRet:
-			end = min(len(f.Args(v)), 1)
+		case op == ir.OpRet && len(f.Args(v)) > 0:
+			d.late = append(d.late, v)
+		case op == ir.OpStore:
+			end = 1
 		case op == ir.OpAtomicRMW || op == ir.OpCmpXchg:
 			first, end = 1, len(f.Args(v))
 		case op.IsCall() && f.Intrinsic(v) == ir.NotIntrinsic && f.Op(f.Callee(v)) != ir.OpAsm:
@@ -64,10 +70,19 @@ func Pointers(f *gc.Func, madePointers []ir.Value) (changed bool) {
 			d.demand(v, i, allParts)
 		}
 	}
+	d.drain()
+	d.keepsUndefLanes = func() bool { return !mayBeCalled(f.Global) }
+	for len(d.late) > 0 {
+		d.demand(dense.Pop(&d.late), 0, allParts)
+		d.drain()
+	}
+	return d.changed
+}
+
+func (d *definer) drain() {
 	for len(d.stack) > 0 {
 		d.visit(dense.Pop(&d.stack))
 	}
-	return d.changed
 }
 
 // hasUndefined spares most functions the walk.
@@ -82,7 +97,7 @@ func hasUndefined(f *gc.Func) bool {
 
 func (d *definer) demand(user ir.Value, i int, wanted parts) {
 	v := d.f.Arg(user, i)
-	if op := d.f.Op(v); wanted != 0 && op != ir.OpLoad && op != ir.OpParam && op != ir.OpGEP && d.f.HoldsGCPointer(v) {
+	if op := d.f.Op(v); wanted != 0 && op != ir.OpLoad && op != ir.OpParam && d.f.HoldsGCPointer(v) {
 		d.stack = append(d.stack, demand{ir.Use{User: user, Index: int32(i)}, wanted})
 	}
 }
@@ -90,8 +105,16 @@ func (d *definer) demand(user ir.Value, i int, wanted parts) {
 func (d *definer) visit(use demand) {
 	f := d.f
 	v := f.Arg(use.User, int(use.Index))
+	if f.Op(v) == ir.OpGEP {
+		if f.Op(f.ChainRoot(v)).IsUndefined() {
+			f.SetArg(use.User, int(use.Index), f.Zero(f.Type(v)))
+			d.changed = true
+		}
+		return
+	}
 	if f.Op(v).IsConstant() {
-		if d.undefinedParts(v)&use.parts != 0 {
+		isUndefVector := f.Op(v) == ir.OpUndef && f.Type(v).IsVector()
+		if d.undefinedParts(v)&use.parts != 0 && (!isUndefVector || d.keepsUndefLanes == nil || !d.keepsUndefLanes()) {
 			f.SetArg(use.User, int(use.Index), defined(f, v))
 			d.changed = true
 		}
@@ -117,7 +140,7 @@ func (d *definer) visit(use demand) {
 		if lane, isConstant := f.IntValue(f.Arg(v, 1)); isConstant && lane >= 0 {
 			d.demand(v, 0, part(int(lane)))
 		} else {
-			d.demand(v, 0, allParts)
+			d.late = append(d.late, v)
 		}
 	case ir.OpShuffleVector:
 		d.visitShuffle(v, wanted)

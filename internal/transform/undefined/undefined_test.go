@@ -3,6 +3,7 @@ package undefined_test
 import (
 	"testing"
 
+	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/test/irtest"
 	"github.com/rs4gc/rs4gc/internal/transform/undefined"
 )
@@ -17,7 +18,7 @@ func TestNoUndefinedPointerReachesMemory(t *testing.T) {
   %pair = insertvalue { PTR, PTR } undef, PTR %a, 0
   ret { PTR, PTR } %pair
 }`)
-	undefined.Pointers(f.Func, nil)
+	undefined.Pointers(f.Func, nil, isCalled)
 	f.Expect("PTR %a, PTR null", "<2 x PTR> zeroinitializer", "{ PTR null, i64 3 }", "{ PTR, PTR } zeroinitializer")
 }
 
@@ -28,6 +29,8 @@ func TestAnUndefinedLaneIsMadeNoPointer(t *testing.T) {
   %pointers = inttoptr <4 x i64> %sum to <4 x PTR>
   ret <4 x PTR> %pointers
 }`)
-	undefined.Pointers(f.Func, f.Found.MadePointers)
+	undefined.Pointers(f.Func, f.Found.MadePointers, isCalled)
 	f.Expect("shufflevector <4 x i64> %sum, <4 x i64> zeroinitializer, <4 x i32> <i32 0, i32 1, i32 2, i32 4>")
 }
+
+func isCalled(*ir.Global) bool { return true }
