@@ -1,36 +1,26 @@
-// The maps that JITs add. They share one index, since their code may lie anywhere. Adding and
+// The stack maps that JITs add. They share one index, since their code may lie anywhere. Adding and
 // removing take a lock, and walks do not.
 #include "rs4gc_maps.h"
 
-#include <pthread.h>
-#include <sched.h>
+#if READS_MAPS
 
-typedef struct Added {
+#include <pthread.h>
+
+typedef struct {
   Map map;      // whose arena holds this too
   Site section; // with SECTION_TAG
-  Range tables; // a copy of a section of globals
-  uint64_t serial;
-  _Atomic(struct Added *) next_with_tables;
 } Added;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Arena index_arena;
 static size_t live, room; // how many are in the index, and how many more may be inserted
-static uint64_t last_serial;
 
 static _Atomic(Index *) sites;
-static _Atomic(Added *) with_tables;
-static atomic_int table_holders;
 
 static void take_lock(void) { pthread_mutex_lock(&lock); }
 static void drop_lock(void) { pthread_mutex_unlock(&lock); }
 
-static void forget_other_threads(void) {
-  table_holders = 0;
-  drop_lock();
-}
-
-__attribute__((constructor)) static void prepare_for_fork(void) { pthread_atfork(take_lock, drop_lock, forget_other_threads); }
+__attribute__((constructor)) static void prepare_for_fork(void) { pthread_atfork(take_lock, drop_lock, drop_lock); }
 
 const Index *rs4gc_added_sites(void) { return sites; }
 
@@ -42,15 +32,6 @@ static Site *find_tagged(uintptr_t address, uintptr_t tag) {
 Site *rs4gc_added_site(uintptr_t return_address) { return find_tagged(return_address, 0); }
 
 const Function *rs4gc_added_function(uintptr_t start) { return (const Function *)find_tagged(start, FUNCTION_TAG); }
-
-void rs4gc_hold_added_tables(bool holds) { table_holders += holds ? 1 : -1; }
-
-int rs4gc_each_added_table(TableVisitor visit, void *context) {
-  int error = RS4GC_OK;
-  for (const Added *added = with_tables; added && !error; added = added->next_with_tables)
-    error = visit(added->tables, added->serial, context);
-  return error;
-}
 
 static bool make_room(size_t more) {
   if (more <= room)
@@ -80,11 +61,6 @@ static void withdraw(Added *added) {
   }
   rs4gc_erase(sites, &added->section);
   live -= entries_of(added);
-  _Atomic(Added *) *link = &with_tables;
-  while (added->tables.size > 0 && *link != added)
-    link = &(*link)->next_with_tables;
-  if (added->tables.size > 0)
-    *link = added->next_with_tables;
 }
 
 static int insert_function(Function *function) {
@@ -105,11 +81,6 @@ static int publish(Added *added) {
   live += count;
   room -= count;
   rs4gc_insert(sites, &added->section);
-  if (added->tables.size > 0) {
-    added->serial = ++last_serial;
-    added->next_with_tables = with_tables;
-    with_tables = added;
-  }
   int error = RS4GC_OK;
   for (size_t i = 0; i < added->map.functions.count && !error; i++)
     error = insert_function(function_at(&added->map, i));
@@ -118,28 +89,12 @@ static int publish(Added *added) {
   return error;
 }
 
-static int read_section(Added *added, const uint8_t *bytes, size_t size) {
-  Range section = {(uintptr_t)bytes, size};
-  // Each format starts with its version. The second byte tells them apart.
-  uint8_t kind = size > 1 ? bytes[1] : 0;
-  if (kind != 'G')
-    return rs4gc_read_maps(&added->map, kind ? PACKED_MAP : LLVM_MAP, &section, 1);
-  void *copy = rs4gc_allocate(&added->map.arena, size);
-  if (!copy)
-    return RS4GC_NO_MEMORY;
-  added->tables = (Range){(uintptr_t)memcpy(copy, bytes, size), size};
-  Globals globals = {0};
-  int error = rs4gc_read_globals(&globals, section);
-  rs4gc_release(globals.arena);
-  return error;
-}
-
-int rs4gc_add_map(const void *section, size_t size) {
+int rs4gc_add_stack_map(Range section, bool is_packed) {
   Added *added = rs4gc_allocate_owner(sizeof *added);
   if (!added)
     return RS4GC_NO_MEMORY;
-  added->section.key = (uintptr_t)section | SECTION_TAG;
-  int error = read_section(added, section, size);
+  added->section.key = section.start | SECTION_TAG;
+  int error = rs4gc_read_maps(&added->map, is_packed ? PACKED_MAP : LLVM_MAP, &section, 1);
   // Asking the system's unwinder now spares the walks its lock.
   for (size_t i = 0; i < added->map.functions.count && !error; i++)
     function_at(&added->map, i)->fde = rs4gc_registered_fde(function_at(&added->map, i)->sites[0].key - 1);
@@ -155,20 +110,19 @@ int rs4gc_add_map(const void *section, size_t size) {
   return error;
 }
 
-int rs4gc_remove_map(const void *section) {
+int rs4gc_remove_stack_map(uintptr_t section) {
   take_lock();
-  Site *found = sites ? find(sites, (uintptr_t)section | SECTION_TAG) : NULL;
+  Site *found = find_tagged(section, SECTION_TAG);
   Added *added = found ? (Added *)((char *)found - offsetof(Added, section)) : NULL;
   if (added)
     withdraw(added);
   drop_lock();
   if (!added)
     return RS4GC_NO_SUCH_MAP;
-  // The caller may free the globals next.
-  while (added->tables.size > 0 && table_holders > 0)
-    sched_yield();
   rs4gc_begin_reading();
   rs4gc_retire(added->map.arena);
   rs4gc_end_reading();
   return RS4GC_OK;
 }
+
+#endif

@@ -1,27 +1,23 @@
 #include "rs4gc_core.h"
 
-#include <sys/mman.h>
-
 enum { FIRST_BLOCK = 4096, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8, FIRST_CAPACITY = 8 };
 
 typedef struct Block {
   struct Block *previous, *next_retired;
-  size_t size;
+  _Alignas(ALIGNMENT) size_t size;
 } Block;
 
 static atomic_size_t readers;
 static _Atomic(Block *) retired; // the last block of each arena
 
 static bool grow(Arena *arena, size_t wanted) {
-  // Small things will fill the block, and one fault for each page would take longer than reading a map does.
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (wanted < FIRST_BLOCK ? MAP_POPULATE : 0);
   size_t size = arena->last ? 2 * arena->last->size : FIRST_BLOCK;
   if (size > LARGEST_BLOCK)
     size = LARGEST_BLOCK;
   if (size < sizeof(Block) + wanted)
     size = sizeof(Block) + wanted;
-  Block *block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-  if (block == MAP_FAILED)
+  Block *block = rs4gc_map_pages(size, wanted < FIRST_BLOCK);
+  if (!block)
     return false;
   *block = (Block){arena->last, NULL, size};
   *arena = (Arena){block, sizeof(Block)};
@@ -59,7 +55,7 @@ bool rs4gc_enlarge(Arena *arena, Vector *vector, size_t size) {
 void rs4gc_release(Arena arena) {
   for (Block *block = arena.last, *previous; block; block = previous) {
     previous = block->previous;
-    munmap(block, block->size);
+    rs4gc_unmap_pages(block, block->size);
   }
 }
 

@@ -1,6 +1,8 @@
 // Runs call frame instructions, which section 6.4 of DWARF 5 specifies.
 #include "rs4gc_unwind.h"
 
+#if READS_MAPS
+
 // These three have an operand in their low six bits.
 enum { ADVANCE_LOC = 0x40, OFFSET = 0x80, RESTORE = 0xc0, OPERAND = 0x3f };
 enum {
@@ -151,3 +153,5 @@ bool rs4gc_find_row(const Fde *fde, uintptr_t instruction, Row *row) {
   *row = m.row;
   return is_found;
 }
+
+#endif

@@ -1,6 +1,8 @@
 // Finds and reads the entries of .eh_frame, which the Linux Standard Base specifies.
 #include "rs4gc_unwind.h"
 
+#if READS_MAPS
+
 // How a pointer is encoded: a format in the low bits, and what it is relative to in the high ones.
 enum { ABSOLUTE, ULEB, UDATA2, UDATA4, UDATA8 };
 enum { SLEB = 9, SDATA2, SDATA4, SDATA8 };
@@ -136,3 +138,5 @@ uintptr_t rs4gc_registered_fde(uintptr_t instruction) {
   uintptr_t bases[3];
   return IS_LINKED(_Unwind_Find_FDE) ? (uintptr_t)_Unwind_Find_FDE((const void *)instruction, bases) : 0;
 }
+
+#endif

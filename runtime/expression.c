@@ -2,6 +2,8 @@
 // of realigned frames, of stubs in the PLT, and of code that switches stacks.
 #include "rs4gc_unwind.h"
 
+#if READS_MAPS
+
 enum {
   DEREF = 0x06,
   CONST1U = 0x08,
@@ -89,3 +91,5 @@ bool rs4gc_evaluate(uintptr_t expression, const Registers *frame, uintptr_t *val
   *value = pop(&m);
   return !m.in.error;
 }
+
+#endif

@@ -1,7 +1,7 @@
 // Reads each loaded file when it is first needed, and keeps the result until another file takes its place.
-#include "rs4gc_maps.h"
+#include "rs4gc_files.h"
 
-enum { FEWEST_SPARE = 256, MOST_SPARE = 1 << 14 };
+#if defined(__linux__)
 
 // A place in the list is never freed, but emptied and used again. Two threads that read
 // one file at once may both list it, which does no harm.
@@ -12,59 +12,33 @@ typedef struct Place {
 } Place;
 
 static _Atomic(Place *) places;
-static atomic_bool has_found_maps, has_found_unused;
 
 // Before glibc 2.35, only its addresses show that another thread's dlopen has yet to relocate a table.
-static int check_tables(const File *file, bool *has_frame_records) {
-  Globals globals = {0};
+static int read_tables(const File *file, Globals *globals) {
   int error = RS4GC_OK;
   for (size_t i = 0; i < file->tables.count && !error; i++)
-    error = rs4gc_read_globals(&globals, ((const Range *)file->tables.at)[i]);
-  for (size_t i = 0; i < globals.variables.count && !error; i++) {
-    uintptr_t address = ((const Variable *)globals.variables.at)[i].memory.start;
+    error = rs4gc_read_globals(globals, ((const Range *)file->tables.at)[i]);
+  for (size_t i = 0; i < globals->variables.count && !error; i++) {
+    uintptr_t address = ((const Variable *)globals->variables.at)[i].memory.start;
     if (!contains(file->extent, address) && !rs4gc_find_loaded(address, &(LoadedFile){0}))
       error = RS4GC_DAMAGED_MAP;
   }
-  *has_frame_records = globals.has_frame_records;
-  rs4gc_release(globals.arena);
-  return error;
-}
-
-static int read_maps(File *file, const LoadedFile *loaded, const Sections *sections) {
-  const Vector *llvm = &sections->of_kind[LLVM_MAP], *packed = &sections->of_kind[PACKED_MAP];
-  int error = rs4gc_read_maps(&file->map, PACKED_MAP, packed->at, packed->count);
-  for (size_t i = 0; i < llvm->count && !error; i++)
-    error = rs4gc_read_llvm_section(&file->map, loaded, sections, ((const Range *)llvm->at)[i]);
-  bool has_frame_records = false;
-  if (!error)
-    error = check_tables(file, &has_frame_records);
-  if (!error && has_frame_records && llvm->count == 0 && !sections->keeps_unused)
-    error = RS4GC_LOST_MAP;
-  if (!error)
-    error = rs4gc_sort_map(&file->map, loaded->extent);
-  if (llvm->count + packed->count > 0)
-    has_found_maps = true;
-  if (sections->keeps_unused)
-    has_found_unused = true;
   return error;
 }
 
 static int read_file(File *file, const LoadedFile *loaded) {
-  Arena *arena = &file->map.arena;
   Sections sections;
-  int error = rs4gc_find_sections(loaded, arena, &sections);
+  Globals globals = {0};
+  int error = rs4gc_find_sections(loaded, &file->arena, &sections);
   file->tables = sections.of_kind[GLOBALS];
   if (!error)
-    error = read_maps(file, loaded, &sections);
+    error = read_tables(file, &globals);
+#if READS_MAPS
   if (!error)
-    error = rs4gc_make_fde_table(&file->fdes, arena, rs4gc_span_of(loaded, PT_GNU_EH_FRAME, 0), sections.eh_frame);
-  if (error)
-    return error;
-  size_t spare = FEWEST_SPARE + file->fdes.sorted.count;
-  file->spare_count = spare < MOST_SPARE ? spare : MOST_SPARE;
-  file->spare = rs4gc_allocate(arena, file->spare_count * sizeof(Site));
-  file->index = rs4gc_new_index(arena, file->map.site_count + file->spare_count);
-  return file->spare && file->index ? RS4GC_OK : RS4GC_NO_MEMORY;
+    error = rs4gc_read_code(file, loaded, &sections, &globals);
+#endif
+  rs4gc_release(globals.arena);
+  return error;
 }
 
 static bool enlist(File *file) {
@@ -85,7 +59,7 @@ static bool enlist(File *file) {
 
 static void drop(Place *place, File *file) {
   if (atomic_compare_exchange_strong(&place->file, &file, NULL))
-    rs4gc_retire(file->map.arena);
+    rs4gc_retire(file->arena);
 }
 
 static bool overlap(Range a, Range b) { return contains(a, b.start) || contains(b, a.start); }
@@ -107,36 +81,23 @@ static File *file_for(const LoadedFile *loaded, int bearable) {
   file->extent = loaded->extent;
   file->is_permanent = loaded->is_permanent;
   file->fingerprint = fingerprint;
-  file->code = rs4gc_span_of(loaded, PT_LOAD, PF_X);
-  file->readable_code = rs4gc_span_of(loaded, PT_LOAD, PF_X | PF_R);
   file->error = read_file(file, loaded);
   if (enlist(file))
     return file;
-  rs4gc_release(file->map.arena);
+  rs4gc_release(file->arena);
   return NULL;
 }
 
-int rs4gc_file_at(uintptr_t address, File **file) {
+int rs4gc_file_at(uintptr_t address, const File **file) {
   LoadedFile loaded;
   *file = NULL;
   if (!rs4gc_find_loaded(address, &loaded))
     return RS4GC_OK;
-  File *found = file_for(&loaded, RS4GC_OK);
+  const File *found = file_for(&loaded, RS4GC_OK);
   if (!found || found->error)
     return found ? found->error : RS4GC_NO_MEMORY;
-  *file = contains(found->code, address) ? found : NULL;
+  *file = found;
   return RS4GC_OK;
-}
-
-void rs4gc_remember_rule(File *file, Site *site, uintptr_t return_address, Rule rule) {
-  size_t next = file && !site ? file->spare_used++ : SIZE_MAX;
-  if (file && next < file->spare_count) {
-    site = &file->spare[next];
-    site->key = return_address;
-  }
-  // Of the threads that meet a site at once, only one may insert it. A JIT's are in their index already.
-  if (site && atomic_exchange(&site->rule, rule.bits) == 0 && file)
-    rs4gc_insert(file->index, site);
 }
 
 // Goes on after an error, since the next file may be gone from the disk by the time that a walk needs it.
@@ -165,14 +126,6 @@ int rs4gc_load_maps(void) {
   return error;
 }
 
-// Only its map shows that a frame is managed. So if there is none at all, it matters whether a linker could have dropped one.
-bool rs4gc_may_have_lost_maps(bool has_other_code) {
-  if (has_found_maps || (has_found_unused && !has_other_code))
-    return false;
-  rs4gc_load_maps();
-  return !has_found_maps && (!has_found_unused || has_other_code);
-}
-
 typedef struct {
   Hold hold;
   TableVisitor visit;
@@ -195,3 +148,5 @@ static int visit_tables(const LoadedFile *loaded, void *context) {
 int rs4gc_each_loaded_table(Hold hold, TableVisitor visit, void *context) {
   return rs4gc_each_loaded(hold, visit_tables, &(Tables){hold, visit, context});
 }
+
+#endif

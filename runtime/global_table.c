@@ -1,7 +1,7 @@
 // Reads versions 1 and 2 of the table of globals: see docs/packed-map.md.
 #include "rs4gc_core.h"
 
-enum { KIND = 'G', WORD = sizeof(uintptr_t) };
+enum { KIND = 'G', LINKED_FRAMES = 1, WORD = sizeof(uintptr_t) };
 
 static uintptr_t read_word(Input *in) { return (uintptr_t)read_field(in, WORD); }
 
@@ -49,10 +49,11 @@ int rs4gc_read_globals(Globals *globals, Range section) {
     uint64_t version = read_field(&in, 1);
     if (version > 2)
       fail(&in, RS4GC_UNKNOWN_VERSION);
-    check(&in, read_field(&in, 3) == KIND);
+    check(&in, read_field(&in, 1) == KIND && read_field(&in, 2) == 0);
     uint64_t count = read_field(&in, 4);
-    if (version == 2 && read_word(&in))
-      globals->has_frame_records = true;
+    uintptr_t form = version == 2 ? read_word(&in) : 0;
+    globals->has_linked_frames |= form == LINKED_FRAMES;
+    globals->has_frame_records |= form > LINKED_FRAMES;
     for (; count > 0 && !in.error; count--)
       read_variable(&in, globals, version);
   }

@@ -77,12 +77,8 @@ static int visit_variables(Hold hold, void *context) {
   int error = merge(hold, &merged);
   for (size_t i = 0; !error && i < merged->globals.variables.count; i++) {
     const Variable *variable = (const Variable *)merged->globals.variables.at + i;
-    for (const Run *run = variable->runs; run < variable->runs + variable->run_count; run++) {
-      if (client->visit_root)
-        visit_bases(client, variable->memory.start + run->offset, run->count, run->stride, run->size);
-      else
-        move_bases(client, variable->memory.start + run->offset, run->count, run->stride, run->size);
-    }
+    for (const Run *run = variable->runs; run < variable->runs + variable->run_count; run++)
+      pass_bases(client, variable->memory.start + run->offset, run->count, run->stride, run->size);
     error = client->error;
   }
   return error;

@@ -1,5 +1,7 @@
 #include "rs4gc_maps.h"
 
+#if READS_MAPS
+
 // Takes the place of an erased site, so that a search goes on past it. No address has this key.
 static Site erased = {.key = FUNCTION_TAG | SECTION_TAG};
 
@@ -36,3 +38,5 @@ void rs4gc_copy_index(Index *to, const Index *from) {
       rs4gc_insert(to, site);
   }
 }
+
+#endif

@@ -1,6 +1,8 @@
 // Reads version 3 of LLVM's stack map, and the frame records in it: see docs/frame-record.md.
 #include "rs4gc_maps.h"
 
+#if READS_MAPS
+
 enum { VERSION = 3, FUNCTION_SIZE = 24, CONSTANT_SIZE = 8, LOCATION_SIZE = 12, LIVE_OUT_SIZE = 4 };
 enum { CONSTANT_INDEX = 5 };
 // A statepoint's locations start with its calling convention, flags and number of deopt values.
@@ -146,3 +148,5 @@ void rs4gc_read_llvm_maps(Reader *reader, Range section) {
   for (reader->in = input_of(section); has_more(&reader->in);)
     read_map(reader);
 }
+
+#endif

@@ -1,6 +1,8 @@
 // Finds the loaded files without the dynamic loader's lock, wherever that can be done. The files that came
 // with the program stay to its end, so they are listed once. glibc finds any other by its address, from 2.35 on.
-#include "rs4gc_maps.h"
+#include "rs4gc_files.h"
+
+#if defined(__linux__)
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
@@ -15,7 +17,7 @@ static _Atomic(Permanent *) listed;
 
 Range rs4gc_span_of(const LoadedFile *file, uint32_t type, uint32_t flags) {
   uintptr_t start = UINTPTR_MAX, end = 0;
-  for (const Elf64_Phdr *segment = file->segments; segment < file->segments + file->segment_count; segment++) {
+  for (const Segment *segment = file->segments; segment < file->segments + file->segment_count; segment++) {
     Range range = range_of(file, segment);
     if (segment->p_type == type && (segment->p_flags & flags) == flags) {
       start = range.start < start ? range.start : start;
@@ -26,7 +28,7 @@ Range rs4gc_span_of(const LoadedFile *file, uint32_t type, uint32_t flags) {
 }
 
 bool rs4gc_is_loaded(const LoadedFile *file, Range range) {
-  for (const Elf64_Phdr *segment = file->segments; segment < file->segments + file->segment_count; segment++) {
+  for (const Segment *segment = file->segments; segment < file->segments + file->segment_count; segment++) {
     uintptr_t offset = range.start - range_of(file, segment).start;
     if (segment->p_type == PT_LOAD && offset <= segment->p_memsz && range.size <= segment->p_memsz - offset)
       return true;
@@ -34,7 +36,7 @@ bool rs4gc_is_loaded(const LoadedFile *file, Range range) {
   return false;
 }
 
-static LoadedFile describe(uintptr_t bias, const char *path, const Elf64_Phdr *segments, size_t count) {
+static LoadedFile describe(uintptr_t bias, const char *path, const Segment *segments, size_t count) {
   LoadedFile file = {bias, path ? path : "", segments, count, {0}, false};
   file.extent = rs4gc_span_of(&file, PT_LOAD, 0);
   return file;
@@ -78,8 +80,8 @@ static int with_loader_locked(HeldAction run, void *context) {
 // ---- The permanent files ----
 
 // Returns the first dynamic entry with a tag, after another or from the start; or null.
-static const Elf64_Dyn *next_entry(const LoadedFile *file, const Elf64_Dyn *after, int64_t tag) {
-  const Elf64_Dyn *entry = after ? after + 1 : (const Elf64_Dyn *)rs4gc_span_of(file, PT_DYNAMIC, 0).start;
+static const DynamicEntry *next_entry(const LoadedFile *file, const DynamicEntry *after, int64_t tag) {
+  const DynamicEntry *entry = after ? after + 1 : (const DynamicEntry *)rs4gc_span_of(file, PT_DYNAMIC, 0).start;
   while (entry && entry->d_tag != DT_NULL && entry->d_tag != tag)
     entry++;
   return entry && entry->d_tag == tag ? entry : NULL;
@@ -92,12 +94,12 @@ static const char *base_name(const char *path) {
 
 // Returns the length of the shortest start of the list that has all that a file needs.
 static size_t reach_of(const LoadedFile *file, const LoadedFile *files, size_t count) {
-  const Elf64_Dyn *table = next_entry(file, NULL, DT_STRTAB);
+  const DynamicEntry *table = next_entry(file, NULL, DT_STRTAB);
   if (!table)
     return 0;
   uintptr_t names = table->d_un.d_ptr + (contains(file->extent, table->d_un.d_ptr) ? 0 : file->bias); // glibc relocates it
   size_t reach = 0;
-  for (const Elf64_Dyn *needed = NULL; (needed = next_entry(file, needed, DT_NEEDED));) {
+  for (const DynamicEntry *needed = NULL; (needed = next_entry(file, needed, DT_NEEDED));) {
     const char *name = base_name((const char *)(names + needed->d_un.d_val));
     size_t i = 0;
     while (i < count && strcmp(base_name(files[i].path), name) != 0)
@@ -130,7 +132,7 @@ static int list_permanent(Hold hold, void *context) {
     files[i].is_permanent = true;
   }
   permanent->files.count = count;
-  const Elf64_Dyn *debug = next_entry(&files[0], NULL, DT_DEBUG);
+  const DynamicEntry *debug = next_entry(&files[0], NULL, DT_DEBUG);
   permanent->debug = debug ? (const struct r_debug *)debug->d_un.d_ptr : NULL;
   return RS4GC_OK;
 }
@@ -157,7 +159,7 @@ static const LoadedFile *permanent_at(uintptr_t address) {
 }
 
 // This reads only the links of permanent files, which are never freed.
-__attribute__((no_sanitize("thread"))) static bool may_have_opened(void) {
+__attribute__((no_sanitize("thread"))) bool rs4gc_may_have_opened(void) {
   const Permanent *permanent = permanent_files();
   if (!permanent->debug)
     return permanent->files.count == 0 || rs4gc_span_of(permanent->files.at, PT_DYNAMIC, 0).size > 0;
@@ -190,15 +192,15 @@ bool rs4gc_find_loaded(uintptr_t address, LoadedFile *file) {
   const LoadedFile *permanent = permanent_at(address);
   if (permanent)
     *file = *permanent;
-  if (permanent || !may_have_opened())
+  if (permanent || !rs4gc_may_have_opened())
     return permanent != NULL;
 #ifdef DLFO_EH_SEGMENT_TYPE
   struct dl_find_object found;
   if (_dl_find_object((void *)address, &found) != 0)
     return false;
-  const Elf64_Ehdr *header = found.dlfo_map_start;
+  const FileHeader *header = found.dlfo_map_start;
   if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_phoff == sizeof *header) {
-    *file = describe(found.dlfo_link_map->l_addr, found.dlfo_link_map->l_name, (const Elf64_Phdr *)(header + 1), header->e_phnum);
+    *file = describe(found.dlfo_link_map->l_addr, found.dlfo_link_map->l_name, (const Segment *)(header + 1), header->e_phnum);
     return true;
   }
 #endif
@@ -230,5 +232,7 @@ int rs4gc_each_loaded(Hold hold, FileVisitor visit, void *context) {
 }
 
 int rs4gc_hold_files(HeldAction action, void *context) {
-  return may_have_opened() ? with_loader_locked(action, context) : action((Hold){0}, context);
+  return rs4gc_may_have_opened() ? with_loader_locked(action, context) : action((Hold){0}, context);
 }
+
+#endif

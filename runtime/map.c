@@ -1,5 +1,7 @@
 #include "rs4gc_maps.h"
 
+#if READS_MAPS
+
 // Each module with frame records refers to this, so that it cannot be linked with a runtime that would not see them.
 // It is weak because such a runtime may define it too.
 __attribute__((weak)) const char rs4gc_reads_frame_records = 1;
@@ -61,3 +63,5 @@ int rs4gc_sort_map(Map *map, Range code) {
   }
   return error;
 }
+
+#endif

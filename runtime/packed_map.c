@@ -1,6 +1,8 @@
 // Reads versions 1 and 2 of the packed stack map: see docs/packed-map.md.
 #include "rs4gc_maps.h"
 
+#if READS_MAPS
+
 enum { TABLE = 'T', CODE = 'C', LAST_TABLE_VERSION = 2, LAST_CODE_VERSION = 1 };
 enum { KIND_MASK = 3, SIZED_BIT = 4, REGISTER_SHIFT = 3, USUAL_SIZE = 8 };
 
@@ -137,3 +139,5 @@ void rs4gc_read_packed_map(Reader *reader, const Range *sections, size_t count) 
   for (size_t i = 0; i < count && !reader->in.error; i++)
     read_chunks(reader, sections[i], CODE, &tables);
 }
+
+#endif

@@ -1,10 +1,13 @@
 // The part of the library that knows no object format, loader or processor. The rest is behind
-// the few functions at the end of this file, and is declared in rs4gc_maps.h and rs4gc_unwind.h.
+// the last functions of this file, and is declared in rs4gc_files.h, rs4gc_maps.h and rs4gc_unwind.h.
 //
 //   stack.c         moves and visits the roots of frames
+//   chain.c         has the heads of the chains of linked frames, and reads such a frame
 //   globals.c       moves and visits the roots in globals
+//   added_tables.c  keeps the tables that JITs add, and images.c finds those of files, outside Linux
 //   global_table.c  reads a table of globals
 //   arena.c         holds memory, and frees it when no thread can be reading it
+//   system.c        has what the others need of the operating system
 //   errors.c        has the texts
 #ifndef RS4GC_CORE_H
 #define RS4GC_CORE_H
@@ -21,7 +24,16 @@
 
 #include "rs4gc_roots.h"
 
+// Elsewhere there are only linked frames.
+#if defined(__linux__) && defined(__LP64__) && (defined(__x86_64__) || defined(__AARCH64EL__))
+#define READS_MAPS 1
+#else
+#define READS_MAPS 0
+#endif
+
+#ifndef _WIN32
 #pragma GCC visibility push(hidden)
+#endif
 
 typedef struct {
   uintptr_t start;
@@ -35,9 +47,16 @@ static inline uint64_t mix(uint64_t hash, uint64_t word) {
   return hash ^ hash >> 32;
 }
 
+// ---- system.c ----
+
+// Returns zeroed memory, or null. It is not malloc's, whose lock a stopped thread may hold.
+void *rs4gc_map_pages(size_t size, bool will_fill);
+void rs4gc_unmap_pages(void *start, size_t size);
+void rs4gc_let_others_run(void);
+
 // ---- arena.c ----
 
-// Memory that is freed all at once. It comes from mmap, since a stopped thread may hold malloc's lock.
+// Memory that is freed all at once.
 typedef struct {
   struct Block *last;
   size_t used;
@@ -127,8 +146,8 @@ static inline bool has_more(const Input *in) { return in->at < in->end && !in->e
 static inline const uint8_t *take(Input *in, uint64_t size) {
   if (!check(in, size <= (size_t)(in->end - in->at)))
     return NULL;
-  in->at += size;
-  return in->at - size;
+  in->at += (size_t)size;
+  return in->at - (size_t)size;
 }
 
 // Passes the zeros with which a JIT may pad a section, and reports whether more follows.
@@ -140,8 +159,20 @@ static inline bool skip_padding(Input *in) {
 
 static inline uint64_t field_at(const uint8_t *bytes, size_t width) {
   uint64_t value = 0;
-  memcpy(&value, bytes, width);
+  memcpy((char *)&value + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof value - width : 0), bytes, width);
   return value;
+}
+
+// Reads 8 bytes that may lie between the variables that AddressSanitizer guards.
+__attribute__((no_sanitize_address)) static inline uint64_t word_at(uintptr_t address) {
+  typedef uint64_t __attribute__((may_alias, aligned(1))) Word;
+  return *(const Word *)address;
+}
+
+static inline uint64_t hash_range(uint64_t hash, Range range) {
+  for (size_t i = 0; i + 8 <= range.size; i += 8)
+    hash = mix(hash, word_at(range.start + i));
+  return range.size >= 8 ? mix(hash, word_at(range.start + range.size - 8)) : hash;
 }
 
 static inline uint64_t read_field(Input *in, size_t width) {
@@ -180,7 +211,7 @@ typedef struct {
 } Pair;
 
 // No slot is there twice, and the base of each derived pointer is in a span.
-// An rs4gc_frame has one as its layout, and the values of the registers as its origin.
+// The rs4gc_frame of a statepoint has one as its layout, and the values of the registers as its origin.
 typedef struct {
   const Pair *derived;
   uint32_t derived_count, span_count;
@@ -195,7 +226,7 @@ static inline void store_pointer(uintptr_t address, size_t size, uint64_t value)
   if (size == 8)
     memcpy((void *)address, &value, 8);
   else
-    memcpy((void *)address, &value, 4);
+    memcpy((void *)address, &(uint32_t){(uint32_t)value}, 4);
 }
 
 // What to do with roots: move them, or if there is a visitor for their kind, show them to that.
@@ -226,6 +257,13 @@ static inline void visit_bases(const Client *client, uintptr_t address, uintptr_
     client->visit_root(&(rs4gc_root){(void *)address, (void *)address, size}, client->context);
 }
 
+static inline void pass_bases(Client *client, uintptr_t address, uintptr_t count, uintptr_t stride, size_t size) {
+  if (client->visit_root)
+    visit_bases(client, address, count, stride, size);
+  else
+    move_bases(client, address, count, stride, size);
+}
+
 static inline uintptr_t slot_address(const uintptr_t *registers, Slot slot) { return registers[slot.reg] + (uintptr_t)slot.offset; }
 
 // Adds each derived pointer's base to it so many times.
@@ -251,6 +289,24 @@ __attribute__((always_inline)) static inline int move_roots(Client *client, cons
   return client->error;
 }
 
+// ---- chain.c ----
+
+// Version 1 of docs/linked-frames.md.
+typedef struct LinkedFrame {
+  struct LinkedFrame *previous;
+  uintptr_t live;
+  void *words[];
+} LinkedFrame;
+
+// The words of an rs4gc_stack. The first is null unless it is suspended. suspend.c fills those before the chains.
+enum { CHAIN_COUNT = 2, SAVED_CHAINS = 14 };
+
+// Saves the heads, and starts empty chains for the stack that runs next.
+void rs4gc_suspend_chains(rs4gc_stack *stack);
+// Returns an error if the frame's roots cannot be read.
+int rs4gc_check_linked(const LinkedFrame *frame);
+void rs4gc_linked_roots(const LinkedFrame *frame, Client *client);
+
 // ---- global_table.c ----
 
 // Pointers at even distances in a global.
@@ -271,12 +327,13 @@ typedef struct {
   Arena arena;
   Vector variables;
   bool has_frame_records; // which some module left in LLVM's map
+  bool has_linked_frames;
 } Globals;
 
 // Adds the tables of a section.
 int rs4gc_read_globals(Globals *globals, Range section);
 
-// ---- What the core needs of the rest ----
+// ---- Finding tables: files.c or images.c, and jit.c ----
 
 // A section of tables. Its serial number changes whenever its contents may have.
 typedef int (*TableVisitor)(Range section, uint64_t serial, void *context);
@@ -296,9 +353,17 @@ void rs4gc_hold_added_tables(bool holds);
 int rs4gc_each_loaded_table(Hold hold, TableVisitor visit, void *context);
 int rs4gc_each_added_table(TableVisitor visit, void *context);
 
-// The first word of an rs4gc_stack is null unless it is suspended. Is_callers says that it is the running one.
-int rs4gc_walk(const rs4gc_stack *stack, bool is_callers, Client *client);
+// ---- Stack maps, if READS_MAPS ----
 
+// Passes the frames that are at statepoints. Is_callers says that the stack is the running one.
+int rs4gc_walk(const rs4gc_stack *stack, bool is_callers, Client *client);
+// Says that the process has linked frames, so that it is no fault if it has no map.
+void rs4gc_note_linked_frames(void);
+int rs4gc_add_stack_map(Range section, bool is_packed);
+int rs4gc_remove_stack_map(uintptr_t section);
+
+#ifndef _WIN32
 #pragma GCC visibility pop
+#endif
 
 #endif

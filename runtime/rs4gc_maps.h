@@ -2,9 +2,8 @@
 //
 //   walk.c         goes from frame to frame, by a rule that it caches for each return address
 //   outermost.c    knows where stacks end
-//   files.c        keeps the maps of each loaded file, and added_maps.c those of JITs
-//   sections.c     finds a file's maps
-//   loader.c       finds the files
+//   code.c         reads the maps and unwind tables of a loaded file, for files.c
+//   added_maps.c   keeps the maps of JITs
 //   map.c          searches a map, and reads it through llvm_map.c or packed_map.c, which call sites.c
 //   index.c        finds a call by its address
 //
@@ -13,9 +12,10 @@
 #ifndef RS4GC_MAPS_H
 #define RS4GC_MAPS_H
 
+#include "rs4gc_files.h"
 #include "rs4gc_unwind.h"
 
-#include <link.h>
+#if READS_MAPS
 
 #pragma GCC visibility push(hidden)
 
@@ -117,8 +117,6 @@ void rs4gc_read_packed_map(Reader *reader, const Range *sections, size_t count);
 
 // ---- map.c ----
 
-typedef enum { LLVM_MAP, PACKED_MAP, GLOBALS, SECTION_KINDS } SectionKind;
-
 // Reads sections of stack maps into a map that is not shared yet.
 int rs4gc_read_maps(Map *map, SectionKind kind, const Range *sections, size_t count);
 // Makes a map ready for the next two, and checks that it describes only some code.
@@ -129,85 +127,51 @@ bool rs4gc_has_function(const Map *map, uintptr_t start);
 
 // ---- added_maps.c ----
 
-// Returns null until a JIT has added a section.
+// Returns null until a JIT has added a stack map.
 const Index *rs4gc_added_sites(void);
 // These two return null if no JIT has added such a thing.
 Site *rs4gc_added_site(uintptr_t return_address);
 const Function *rs4gc_added_function(uintptr_t start);
 
-// ---- loader.c ----
+// ---- code.c ----
 
-typedef struct {
-  uintptr_t bias; // from the addresses in the file to those in memory
-  const char *path;
-  const Elf64_Phdr *segments;
-  size_t segment_count;
-  Range extent;
-  bool is_permanent; // it was loaded with the program
-} LoadedFile;
-
-typedef int (*FileVisitor)(const LoadedFile *file, void *context);
-
-// Returns false if no file is at the address.
-bool rs4gc_find_loaded(uintptr_t address, LoadedFile *file);
-// Visits until a visit returns an error.
-int rs4gc_each_loaded(Hold hold, FileVisitor visit, void *context);
-bool rs4gc_is_in_loader(uintptr_t address);
-
-static inline Range range_of(const LoadedFile *file, const Elf64_Phdr *segment) {
-  return (Range){file->bias + segment->p_vaddr, segment->p_memsz};
-}
-
-// Returns the smallest range that has every segment of a type with some flags.
-Range rs4gc_span_of(const LoadedFile *file, uint32_t type, uint32_t flags);
-bool rs4gc_is_loaded(const LoadedFile *file, Range range);
-
-// ---- sections.c ----
-
-typedef struct {
-  Vector of_kind[SECTION_KINDS]; // of Range
-  Range eh_frame;
-  Range relocations, symbols; // by which the loader fills in the addresses of LLVM's map
-  bool keeps_unused;          // the linker certainly dropped no map
-} Sections;
-
-// With RS4GC_UNREADABLE_FILE, it has found the globals all the same.
-int rs4gc_find_sections(const LoadedFile *file, Arena *arena, Sections *found);
-int rs4gc_read_llvm_section(Map *map, const LoadedFile *file, const Sections *sections, Range section);
-// Tells a file from another that is loaded at the same address later.
-uint64_t rs4gc_fingerprint(const LoadedFile *file);
-
-// ---- files.c ----
-
-typedef struct {
-  Map map; // whose arena holds this too
-  int error;
-  Range extent, code, readable_code;
-  bool is_permanent;
-  uint64_t fingerprint;
-  Vector tables; // of globals
+// What a walk needs of a loaded file.
+typedef struct Code {
+  Map map;
+  Range range, readable;
   FdeTable fdes;
   Index *index; // of the calls whose rules are known
   // Room for the native calls that walks meet.
   Site *spare;
   size_t spare_count;
   atomic_size_t spare_used;
-} File;
+} Code;
 
-// Sets file to the one whose code is at an address, or to null. The caller is between rs4gc_begin_reading and its end.
-int rs4gc_file_at(uintptr_t address, File **file);
-// Site is null for a native call. File is null for a JIT's.
-void rs4gc_remember_rule(File *file, Site *site, uintptr_t return_address, Rule rule);
-// Reports whether no file has had a map, though there may be managed code. Other code is that of no file.
-bool rs4gc_may_have_lost_maps(bool has_other_code);
+// Site is null for a native call. Code is null for a JIT's.
+void rs4gc_remember_rule(Code *code, Site *site, uintptr_t return_address, Rule rule);
+
+// Reports whether a file that was read had a stack map.
+bool rs4gc_has_seen_maps(void);
+// Reports whether having none is no sign of a loss: the linker dropped nothing, or there are linked frames.
+bool rs4gc_needs_no_maps(void);
+
+// Sets code to that of the file that has an instruction at an address, or to null.
+static inline int code_at(uintptr_t address, Code **code) {
+  const File *file;
+  int error = rs4gc_file_at(address, &file);
+  *code = file && contains(file->code->range, address) ? file->code : NULL;
+  return error;
+}
 
 // ---- outermost.c ----
 
 // Reports whether a return address is one that makecontext or a fiber library made up.
 bool rs4gc_is_made_up(uintptr_t return_address);
 // Reports whether the stack may end at a native frame that cannot be unwound.
-bool rs4gc_may_end_at(const Registers *frame, Range thread_stack);
+bool rs4gc_may_end_at(const Registers *frame, uintptr_t thread_stack_end);
 
 #pragma GCC visibility pop
+
+#endif
 
 #endif

@@ -1,5 +1,5 @@
-// Finds the roots of a moving collector: on stacks, by stack maps, and in globals.
-// For x86-64 and AArch64 Linux. Build it with your collector: cc -c runtime/*.c
+// Finds the roots of a moving collector: on stacks and in globals. It reads stack maps on x86-64 and
+// AArch64 Linux, and linked frames everywhere. Build it with your collector: cc -c runtime/*.c
 //
 // Any number of threads may call these functions at once. A walk of a stack takes no lock
 // and calls no malloc; docs/runtime.md has the few exceptions.
@@ -55,7 +55,7 @@ typedef struct {
 } rs4gc_stack;
 
 // Native code calls this before it switches away or blocks. The function that calls
-// it must not return, nor touch a GC pointer, until it has called rs4gc_resume.
+// it must not return, touch a GC pointer or walk its stack as the running one until it has called rs4gc_resume.
 void rs4gc_suspend(rs4gc_stack *stack);
 void rs4gc_resume(rs4gc_stack *stack);
 
@@ -66,9 +66,9 @@ int rs4gc_move_suspended_roots(const rs4gc_stack *stack, rs4gc_mover move, void 
 
 // A managed frame, stopped at a safepoint. It is valid only during its visit.
 typedef struct {
-  void *stack_pointer; // at the call; an older frame has a higher one
-  void *return_address;
-  uint64_t id;                 // the statepoint's
+  void *stack_pointer; // at the call, or where a linked frame is; an older function has a higher one
+  void *return_address; // null for a linked frame
+  uint64_t id;                 // the statepoint's, or 0
   const void *layout, *origin; // private
 } rs4gc_frame;
 
@@ -96,6 +96,20 @@ void rs4gc_visit_frame_roots(const rs4gc_frame *frame, rs4gc_root_visitor visit,
 
 // Visits each slot that rs4gc_move_global_roots would update, under the same rules.
 int rs4gc_visit_global_roots(rs4gc_root_visitor visit, void *context);
+
+// ---- Linked frames ----
+
+// Native code that catches an exception, or to which longjmp returns, must take the frames that are gone off the chain.
+// It saves a mark before the try or setjmp, and restores it before it calls managed code or collects.
+typedef struct {
+  void *words[2];
+} rs4gc_chain_mark;
+
+rs4gc_chain_mark rs4gc_save_chain(void);
+void rs4gc_restore_chain(rs4gc_chain_mark mark);
+
+// Returns where the head of the calling thread's chain is. Code that was rewritten with --chain=call uses it.
+void **rs4gc_chain_address(void);
 
 // ---- JITs ----
 

@@ -9,17 +9,13 @@
 
 #include "rs4gc_core.h"
 
-#if !defined(__linux__) || !defined(__LP64__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "the rs4gc runtime is for x86-64 and AArch64 Linux"
-#endif
+#if READS_MAPS
 
 // Registers go by their DWARF numbers. llc addresses a frame from the first three.
 #if defined(__x86_64__)
 enum { STACK_POINTER = 7, FRAME_POINTER = 6, BASE_POINTER = 3, REGISTER_COUNT = 17 };
-#elif defined(__aarch64__)
-enum { STACK_POINTER = 31, FRAME_POINTER = 29, BASE_POINTER = 19, REGISTER_COUNT = 32 };
 #else
-#error "the rs4gc runtime is for x86-64 and AArch64 Linux"
+enum { STACK_POINTER = 31, FRAME_POINTER = 29, BASE_POINTER = 19, REGISTER_COUNT = 32 };
 #endif
 
 #define FRAME_REGISTERS (1U << STACK_POINTER | 1U << FRAME_POINTER | 1U << BASE_POINTER)
@@ -46,12 +42,6 @@ static inline uintptr_t instruction_of(const Registers *frame) { return frame->p
 
 static inline bool is_known(const Registers *frame, uint64_t reg) { return reg < REGISTER_COUNT && frame->known >> reg & 1; }
 
-// A saved register may lie between variables that AddressSanitizer guards.
-__attribute__((no_sanitize_address)) static inline uintptr_t word_at(uintptr_t address) {
-  typedef uintptr_t __attribute__((may_alias, aligned(1))) Word;
-  return *(const Word *)address;
-}
-
 static inline uintptr_t without_signature(uintptr_t return_address) {
 #ifdef __aarch64__
   register uintptr_t link __asm__("x30") = return_address;
@@ -72,8 +62,8 @@ static inline int64_t read_signed(Input *in) {
 // ---- suspend.c ----
 
 void rs4gc_saved_registers(const rs4gc_stack *stack, Registers *frame);
-// Returns the stack of the thread that suspended it. It is empty with glibc, where nothing needs it.
-Range rs4gc_thread_stack(const rs4gc_stack *stack);
+// Returns the end of the stack of the thread that suspended it. It is 0 with glibc, where nothing needs it.
+uintptr_t rs4gc_thread_stack_end(const rs4gc_stack *stack);
 
 // ---- eh_frame.c ----
 
@@ -162,5 +152,7 @@ bool rs4gc_is_readable(uintptr_t word);
 bool rs4gc_is_signal_return(const Registers *frame);
 
 #pragma GCC visibility pop
+
+#endif
 
 #endif

@@ -1,6 +1,8 @@
 // Finds the maps of one loaded file by their names in its section headers, which linkers and tools such as
 // patchelf keep right. The headers are only on disk. If the file is gone, notes in memory lead to our own sections.
-#include "rs4gc_maps.h"
+#include "rs4gc_files.h"
+
+#if defined(__linux__)
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,55 +27,53 @@ static int add_section(const LoadedFile *file, Arena *arena, Vector *sections, R
 
 enum { PACKED_NOTE = 1, GLOBALS_NOTE = 2, NOTE_NAME = 12, NOTE_BOUNDS = 20, NOTE_SIZE = 28 };
 
-static bool is_note(const LoadedFile *file, const Elf64_Phdr *segment) {
+static bool is_note(const LoadedFile *file, const Segment *segment) {
   return segment->p_type == PT_NOTE && rs4gc_is_loaded(file, range_of(file, segment));
+}
+
+static uint32_t note_field(uintptr_t address) {
+  uint64_t word = word_at(address);
+  return (uint32_t)field_at((const uint8_t *)&word, 4);
 }
 
 // Returns the next place in a segment where a note of some name and size could be, or 0. Linkers and sanitizers
 // pad notes in ways that their headers do not show, so this tries every place.
-static uintptr_t next_note(Range *rest, const char *name, uint64_t size) {
-  uint64_t name_size = strlen(name) + 1, wanted = field_at((const uint8_t *)name, name_size);
+static uintptr_t next_note(Range *rest, const char *name, size_t size) {
   while (rest->size >= size) {
     uintptr_t note = rest->start;
     *rest = (Range){note + 4, rest->size - 4};
-    if ((uint32_t)word_at(note) == name_size && (word_at(note + NOTE_NAME) ^ wanted) << (64 - 8 * name_size) == 0)
+    if (note_field(note) == strlen(name) + 1 && memcmp(&(uint64_t){word_at(note + NOTE_NAME)}, name, strlen(name) + 1) == 0)
       return note;
   }
   return 0;
 }
 
-static uintptr_t follow(uintptr_t field, uint64_t distance) { return field + (uintptr_t)(int32_t)distance; }
-
 static int follow_notes(const LoadedFile *file, Range notes, Arena *arena, Sections *found) {
   int error = RS4GC_OK;
   for (uintptr_t note; !error && (note = next_note(&notes, "rs4gc", NOTE_SIZE));) {
-    uint64_t type = (uint32_t)word_at(note + 8), bounds = word_at(note + NOTE_BOUNDS);
+    uint32_t type = note_field(note + 8);
     if (type != PACKED_NOTE && type != GLOBALS_NOTE)
       return RS4GC_UNKNOWN_VERSION;
-    uintptr_t start = follow(note + NOTE_BOUNDS, bounds), end = follow(note + NOTE_BOUNDS + 4, bounds >> 32);
+    int32_t bounds[2];
+    memcpy(bounds, &(uint64_t){word_at(note + NOTE_BOUNDS)}, sizeof bounds);
+    uintptr_t start = note + NOTE_BOUNDS + (uintptr_t)bounds[0], end = note + NOTE_BOUNDS + 4 + (uintptr_t)bounds[1];
     error = add_section(file, arena, &found->of_kind[type == PACKED_NOTE ? PACKED_MAP : GLOBALS], (Range){start, end - start});
   }
   return error;
 }
 
-static uint64_t hash_range(uint64_t hash, Range range) {
-  for (size_t i = 0; i + 8 <= range.size; i += 8)
-    hash = mix(hash, word_at(range.start + i));
-  return range.size >= 8 ? mix(hash, word_at(range.start + range.size - 8)) : hash;
-}
-
 // A file with no build id is told by all that cannot change in it, which takes far longer.
 uint64_t rs4gc_fingerprint(const LoadedFile *file) {
-  const Elf64_Phdr *end = file->segments + file->segment_count;
+  const Segment *end = file->segments + file->segment_count;
   uint64_t hash = file->extent.size;
-  for (const Elf64_Phdr *segment = file->segments; segment < end; segment++) {
+  for (const Segment *segment = file->segments; segment < end; segment++) {
     Range notes = is_note(file, segment) ? range_of(file, segment) : (Range){0};
     for (uintptr_t note; (note = next_note(&notes, "GNU", NOTE_NAME + 4 + 8));) {
-      if ((uint32_t)word_at(note + 8) == NT_GNU_BUILD_ID)
+      if (note_field(note + 8) == NT_GNU_BUILD_ID)
         return mix(hash, word_at(note + NOTE_NAME + 4));
     }
   }
-  for (const Elf64_Phdr *segment = file->segments; segment < end; segment++) {
+  for (const Segment *segment = file->segments; segment < end; segment++) {
     if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R)
       hash = hash_range(hash, range_of(file, segment));
   }
@@ -91,7 +91,7 @@ static bool read_at(int descriptor, uint64_t offset, void *buffer, size_t size) 
 }
 
 static bool is_on_disk(int descriptor, uint64_t offset, Range memory) {
-  uintptr_t words[64];
+  uint64_t words[64];
   for (size_t done = 0; done < memory.size / 8; done++) {
     size_t left = memory.size - 8 * done;
     if (done % 64 == 0 && !read_at(descriptor, offset + 8 * done, words, left < sizeof words ? left : sizeof words))
@@ -103,15 +103,15 @@ static bool is_on_disk(int descriptor, uint64_t offset, Range memory) {
 }
 
 // The file may have been replaced, or its relative path may now lead elsewhere. The notes have its build id.
-static bool is_same_file(const LoadedFile *file, int descriptor, const Elf64_Ehdr *header) {
-  Range segments = {(uintptr_t)file->segments, file->segment_count * sizeof(Elf64_Phdr)};
+static bool is_same_file(const LoadedFile *file, int descriptor, const FileHeader *header) {
+  Range segments = {(uintptr_t)file->segments, file->segment_count * sizeof(Segment)};
   bool same = header->e_phnum == file->segment_count && is_on_disk(descriptor, header->e_phoff, segments);
-  for (const Elf64_Phdr *segment = file->segments; same && segment < file->segments + file->segment_count; segment++)
+  for (const Segment *segment = file->segments; same && segment < file->segments + file->segment_count; segment++)
     same = !is_note(file, segment) || segment->p_flags & PF_W || is_on_disk(descriptor, segment->p_offset, range_of(file, segment));
   return same;
 }
 
-static int take_section(const LoadedFile *file, const Elf64_Shdr *section, const char *name, Arena *arena, Sections *found) {
+static int take_section(const LoadedFile *file, const SectionHeader *section, const char *name, Arena *arena, Sections *found) {
   Range range = {file->bias + section->sh_addr, section->sh_size};
   for (int kind = 0; kind < SECTION_KINDS; kind++) {
     if (strcmp(name, NAMES[kind]) == 0)
@@ -128,8 +128,8 @@ static int take_section(const LoadedFile *file, const Elf64_Shdr *section, const
 }
 
 static int search_headers(const LoadedFile *file, int descriptor, Arena *arena, Sections *found) {
-  Elf64_Ehdr header;
-  Elf64_Shdr names, section;
+  FileHeader header;
+  SectionHeader names, section;
   if (!read_at(descriptor, 0, &header, sizeof header) || !is_same_file(file, descriptor, &header) ||
       header.e_shstrndx >= header.e_shnum ||
       !read_at(descriptor, header.e_shoff + header.e_shstrndx * sizeof names, &names, sizeof names))
@@ -169,41 +169,9 @@ int rs4gc_find_sections(const LoadedFile *file, Arena *arena, Sections *found) {
   if (error != RS4GC_UNREADABLE_FILE)
     return error;
   error = RS4GC_OK;
-  for (const Elf64_Phdr *segment = file->segments; !error && segment < file->segments + file->segment_count; segment++)
+  for (const Segment *segment = file->segments; !error && segment < file->segments + file->segment_count; segment++)
     error = is_note(file, segment) ? follow_notes(file, range_of(file, segment), arena, found) : RS4GC_OK;
-  return error || found->of_kind[PACKED_MAP].count > 0 ? error : RS4GC_UNREADABLE_FILE;
+  return error || !READS_MAPS || found->of_kind[PACKED_MAP].count > 0 ? error : RS4GC_UNREADABLE_FILE;
 }
 
-// ---- LLVM's map ----
-
-// LLVM's map names a function by its symbol, which the loader may bind to another file's copy, or to a stub.
-// The records are those of this file's copy all the same, so this relocates a copy of the map to that.
-static void bind_to_own_functions(const LoadedFile *file, const Sections *sections, Range section, uint8_t *copy) {
-  const Elf64_Rela *relocations = (const Elf64_Rela *)sections->relocations.start;
-  const Elf64_Sym *symbols = (const Elf64_Sym *)sections->symbols.start;
-  for (size_t i = 0; i < sections->relocations.size / sizeof *relocations; i++) {
-    uintptr_t offset = file->bias + relocations[i].r_offset - section.start;
-    size_t symbol = ELF64_R_SYM(relocations[i].r_info);
-    bool is_in_map = offset < section.size && section.size - offset >= sizeof(uintptr_t);
-    bool is_own = is_in_map && symbol < sections->symbols.size / sizeof *symbols && symbols[symbol].st_shndx != SHN_UNDEF;
-    // What the loader has yet to fill in stays zero, so that a map which will still change is not accepted.
-    if (is_own && field_at(copy + offset, sizeof(uintptr_t)) != 0) {
-      uintptr_t address = file->bias + symbols[symbol].st_value + (uintptr_t)relocations[i].r_addend;
-      memcpy(copy + offset, &address, sizeof address);
-    }
-  }
-}
-
-int rs4gc_read_llvm_section(Map *map, const LoadedFile *file, const Sections *sections, Range section) {
-  bool is_program = !file->path[0]; // whose own definitions come first
-  if (is_program || !rs4gc_is_loaded(file, sections->relocations) || !rs4gc_is_loaded(file, sections->symbols))
-    return rs4gc_read_maps(map, LLVM_MAP, &section, 1);
-  Arena scratch = {0};
-  uint8_t *copy = rs4gc_allocate(&scratch, section.size);
-  if (!copy)
-    return RS4GC_NO_MEMORY;
-  bind_to_own_functions(file, sections, section, memcpy(copy, (const void *)section.start, section.size));
-  int error = rs4gc_read_maps(map, LLVM_MAP, &(Range){(uintptr_t)copy, section.size}, 1);
-  rs4gc_release(scratch);
-  return error;
-}
+#endif

@@ -2,6 +2,8 @@
 // pairs share slots, a base need not have a pair of its own, and a vector is one location.
 #include "rs4gc_maps.h"
 
+#if READS_MAPS
+
 enum { WIDE = 8, NARROW = 4 };
 
 void *rs4gc_reserve(Reader *reader, Arena *arena, size_t size) {
@@ -160,3 +162,5 @@ void rs4gc_add_site(Reader *reader, uintptr_t return_address, uint64_t id, const
   function->sites[function->count++] = (Site){.key = return_address, .roots = roots, .id = id, .function = function->start.function};
   map->site_count++;
 }
+
+#endif

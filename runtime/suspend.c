@@ -1,7 +1,10 @@
 // An rs4gc_stack holds the return address of the call of rs4gc_suspend, the registers that a call preserves,
-// and the bounds of the thread's stack. The caller may go on using those registers: what it has saved
+// the end of the thread's stack, and the heads of the chains.
+// The caller may go on using those registers: what it has saved
 // of its own caller's stays where it is until it returns.
 #include "rs4gc_unwind.h"
+
+#if READS_MAPS
 
 #include <pthread.h>
 
@@ -39,18 +42,20 @@ FUNCTION(rs4gc_suspend,
          "b rs4gc_finish_suspending\n");
 #endif
 
-enum { THREAD_STACK = 1 + sizeof SAVED };
+enum { THREAD_STACK_END = SAVED_CHAINS - 1 };
+_Static_assert(sizeof SAVED < THREAD_STACK_END, "the registers fit");
 
-static Range stack_of_thread(void) {
+static void *end_of_thread_stack(void) {
 #ifdef __GLIBC__
-  return (Range){0};
+  return NULL;
 #else
-  static _Thread_local Range known;
+  static _Thread_local char *known;
   pthread_attr_t attributes;
   void *start;
-  if (!known.size && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    if (pthread_attr_getstack(&attributes, &start, &known.size) == 0)
-      known.start = (uintptr_t)start;
+  size_t size;
+  if (!known && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    if (pthread_attr_getstack(&attributes, &start, &size) == 0)
+      known = (char *)start + size;
     pthread_attr_destroy(&attributes);
   }
   return known;
@@ -58,12 +63,9 @@ static Range stack_of_thread(void) {
 }
 
 __attribute__((used, visibility("hidden"))) void rs4gc_finish_suspending(rs4gc_stack *stack) {
-  Range thread = stack_of_thread();
-  stack->words[THREAD_STACK] = (void *)thread.start;
-  stack->words[THREAD_STACK + 1] = (void *)thread.size;
+  stack->words[THREAD_STACK_END] = end_of_thread_stack();
+  rs4gc_suspend_chains(stack);
 }
-
-void rs4gc_resume(rs4gc_stack *stack) { stack->words[0] = NULL; }
 
 void rs4gc_saved_registers(const rs4gc_stack *stack, Registers *frame) {
   *frame = (Registers){.pc = (uintptr_t)stack->words[0]};
@@ -73,6 +75,6 @@ void rs4gc_saved_registers(const rs4gc_stack *stack, Registers *frame) {
   }
 }
 
-Range rs4gc_thread_stack(const rs4gc_stack *stack) {
-  return (Range){(uintptr_t)stack->words[THREAD_STACK], (size_t)stack->words[THREAD_STACK + 1]};
-}
+uintptr_t rs4gc_thread_stack_end(const rs4gc_stack *stack) { return (uintptr_t)stack->words[THREAD_STACK_END]; }
+
+#endif

@@ -1,6 +1,8 @@
 // The ways to step from a frame to its caller's.
 #include "rs4gc_unwind.h"
 
+#if READS_MAPS
+
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
@@ -174,3 +176,5 @@ bool rs4gc_step_by_system(Registers *frame) {
     _Unwind_Backtrace(take_caller, &search);
   return search.progress == STEPPED;
 }
+
+#endif

@@ -1,39 +1,41 @@
 // A copying collector (Cheney's algorithm) that is built to expose mistakes.
 //
 // Each collection copies what the roots reach into newly mapped memory. The
-// old memory becomes inaccessible and is never used again, so a stale pointer
+// old memory becomes inaccessible and is not used again for long, so a stale pointer
 // faults. A base that is not the start of an object aborts the program.
 //
 // The runtime library finds the roots. The thread that needs a collection waits until
 // the others have suspended their stacks, and then moves the roots of them all.
 #include "gc.h"
+#include "platform.h"
 
 #include "../../runtime/rs4gc_roots.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <ucontext.h>
+#ifndef __wasm__
+#include <signal.h>
 #include <unistd.h>
 #include <unwind.h>
+#endif
+#ifdef __GLIBC__
+#include <ucontext.h>
+#endif
 
 enum {
   GRANULE = 16,          // the alignment of objects
+  FIELD = 8,             // the room for a pointer in an object
   MAX_GAP = 7,           // granules left between objects under stress
   HEADROOM = 256 * 1024, // the least that is allocated between normal collections
   MAX_SIZE = 500000,
   FIBER_STACK = 1 << 20,
+  SPOILED_SPACES = sizeof(void *) == 8 ? 1 << 20 : 64, // how many keep their addresses
 };
 
 // Precedes each object.
 typedef struct {
-  char *copy; // the new address, once the object has moved
+  _Alignas(GRANULE) char *copy; // the new address, once the object has moved
   uint32_t pointers, size;
 } Header;
 
@@ -57,17 +59,18 @@ typedef struct Suspended {
 
 // The lock guards all of the collector's state.
 static struct {
-  pthread_mutex_t lock;
-  pthread_cond_t changed;
   bool is_stopping;
   size_t running; // the threads that do not wait
   Suspended *suspended;
-} world = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false, 1, NULL};
+} world = {false, 1, NULL};
 
 volatile int gc_requested;
-__attribute__((weak)) size_t gc_tag_mask;
+__attribute__((weak)) uint64_t gc_tag_mask;
 
-__attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *format, ...) {
+#ifndef _WIN32 // whose gcc checks for another printf than it links
+__attribute__((format(printf, 1, 2)))
+#endif
+static _Noreturn void fail(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   fputs("gc: ", stderr);
@@ -79,9 +82,9 @@ __attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *for
 
 static Header *header(char *object) { return (Header *)object - 1; }
 
-static char *map(void *address, size_t size, int protection, int flags) {
-  char *memory = mmap(address, size, protection, flags | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED)
+static char *map(size_t size) {
+  char *memory = new_pages(size);
+  if (!memory)
     fail("out of memory");
   return memory;
 }
@@ -91,12 +94,21 @@ static Space new_space(size_t size) {
   bool *is_object = calloc(size / GRANULE, sizeof(bool));
   if (!is_object)
     fail("out of memory");
-  return (Space){map(NULL, size, PROT_READ | PROT_WRITE, 0), 0, size, size, is_object};
+  return (Space){map(size), 0, size, size, is_object};
 }
 
-// Gives back the memory but keeps the addresses, so that nothing else gets them.
+// Keeps the addresses for as long as it can, so that nothing else gets them.
 static void retire(Space space) {
-  map(space.start, space.mapped, PROT_NONE, MAP_FIXED);
+  static struct {
+    char *start;
+    size_t size;
+  } spoiled[SPOILED_SPACES];
+  size_t oldest = stats.collections % SPOILED_SPACES;
+  if (spoiled[oldest].start)
+    free_pages(spoiled[oldest].start, spoiled[oldest].size);
+  spoiled[oldest].start = space.start;
+  spoiled[oldest].size = space.mapped;
+  spoil_pages(space.start, space.mapped);
   free(space.is_object);
 }
 
@@ -157,9 +169,9 @@ static void wait_for(const size_t *count) {
   rs4gc_suspend(&self.stack);
   enlist(&self);
   world.running--;
-  pthread_cond_broadcast(&world.changed);
+  announce_change();
   while (world.is_stopping || *count > 0)
-    pthread_cond_wait(&world.changed, &world.lock);
+    await_change();
   world.running++;
   delist(&self);
   rs4gc_resume(&self.stack);
@@ -168,22 +180,22 @@ static void wait_for(const size_t *count) {
 static void set_stopping(bool is_stopping) {
   world.is_stopping = is_stopping;
   gc_requested = is_stopping || mode == STRESS;
-  pthread_cond_broadcast(&world.changed);
+  announce_change();
 }
 
 static void enter_safepoint(void) {
-  pthread_mutex_lock(&world.lock);
+  lock();
   if (world.is_stopping)
     wait_for(&(size_t){0});
 }
 
-static void leave_safepoint(void) { pthread_mutex_unlock(&world.lock); }
+static void leave_safepoint(void) { unlock(); }
 
 // Moves every live object, and leaves room for `wanted` more bytes. The lock is held.
 static void collect(size_t wanted) {
   set_stopping(true);
   while (world.running > 1)
-    pthread_cond_wait(&world.changed, &world.lock);
+    await_change();
   old = heap;
   size_t headroom = mode == STRESS ? 0 : HEADROOM;
   size_t growth = mode == STRESS ? 1 + MAX_GAP : 2;
@@ -197,9 +209,10 @@ static void collect(size_t wanted) {
     if (!heap.is_object[scan / GRANULE])
       continue;
     char *object = heap.start + scan;
-    char **fields = (char **)object;
-    for (size_t i = 0; i < header(object)->pointers; i++)
-      fields[i] = move(fields[i], NULL);
+    for (size_t i = 0; i < header(object)->pointers; i++) {
+      char **field = (char **)(object + i * FIELD);
+      *field = move(*field, NULL);
+    }
   }
 
   if (mode == NORMAL)
@@ -209,10 +222,10 @@ static void collect(size_t wanted) {
   set_stopping(false);
 }
 
-void *gc_alloc(size_t pointers, size_t bytes) {
-  if (pointers > INT32_MAX / sizeof(char *) || bytes > INT32_MAX - GRANULE)
-    fail("an object of %zu pointers and %zu bytes is too large", pointers, bytes);
-  size_t size = (pointers * sizeof(char *) + bytes + GRANULE - 1) / GRANULE * GRANULE;
+void *gc_alloc(uint64_t pointers, uint64_t bytes) {
+  if (pointers > INT32_MAX / 2 / FIELD || bytes > INT32_MAX / 2)
+    fail("an object of %llu pointers and %llu bytes is too large", (unsigned long long)pointers, (unsigned long long)bytes);
+  size_t size = (pointers * FIELD + bytes + GRANULE - 1) / GRANULE * GRANULE;
   if (size == 0)
     size = GRANULE; // so that it has an address of its own
   size_t wanted = sizeof(Header) + size;
@@ -243,9 +256,11 @@ void gc_poll(void) {
   leave_safepoint();
 }
 
+#ifndef __wasm__
+
 typedef struct {
   pthread_t thread;
-  void (*body)(size_t);
+  void (*body)(uint64_t);
   size_t index, *unfinished;
 } Task;
 
@@ -255,12 +270,12 @@ static void *run_task(void *argument) {
   enter_safepoint();
   world.running--;
   --*task->unfinished;
-  pthread_cond_broadcast(&world.changed);
+  announce_change();
   leave_safepoint();
   return NULL;
 }
 
-void gc_run_threads(size_t count, void (*body)(size_t index)) {
+void gc_run_threads(uint64_t count, void (*body)(uint64_t index)) {
   Task *tasks = calloc(count + 1, sizeof *tasks);
   if (!tasks)
     fail("out of memory");
@@ -279,11 +294,15 @@ void gc_run_threads(size_t count, void (*body)(size_t index)) {
   free(tasks);
 }
 
+#endif
+
+#ifdef __GLIBC__
+
 struct gc_generator {
   ucontext_t own, consumer;
   void *stack;
-  void (*body)(size_t);
-  size_t argument;
+  void (*body)(uint64_t);
+  uint64_t argument;
   void *yielded; // no root, since nothing collects between gc_yield and the return of gc_next
 };
 
@@ -293,13 +312,13 @@ static _Thread_local gc_generator *current;
 static void switch_stacks(ucontext_t *from, const ucontext_t *to) {
   Suspended self;
   rs4gc_suspend(&self.stack);
-  pthread_mutex_lock(&world.lock);
+  lock();
   enlist(&self);
-  pthread_mutex_unlock(&world.lock);
+  unlock();
   swapcontext(from, to);
-  pthread_mutex_lock(&world.lock);
+  lock();
   delist(&self);
-  pthread_mutex_unlock(&world.lock);
+  unlock();
   rs4gc_resume(&self.stack);
 }
 
@@ -308,13 +327,13 @@ static void run_generator(void) {
   current->yielded = NULL;
 }
 
-gc_generator *gc_new_generator(void (*body)(size_t argument), size_t argument) {
+gc_generator *gc_new_generator(void (*body)(uint64_t argument), uint64_t argument) {
   gc_generator *generator = calloc(1, sizeof *generator);
   if (!generator || getcontext(&generator->own) != 0)
     fail("cannot start a generator");
   generator->body = body;
   generator->argument = argument;
-  generator->stack = map(NULL, FIBER_STACK, PROT_READ | PROT_WRITE, 0);
+  generator->stack = map(FIBER_STACK);
   generator->own.uc_stack = (stack_t){.ss_sp = generator->stack, .ss_size = FIBER_STACK};
   generator->own.uc_link = &generator->consumer;
   makecontext(&generator->own, run_generator, 0);
@@ -328,7 +347,7 @@ void *gc_next(gc_generator *generator) {
   current = outer;
   void *object = generator->yielded;
   if (!object) {
-    munmap(generator->stack, FIBER_STACK);
+    free_pages(generator->stack, FIBER_STACK);
     free(generator);
   }
   return object;
@@ -339,7 +358,9 @@ void gc_yield(void *object) {
   switch_stacks(&current->own, &current->consumer);
 }
 
-size_t gc_size_argument(int argc, char **argv) {
+#endif
+
+uint64_t gc_size_argument(int argc, char **argv) {
   if (argc < 2)
     return 1;
   char *end;
@@ -351,6 +372,19 @@ size_t gc_size_argument(int argc, char **argv) {
   return (size_t)size;
 }
 
+#ifdef __wasm__
+
+static void throw_to_pad(void) {
+#ifdef __wasm_exception_handling__
+  static char exception;
+  __builtin_wasm_throw(0, &exception); // with the tag of C++
+#endif
+}
+
+static void explain_faults(void) {}
+
+#else
+
 static _Unwind_Reason_Code keep_unwinding(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
                                           struct _Unwind_Exception *exception, struct _Unwind_Context *frame,
                                           void *argument) {
@@ -358,20 +392,28 @@ static _Unwind_Reason_Code keep_unwinding(int version, _Unwind_Action actions, _
   return _URC_NO_REASON;
 }
 
-void gc_throw(void) {
+// A forced unwind enters cleanup pads, and needs no C++ runtime.
+static void throw_to_pad(void) {
   static _Thread_local struct _Unwind_Exception exception;
-  enter_safepoint();
-  collect_if_stressed();
-  leave_safepoint();
-  // A forced unwind enters cleanup pads, and needs no C++ runtime.
   _Unwind_ForcedUnwind(&exception, keep_unwinding, NULL);
-  fail("nothing caught a throw");
 }
 
 static void on_fault(int number) {
   static const char message[] = "gc: memory fault, most likely through a stale pointer\n";
   (void)!write(STDERR_FILENO, message, sizeof message - 1);
   signal(number, SIG_DFL); // the access runs again, and ends the program
+}
+
+static void explain_faults(void) { signal(SIGSEGV, on_fault); }
+
+#endif
+
+void gc_throw(void) {
+  enter_safepoint();
+  collect_if_stressed();
+  leave_safepoint();
+  throw_to_pad();
+  fail("nothing caught a throw");
 }
 
 static void print_stats(void) {
@@ -394,7 +436,7 @@ __attribute__((constructor)) static void start(void) {
   heap = new_space(HEADROOM);
   if (mode != STILL) {
     must(rs4gc_load_maps());
-    signal(SIGSEGV, on_fault);
+    explain_faults();
   }
   const char *show = getenv("GC_STATS");
   if (show && strcmp(show, "1") == 0)

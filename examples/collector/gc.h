@@ -8,17 +8,17 @@
 #ifndef GC_H
 #define GC_H
 
-#include <stddef.h>
+#include <stdint.h>
 
-// Returns a zeroed object, aligned to 16 bytes: `pointers` words that each hold
+// Returns a zeroed object, aligned to 16 bytes: `pointers` fields of 8 bytes that each start with
 // null or the start of an object, and then `bytes` bytes of plain data.
-void *gc_alloc(size_t pointers, size_t bytes);
+void *gc_alloc(uint64_t pointers, uint64_t bytes);
 
 // Non-zero while the collector wants compiled code to call gc_poll.
 extern volatile int gc_requested;
 
 // A word that has any of these bits set is a small integer, and stays as it is. A program that has such words defines this.
-extern size_t gc_tag_mask;
+extern uint64_t gc_tag_mask;
 
 // Stops for a collection, if one is requested.
 void gc_poll(void);
@@ -29,17 +29,17 @@ _Noreturn void gc_throw(void);
 
 // Runs body(0) to body(count - 1) on a thread each, and waits for them. A thread
 // that neither allocates nor polls holds up every collection.
-void gc_run_threads(size_t count, void (*body)(size_t index));
+void gc_run_threads(uint64_t count, void (*body)(uint64_t index));
 
 // A generator is a function that runs on a stack of its own, and hands out objects.
 typedef struct gc_generator gc_generator;
-gc_generator *gc_new_generator(void (*body)(size_t argument), size_t argument);
+gc_generator *gc_new_generator(void (*body)(uint64_t argument), uint64_t argument);
 // Runs a generator until it yields an object. Once its body returns, this frees it and returns null.
 void *gc_next(gc_generator *generator);
 // A generator's body calls this, at any depth, with an object that is not null.
 void gc_yield(void *object);
 
 // Returns the number by which the command line scales a program's work, or 1.
-size_t gc_size_argument(int argc, char **argv);
+uint64_t gc_size_argument(int argc, char **argv);
 
 #endif

@@ -13,12 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NURSERY_SIZE = 64 * 1024, ALIGNMENT = 16, POISON = 0xdb };
+enum { NURSERY_SIZE = 64 * 1024, ALIGNMENT = 16, FIELD = 8, POISON = 0xdb };
 
 // Precedes each object. The barrier reads the last byte.
 typedef struct Header {
   struct Header *link; // the copy, once the object has moved; in the remembered set, the next object
-  uint32_t size;
+  _Alignas(FIELD) uint32_t size;
   uint16_t pointers;
   bool has_moved, is_watched; // an old object is watched until it is remembered
 } Header;
@@ -44,7 +44,7 @@ static void must(int error) {
 }
 
 static Space new_space(size_t size) {
-  Space space = {aligned_alloc(ALIGNMENT, size), 0, size};
+  Space space = {malloc(size), 0, size};
   if (!space.start)
     fail("out of memory");
   return space;
@@ -79,9 +79,10 @@ static void *move(void *object, void *unused) {
 }
 
 static void move_fields(Header *header) {
-  void **fields = (void **)(header + 1);
-  for (size_t i = 0; i < header->pointers; i++)
-    fields[i] = fields[i] ? move(fields[i], NULL) : NULL;
+  for (size_t i = 0; i < header->pointers; i++) {
+    void **field = (void **)((char *)(header + 1) + i * FIELD);
+    *field = *field ? move(*field, NULL) : NULL;
+  }
   header->is_watched = true;
 }
 
@@ -107,8 +108,8 @@ static void collect(void) {
   ++*(is_major ? &major_count : &minor_count);
 }
 
-void *gc_alloc(size_t pointers, size_t bytes) {
-  size_t size = (sizeof(Header) + pointers * sizeof(void *) + bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+void *gc_alloc(uint64_t pointers, uint64_t bytes) {
+  size_t size = (sizeof(Header) + pointers * FIELD + bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   if (pointers > NURSERY_SIZE || bytes > NURSERY_SIZE || size > NURSERY_SIZE)
     fail("an object is too large for the nursery");
   if (is_stressed || size > nursery.size - nursery.used)
