@@ -20,6 +20,9 @@ type Options struct {
 	Collectors map[string][]uint32
 	// Roots says where pointers wait during a safepoint. The default is RelocateRoots.
 	Roots Roots
+	// Chain says how LinkedRoots reach the head of their chain. The default is InitialExecChain. With another
+	// form, it states that the program has linked frames too, so that handlers and setjmp put the chain right.
+	Chain Chain
 	// Heuristic decides which derived pointers are recomputed, with RelocateRoots. The default is RematLLVM.
 	Heuristic Heuristic
 	// CustomHeuristic, if not nil, decides that instead. Heuristic must then be empty.
@@ -104,6 +107,26 @@ const (
 	// FrameRoots keeps pointers in slots of the stack frame. It compiles faster, and allows ordinary
 	// exceptions and slots that escape. The stack map then has frame records; see rs4gc stackmap.
 	FrameRoots Roots = "frame"
+	// LinkedRoots keeps pointers in slots too, and links the frame into a chain. Calls stay plain calls,
+	// so it needs no stack map and suits every target. It allows no deopt state.
+	LinkedRoots Roots = "linked"
+)
+
+// A Chain is a way to reach the head of the chain of linked frames.
+type Chain string
+
+// The ways.
+const (
+	// InitialExecChain, the default, is a thread-local variable that a shared library can use too.
+	InitialExecChain Chain = "initial-exec"
+	// LocalExecChain is faster, and only for executables.
+	LocalExecChain Chain = "local-exec"
+	// GeneralDynamicChain is slower, and suits every loader.
+	GeneralDynamicChain Chain = "general-dynamic"
+	// CalledChain asks the runtime for the address at each use. It suits a JIT with threads, a DLL, and fibers that change thread.
+	CalledChain Chain = "call"
+	// GlobalChain is a plain global, for a program with one thread.
+	GlobalChain Chain = "global"
 )
 
 // A Reader is a front end for text. All give the same result for text that they accept.
@@ -130,6 +153,7 @@ func (o *Options) config() (*pipeline.Config, error) {
 	}
 	p.Collectors, p.EmitGC, p.Triple, p.Layout = o.Collectors, o.EmitCollector, o.Triple, o.DataLayout
 	p.RootsName, p.ReaderName = cmp.Or(string(o.Roots), p.RootsName), cmp.Or(string(o.Reader), p.ReaderName)
+	p.ChainName = string(o.Chain)
 	p.Rewrite.RequireDeopt, p.Rewrite.RepairAddresses = o.RequireDeopt, o.RepairAddresses
 	p.UniqueIDs, p.GlobalRoots = o.UniqueStatepointIDs, o.GlobalRoots
 	p.Leaves, p.InferLeaves, p.DisabledBuiltins, p.NoBuiltins = o.Leaves, o.InferLeaves, o.DisabledBuiltins, o.NoBuiltins

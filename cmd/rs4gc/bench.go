@@ -194,7 +194,7 @@ func (o *benchOptions) chooseVariants(cmd *cli.Command) error {
 	return nil
 }
 
-// withRoots puts frame roots beside the heuristics, or in their place.
+// withRoots puts the other forms beside the heuristics, or in their place.
 func withRoots(cmd *cli.Command, heuristics []string) (chosen []string, err error) {
 	forms := []string{string(rewrite.RelocateRoots), bench.Frame}
 	if cmd.IsSet("roots") {
@@ -206,8 +206,8 @@ func withRoots(cmd *cli.Command, heuristics []string) (chosen []string, err erro
 		switch roots, err := rewrite.ParseRoots(form); {
 		case err != nil:
 			return nil, cmdline.UsageErrorf("--roots: %w", err)
-		case roots == rewrite.FrameRoots:
-			chosen = append(chosen, bench.Frame)
+		case roots != rewrite.RelocateRoots:
+			chosen = append(chosen, form)
 		default:
 			chosen = append(chosen, heuristics...)
 		}

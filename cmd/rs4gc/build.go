@@ -38,7 +38,7 @@ func buildCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
 		Name:      "build",
 		Usage:     "rewrite a module and compile it to an object for the runtime library",
 		ArgsUsage: "[@FLAGS] FILE|-",
-		Description: `The object is position-independent, lists its globals and has a packed stack map. Examples:
+		Description: `The object lists its globals, and has a packed stack map or linked frames. Examples:
    rs4gc build in.ll -o out.o
    rs4gc build -O3 --llc=llc-19 --llc-arg=-function-sections in.ll`,
 		Flags:  slices.Concat(o.ownFlags(), o.rewriteFlags()),
@@ -71,7 +71,7 @@ func (o *buildOptions) rewriteFlags() []cli.Flag {
 	flags := slices.DeleteFunc(o.Flags(), func(flag cli.Flag) bool { return slices.Contains(others, flag.Names()[0]) })
 	for _, flag := range flags {
 		if roots, ok := flag.(*cli.StringFlag); ok && roots.Name == "roots" {
-			roots.Value = string(rewrite.FrameRoots)
+			roots.Value, roots.DefaultText = string(rewrite.FrameRoots), "frame on x86-64 and AArch64 Linux, and linked elsewhere"
 		}
 		if globals, ok := flag.(*cli.BoolFlag); ok && globals.Name == "global-roots" {
 			globals.Value, globals.DefaultText = true, "true"
@@ -162,11 +162,11 @@ func (o *buildOptions) chooseRoots(cmd *cli.Command, src *cmdline.Source) error 
 	if err != nil {
 		return err
 	}
-	roots, err := build.RootsFor(input.Module.Triple)
 	if !cmd.IsSet("roots") {
-		o.Config.Rewrite.Roots = roots
+		o.Config.Rewrite.Roots = build.RootsFor(input.Module.Triple)
 	}
-	return err
+	o.compiler.Triple, o.compiler.Roots = input.Module.Triple, o.Config.Rewrite.Roots
+	return build.CheckRoots(o.compiler.Roots, o.compiler.Triple)
 }
 
 // compile passes on what llc says, up to the stack dump of a crash.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/pipeline"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
@@ -13,7 +14,11 @@ import (
 // rematFlags returns the flags that choose and tune one heuristic.
 func rematFlags(options *pipeline.Options) []cli.Flag {
 	return append([]cli.Flag{
-		&cli.StringFlag{Name: "roots", Value: options.RootsName, Usage: "keep roots in the `FORM` relocate, as LLVM does, or frame, in stack slots", Destination: &options.RootsName},
+		&cli.StringFlag{Name: "roots", Value: options.RootsName, Usage: "keep roots in the `FORM` relocate, as LLVM does; frame, in stack slots; or linked, in a chain of frames", Destination: &options.RootsName},
+		&cli.StringFlag{
+			Name: "chain", DefaultText: string(gc.InitialExec), Destination: &options.ChainName,
+			Usage: "reach the chain of linked frames by the `MODEL` initial-exec, local-exec, general-dynamic, call or global",
+		},
 		&cli.StringFlag{
 			Name: "remat", Value: options.RematName, Destination: &options.RematName,
 			Usage: "recompute derived pointers by the heuristic `NAME`: " + strings.Join(remat.Names(), ", "),

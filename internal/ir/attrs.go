@@ -69,6 +69,8 @@ const (
 	DeoptLowering
 	NoBuiltinNamed // "no-builtins" or "no-builtin-NAME"
 	MinSize
+	LinkedCall // it is a safepoint of linked frames
+	WriteOrder // initializes, which promises that a write comes before any read
 )
 
 func traitsOf(key string) Traits {
@@ -77,6 +79,10 @@ func traitsOf(key string) Traits {
 		return NoReturn
 	case "minsize":
 		return MinSize
+	case `"rs4gc-linked"`:
+		return LinkedCall
+	case "initializes":
+		return WriteOrder
 	case "nounwind":
 		return NoUnwind
 	case "nobuiltin":

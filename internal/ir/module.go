@@ -165,6 +165,21 @@ func (m *Module) Declare(name string, signature *Type, paramAttrs ...*Attrs) *Gl
 	return g
 }
 
+// DeclareVariable returns the global of this name. If the source has none, it is a new variable
+// with the given definition, such as "external global ptr", which must be the same for all who ask for it.
+func (m *Module) DeclareVariable(name string, contents *Type, definition string) *Global {
+	ref := "@" + Quote(name)
+	if g := m.globals[ref]; g != nil {
+		return g
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.added[ref] == nil {
+		m.added[ref] = &Global{Name: name, Ref: ref, Kind: Variable, Origin: Added, Type: Ptr, ValueType: contents, Text: ref + " = " + definition}
+	}
+	return m.added[ref]
+}
+
 // Undeclared returns a function that the module calls without declaring it.
 func (m *Module) Undeclared(ref string, signature *Type) *Global {
 	name := Unquote(ref[1:])

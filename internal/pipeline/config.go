@@ -112,6 +112,16 @@ func (c *Config) readerOptions() reader.Options {
 	return reader.Options{Triple: c.Triple, Layout: c.Layout, Upgrade: c.Upgrade, WillEdit: slices.ContainsFunc(c.Passes, Pass.Edits)}
 }
 
+func (c *Config) rewritesTo(roots rewrite.Roots) bool {
+	return c.Rewrite.Roots == roots && slices.Contains(c.Passes, RewriteStatepoints)
+}
+
+// writesFrameRecords holds of linked frames too. Both forms are made for the runtime library.
 func (c *Config) writesFrameRecords() bool {
-	return c.Rewrite.Roots == rewrite.FrameRoots && slices.Contains(c.Passes, RewriteStatepoints)
+	return c.rewritesTo(rewrite.FrameRoots) || c.rewritesTo(rewrite.LinkedRoots)
+}
+
+// keepsChain reports whether the program has linked frames, be it in other modules.
+func (c *Config) keepsChain() bool {
+	return c.Rewrite.Roots == rewrite.LinkedRoots || c.Rewrite.Chain != ""
 }

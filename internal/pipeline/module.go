@@ -7,7 +7,10 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/reader"
+	"github.com/rs4gc/rs4gc/internal/rewrite"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
 	"github.com/rs4gc/rs4gc/internal/transform/leaves"
 )
@@ -57,9 +60,28 @@ func (r *run) renameCollectors() {
 }
 
 func (r *run) listGlobalRoots() error {
-	warnings, err := globalroots.List(r.input.Module, r.config.Strategies, r.config.writesFrameRecords())
+	warnings, err := globalroots.List(r.input.Module, r.config.Strategies, r.config.rewritesTo(rewrite.FrameRoots))
 	for _, warning := range warnings {
 		r.report.add(warning)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return r.flattenSpaces()
+}
+
+// flattenSpaces serves WebAssembly, where only address space 0 is memory.
+func (r *run) flattenSpaces() error {
+	m := r.input.Module
+	if r.writer == nil || !r.config.rewritesTo(rewrite.LinkedRoots) || facts.ParseTarget(m.Triple).Arch() != facts.Wasm {
+		return nil
+	}
+	spaces := globalroots.ManagedSpaces(m, r.config.Strategies).Spaces
+	for _, space := range slices.Sorted(slices.Values(spaces)) {
+		if m.Layout.PointerBits(space) != m.Layout.PointerBits(0) {
+			return diag.Errorf(0, "on WebAssembly GC pointers become plain ones, but the data layout gives address space %d another width; remove its entry", space)
+		}
+	}
+	r.writer.Flatten(spaces)
+	return nil
 }

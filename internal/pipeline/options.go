@@ -23,6 +23,7 @@ type Options struct {
 	PassLists                        []string
 	Collectors                       map[string][]uint32
 	ReaderName, RootsName, RematName string
+	ChainName                        string
 	Remat                            remat.Settings
 	// CustomHeuristic, if set, takes the place of RematName.
 	CustomHeuristic  remat.Heuristic
@@ -79,6 +80,8 @@ func (o *Options) Build() (Config, error) {
 	check("Reader", "reader", err)
 	c.Rewrite.Roots, err = rewrite.ParseRoots(o.RootsName)
 	check("Roots", "roots", err)
+	c.Rewrite.Chain, err = gc.ParseChain(o.ChainName)
+	check("Chain", "chain", err)
 	c.Rewrite.Heuristic, err = o.heuristic()
 	check("Heuristic", "remat", err)
 	c.Triple = facts.CompleteTriple(c.Triple)

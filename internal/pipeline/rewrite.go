@@ -8,6 +8,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/transform/backend"
 	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
+	"github.com/rs4gc/rs4gc/internal/transform/linked"
 	"github.com/rs4gc/rs4gc/internal/transform/strip"
 )
 
@@ -37,10 +38,11 @@ func (w *worker) rewriteStage() stage {
 		}
 		if strategy == nil {
 			defined := w.summarizeUnmanaged(f, out, rewriter, w.strips)
-			if w.strips {
+			if w.strips && options.Roots != rewrite.LinkedRoots {
 				backend.MendUnmanaged(f)
 			}
-			return w.strip(f) || defined, nil
+			restored := w.restoreChain(f)
+			return w.strip(f) || defined || restored, nil
 		}
 		if w.watches(f) {
 			w.watcher.Rewriting(f)
@@ -56,12 +58,18 @@ func (w *worker) rewriteStage() stage {
 		if err != nil {
 			return false, err
 		}
-		if w.config.GlobalRoots || w.config.writesFrameRecords() {
+		isLinked := options.Roots == rewrite.LinkedRoots
+		if !isLinked && (w.config.GlobalRoots || w.config.writesFrameRecords()) {
 			globalroots.MarkIfUnmapped(f, strategy)
 		}
+		restored := (!isLinked || result.Stats.Functions == 0) && w.restoreChain(f)
 		stripped := w.strip(f)
-		return result.Changed || stripped, nil
+		return result.Changed || restored || stripped, nil
 	}
+}
+
+func (w *worker) restoreChain(f *ir.Func) (changed bool) {
+	return w.config.keepsChain() && linked.Restore(f, w.config.Rewrite.Chain)
 }
 
 func (w *worker) strip(f *ir.Func) (changed bool) {
@@ -79,10 +87,14 @@ func (r *run) printedPrototype(g *ir.Global) ir.Prototype {
 			return stockPrototype(m, g, stock)
 		}
 	}
-	if r.strips {
-		return strip.Prototype(m, g)
+	if !r.strips {
+		return g.Prototype
 	}
-	return g.Prototype
+	stripped := strip.Prototype(m, g)
+	if r.config.Rewrite.Roots != rewrite.LinkedRoots || r.leaves.IsLibrary(g) {
+		return stripped
+	}
+	return linked.Prototype(m, g, stripped, facts.IsLibraryName(g.Name))
 }
 
 // stockPrototype gives an intrinsic the attributes that LLVM 22 gives it.

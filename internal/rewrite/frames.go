@@ -23,6 +23,7 @@ type frames struct {
 	objects []frame.Object
 	// resumptions are the returns_twice calls that a collection may follow.
 	resumptions []ir.Value
+	isLinked    bool
 }
 
 func (r *frames) refusals(f *gc.Func, found *safepoints.Survey) []*diag.Diagnostic {
@@ -94,7 +95,7 @@ func (r *frames) rematerialize(f *gc.Func, sites []ir.Value, l live, pointerToBa
 func (r *frames) placeSlots(f *gc.Func, found *safepoints.Survey, pointerToBase *bases.PointerToBase) (*frame.Frame, error) {
 	placed, err := frame.Lower(f, frame.Request{
 		Sites: found.Sites, Resumptions: r.resumptions, Bases: pointerToBase, Objects: r.objects,
-		HoldsArguments: !r.options.Prune, Records: r.options.Explains,
+		HoldsArguments: !r.options.Prune, Records: r.options.Explains, IsLinked: r.isLinked,
 	})
 	if err != nil {
 		return nil, err

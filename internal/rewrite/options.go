@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/transform/remat"
 )
 
@@ -14,12 +15,14 @@ type Roots string
 const (
 	RelocateRoots Roots = "relocate"
 	FrameRoots    Roots = "frame"
+	LinkedRoots   Roots = "linked"
 )
 
 // forms makes the form of each name, for one function.
 var forms = map[Roots]func(*job) form{
 	RelocateRoots: func(j *job) form { return &relocates{job: j} },
 	FrameRoots:    func(j *job) form { return &frames{job: j} },
+	LinkedRoots:   func(j *job) form { return &linkedFrames{frames{job: j, isLinked: true}} },
 }
 
 // ParseRoots returns the form of this name.
@@ -27,12 +30,14 @@ func ParseRoots(name string) (Roots, error) {
 	if roots := Roots(name); forms[roots] != nil {
 		return roots, nil
 	}
-	return "", fmt.Errorf("unknown form of roots %q; the forms are %s and %s", name, RelocateRoots, FrameRoots)
+	return "", fmt.Errorf("unknown form of roots %q; the forms are %s, %s and %s", name, RelocateRoots, FrameRoots, LinkedRoots)
 }
 
 // Options control the rewrite.
 type Options struct {
 	Roots Roots
+	// Chain says where the head of the chain of linked frames is. With another form it is empty, unless the program has those too.
+	Chain gc.Chain
 	// Heuristic plans rematerialization for relocates. Frame roots always carry offsets.
 	Heuristic remat.Heuristic
 	// Costs guide the heuristics that weigh, and price Stats.WeightedCost.

@@ -10,18 +10,24 @@ import (
 	"github.com/rs4gc/rs4gc/internal/transform/statepoint"
 )
 
-// This file has the last steps of the forms that use statepoints.
+// This file has the last steps, which make the statepoints and the counts.
 
 // insertStatepoints wraps the sites, and has the form complete what follows them.
-func (j *job) insertStatepoints(f *gc.Func, found *safepoints.Survey, roots statepoint.Roots, complete func(*statepoint.Inserted)) error {
+func (j *job) insertStatepoints(f *gc.Func, found *safepoints.Survey, roots statepoint.Roots, follow func(*statepoint.Inserted)) error {
 	inserted, err := statepoint.Insert(f, found.Sites, roots, j.options.StatepointID)
 	if err != nil {
 		return err
 	}
+	j.complete(f, found, inserted, follow)
+	return nil
+}
+
+// complete takes every form from its last calls to the end.
+func (j *job) complete(f *gc.Func, found *safepoints.Survey, inserted *statepoint.Inserted, follow func(*statepoint.Inserted)) {
 	j.state.inserted, j.state.Live = inserted, nil
 	j.note(inserted.Warnings)
 	j.finish(StatepointsInserted)
-	complete(inserted)
+	follow(inserted)
 	if found.HasDebugUses {
 		statepoint.DropStaleDebugUses(f, slices.Concat(inserted.Statepoints, found.Statepoints))
 	}
@@ -29,7 +35,6 @@ func (j *job) insertStatepoints(f *gc.Func, found *safepoints.Survey, roots stat
 	j.Stats.Statepoints, j.Stats.Relocates, j.Stats.DerivedRelocates = len(inserted.Statepoints), inserted.Total, inserted.Derived
 	j.Stats.LargestLiveSet = max(j.Stats.LargestLiveSet, inserted.LargestSet)
 	j.observe(f)
-	return nil
 }
 
 // observe completes the counts, and shows them to the observer.

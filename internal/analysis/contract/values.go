@@ -35,10 +35,13 @@ func (m *Module) InspectRewritten(f *gc.Func) ([]*diag.Diagnostic, *Function) {
 	return append(in.Messages, OfResumptions(f, found)...), in.Function
 }
 
-// ReportedSlots returns the slots of a rewritten function that its frame records name. Unless it
+// ReportedSlots returns the slots of a rewritten function that its frame records or linked frames name. Unless it
 // has relocates, the memory of its result is one too, which the frame that owns it must report.
 func ReportedSlots(f *gc.Func, found *safepoints.Survey, memory *slots.Memory) map[*slots.Slot]bool {
 	isRecorded, hasRelocates := map[ir.Value]bool{}, false
+	for _, memory := range gc.LinkedMemory(f.Func) {
+		isRecorded[memory] = true
+	}
 	for _, statepoint := range found.Statepoints {
 		if !gc.HasRecord(f.Func, statepoint) {
 			live, _ := f.Bundle(statepoint, "gc-live")

@@ -20,7 +20,7 @@ type Policy struct {
 // constructs cost nothing where there are none.
 type Survey struct {
 	Sites        []ir.Value // the calls that must become statepoints
-	Statepoints  []ir.Value // that are there already
+	Statepoints  []ir.Value // that are there already, and the calls that linked frames describe
 	Unwrapped    []ir.Value // patchpoints and switches of coroutines: they may collect, and no statepoint can wrap them
 	ReturnsTwice []ir.Value
 	BaseQueries  []ir.Value // gc.get.pointer.base and .offset
@@ -33,7 +33,7 @@ type Survey struct {
 	HasAggregates   bool // that hold GC pointers
 	HasRawViews     bool // casts out of a managed address space
 	HasConversions  bool // those, GC pointers turned into integers, or comparisons of one with a boundary
-	HasFrameRecords bool // from an earlier run
+	HasFrameRecords bool // or linked frames, from an earlier run
 	HasDebugUses    bool
 	HasPlainPads    bool // on which no relocate can hang as they are
 }
@@ -49,7 +49,9 @@ func (p Policy) Survey(f *gc.Func) *Survey {
 		switch f.Op(v) {
 		case ir.OpCall, ir.OpInvoke, ir.OpCallBr:
 			s.noteCall(f.Func, v)
-			if p.Reason(f.Func, f.Strategy, v) == gc.NotLeaf {
+			if gc.IsLinkedCall(f.Func, v) {
+				s.Statepoints, s.HasFrameRecords = append(s.Statepoints, v), true
+			} else if p.Reason(f.Func, f.Strategy, v) == gc.NotLeaf {
 				s.Sites = append(s.Sites, v)
 			}
 		case ir.OpAlloca:

@@ -40,7 +40,7 @@ func OfCalls(f *gc.Func, found *safepoints.Survey, target facts.Target) []*diag.
 	}
 	r := &inspector{f: f, target: target}
 	if !r.targetHasStatepoints() {
-		r.warnAt(diag.UnsupportedTarget, found.Sites[0], "LLVM's %s back end cannot compile statepoints; use a shadow stack on this target", r.architecture())
+		r.warnAt(diag.UnsupportedTarget, found.Sites[0], "LLVM's %s back end cannot compile statepoints; use --roots=linked", r.architecture())
 	}
 	for _, site := range found.Sites {
 		if refusal := cmp.Or(r.checkBundles(site), r.checkAttrs(site), r.checkSignature(site)); refusal != nil {
@@ -77,7 +77,7 @@ func (r *inspector) checkBundles(site ir.Value) *diag.Diagnostic {
 					f.DescribeCall(site), r.architecture())
 			}
 		default:
-			return f.Errorf(site, "%s has a %q bundle, which a statepoint cannot honour; make the call from a wrapper that has no gc attribute, or %s",
+			return f.Errorf(site, "%s has a %q bundle, which a statepoint cannot honour; make the call from a wrapper that has no gc attribute, use --roots=linked, or %s",
 				f.DescribeCall(site), bundle.Tag, leafAdvice)
 		}
 		for _, v := range operands {
@@ -104,11 +104,11 @@ func (r *inspector) checkAttrs(site ir.Value) *diag.Diagnostic {
 			return call.Param(i).Has(trait) || callee != nil && callee.Param(i).Has(trait)
 		}
 		if has(ir.SwiftError) {
-			return f.Errorf(site, "%s passes %s as swifterror, which statepoint lowering does not support; return the error as a value, or %s",
+			return f.Errorf(site, "%s passes %s as swifterror, which statepoint lowering does not support; return the error as a value, use --roots=linked, or %s",
 				f.DescribeCall(site), f.Describe(arg), leafAdvice)
 		}
 		if has(ir.InMemoryArgument) {
-			return f.Errorf(site, "%s passes %s as inalloca or preallocated, which statepoint lowering does not support; pass it byval, or %s",
+			return f.Errorf(site, "%s passes %s as inalloca or preallocated, which statepoint lowering does not support; pass it byval, use --roots=linked, or %s",
 				f.DescribeCall(site), f.Describe(arg), leafAdvice)
 		}
 	}
@@ -130,20 +130,20 @@ func (r *inspector) checkSignature(site ir.Value) *diag.Diagnostic {
 		return nil
 	}
 	if signature.Variadic && signature.Result != ir.Void {
-		return f.Errorf(site, "%s is a vararg call that returns a value, which a statepoint cannot wrap; call it through a wrapper with fixed parameters, or %s",
+		return f.Errorf(site, "%s is a vararg call that returns a value, which a statepoint cannot wrap; call it through a wrapper with fixed parameters, use --roots=linked, or %s",
 			f.DescribeCall(site), leafAdvice)
 	}
 	if signature.Variadic && passesResultBuffer(f, site) {
-		return f.Errorf(site, "%s is a vararg call with an sret argument, which a statepoint cannot wrap; call it through a wrapper with fixed parameters, or %s",
+		return f.Errorf(site, "%s is a vararg call with an sret argument, which a statepoint cannot wrap; call it through a wrapper with fixed parameters, use --roots=linked, or %s",
 			f.DescribeCall(site), leafAdvice)
 	}
 	extra := f.CallArgs(site)[len(signature.Params):]
 	if i := slices.IndexFunc(extra, r.isMisplacedVararg); i >= 0 {
-		r.warnAt(diag.MiscompiledCall, site, "%s is a vararg call, and LLVM compiles a statepoint as if its parameters were fixed, so the callee will not find %s; call it through a wrapper with fixed parameters, or %s",
+		r.warnAt(diag.MiscompiledCall, site, "%s is a vararg call, and LLVM compiles a statepoint as if its parameters were fixed, so the callee will not find %s; call it through a wrapper with fixed parameters, use --roots=linked, or %s",
 			f.DescribeCall(site), f.Describe(extra[i]), leafAdvice)
 	}
 	if !r.fitsReturnRegisters(signature.Result, f.Call(site).CallConv) && r.targetHasStatepoints() {
-		r.warnAt(diag.MiscompiledCall, site, "%s returns '%s', which does not fit in the integer and vector registers, and LLVM miscompiles such a statepoint; have the callee fill an sret buffer",
+		r.warnAt(diag.MiscompiledCall, site, "%s returns '%s', which does not fit in the integer and vector registers, and LLVM miscompiles such a statepoint; have the callee fill an sret buffer, or use --roots=linked",
 			f.DescribeCall(site), signature.Result)
 	}
 	return nil

@@ -67,6 +67,21 @@ func isInert(f *ir.Func, v ir.Value) bool {
 	}
 }
 
+// ReturnsTwice reports whether a call, be it in a statepoint, is one like setjmp.
+func ReturnsTwice(f *ir.Func, call ir.Value) bool {
+	callee := f.CalledFunction(call)
+	if f.Intrinsic(call) == ir.GCStatepoint {
+		callee = CallSiteOf(f, call).Callee
+	}
+	return f.Call(call).FnAttrs.Has(ir.ReturnsTwice) || callee != nil && (callee.FnAttrs.Has(ir.ReturnsTwice) || callee.Name == "llvm.eh.sjlj.setjmp")
+}
+
+// LeavesFunction reports whether an instruction returns, unwinds to the caller, or is a call that is a jump.
+func LeavesFunction(f *ir.Func, v ir.Value) bool {
+	op := f.Op(v)
+	return op == ir.OpRet || op == ir.OpResume || op == ir.OpCleanupRet && len(f.Targets(v)) == 0 || op == ir.OpCall && IsJump(f, v)
+}
+
 // IsJump reports whether a call is sure to leave no frame of its caller behind.
 func IsJump(f *ir.Func, call ir.Value) bool {
 	if !PromisesJump(f, call) {

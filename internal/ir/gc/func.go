@@ -34,6 +34,28 @@ func (f *Func) HoldsGCPointer(v ir.Value) bool { return f.Strategy.Holds(f.Type(
 // IsGCAggregate reports whether v is a struct or an array with a GC pointer inside.
 func (f *Func) IsGCAggregate(v ir.Value) bool { return f.Type(v).IsAggregate() && f.HoldsGCPointer(v) }
 
+// CollectingCopy returns the function of the runtime that stands for an element-atomic copy, and its arguments.
+// Each pointer goes as a base and an offset, so that the runtime can collect in mid-copy. The base of a constant is 0.
+func (f *Func) CollectingCopy(site ir.Value, baseOf func(ir.Value) ir.Value) (name string, args []ir.Value, err error) {
+	original, kind := f.CallArgs(site), "memcpy"
+	if f.Intrinsic(site) == ir.AtomicMemmove {
+		kind = "memmove"
+	}
+	size, _ := f.IntValue(original[3])
+	if size < 1 || size > 16 || size&(size-1) != 0 {
+		return "", nil, f.Errorf(site, "the runtime has no element-atomic copy for elements of %d bytes; use 1, 2, 4, 8 or 16", size)
+	}
+	for _, pointer := range original[:2] {
+		base := baseOf(pointer)
+		if base == 0 {
+			base = f.Zero(f.Type(pointer))
+		}
+		offsetType := f.Module.Types.Int(f.Module.Layout.PointerBits(f.Type(pointer).Space))
+		args = append(args, base, f.OffsetFrom(base, pointer, offsetType, site, ""))
+	}
+	return fmt.Sprintf("__llvm_%s_element_unordered_atomic_safepoint_%d", kind, size), append(args, original[2]), nil
+}
+
 // OffsetFrom computes derived less base, as an integer, before an instruction.
 // The two addresses are named after the pointers if there is a suffix.
 func (f *Func) OffsetFrom(base, derived ir.Value, typ *ir.Type, before ir.Value, suffix string) ir.Value {

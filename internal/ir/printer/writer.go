@@ -19,6 +19,9 @@ type Writer struct {
 	out     *bufio.Writer
 	line    []byte
 	written int // items
+	// destination is where out writes, unless there is a flattener between them.
+	destination io.Writer
+	flattener   *flattener
 	// prototypes has, by item, each global's prototype as it is to be printed.
 	prototypes []ir.Prototype
 	spaced     bool // the last thing written is set off by blank lines
@@ -35,7 +38,7 @@ type Writer struct {
 func NewWriter(out io.Writer, m *ir.Module, options Options) *Writer {
 	const longestBuffer = 256 << 10
 	return &Writer{
-		m: m, options: options, out: bufio.NewWriterSize(out, min(longestBuffer, 4096+4*len(m.Source))),
+		m: m, options: options, destination: out, out: bufio.NewWriterSize(out, min(longestBuffer, 4096+4*len(m.Source))),
 		nodes: newNodes{byText: map[string]*newNode{}}, declared: map[string]*ir.Global{},
 	}
 }
@@ -106,7 +109,10 @@ func (w *Writer) Finish() error {
 	for _, node := range w.newNodes {
 		w.writeLine("!" + strconv.FormatInt(w.nodeNumber(node), 10) + " = " + node.text)
 	}
-	return w.out.Flush()
+	if err := w.out.Flush(); err != nil || w.flattener == nil {
+		return err
+	}
+	return w.flattener.finish()
 }
 
 // A bufio.Writer keeps its first error, for WriteBody or Finish to return.

@@ -85,8 +85,8 @@ func (e *Experiment) load(text string, variant Variant) (input *pipeline.Input, 
 	config.Reader, config.Rewrite.Prune = pipeline.NativeReader, variant.Prune
 	settings := remat.DefaultSettings()
 	settings.Threshold = variant.Threshold
-	if variant.Heuristic == Frame {
-		config.Rewrite.Roots = rewrite.FrameRoots
+	if variant.usesSlots() {
+		config.Rewrite.Roots = rewrite.Roots(variant.Heuristic)
 	} else {
 		config.Rewrite.Heuristic, err = remat.ByName(variant.Heuristic, settings)
 	}

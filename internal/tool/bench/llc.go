@@ -105,7 +105,7 @@ func (c *machineCode) sizesOf(name string) *Sizes {
 	}
 	symbol, hasSymbol := c.symbols[symbolName]
 	stackMap, hasMap := c.shares[symbol.Address]
-	if !hasFrame || !hasSymbol || !hasMap {
+	if !hasFrame || !hasSymbol || !hasMap && c.total.StackMap > 0 {
 		return nil
 	}
 	return &Sizes{Frame: frame, StackMap: stackMap, Code: symbol.Size}

@@ -80,7 +80,7 @@ func (r *Report) metrics() []metric {
 	if r.Totals[0].Sizes != nil {
 		measured = append(measured, sizeMetrics()...)
 	}
-	if slices.ContainsFunc(r.Variants, func(v Variant) bool { return v.Heuristic == Frame }) {
+	if slices.ContainsFunc(r.Variants, Variant.usesSlots) {
 		measured = append(measured, frameMetrics()...)
 	}
 	return measured

@@ -11,7 +11,7 @@ import (
 // Swept is the one heuristic that has a threshold.
 const Swept = "llvm"
 
-// Frame stands where a heuristic would for frame roots, which use none.
+// Frame stands where a heuristic would for frame roots, which use none. So does the name of linked frames.
 const Frame = string(rewrite.FrameRoots)
 
 // DefaultThresholds runs from recomputing nothing to recomputing the longest chain.
@@ -56,8 +56,8 @@ func Variants(heuristics []string, prune []bool, thresholds []int) []Variant {
 // Flags returns the flags that make rs4gc opt rewrite in this way.
 func (v Variant) Flags() []string {
 	flags := []string{"--remat=" + v.Heuristic}
-	if v.Heuristic == Frame {
-		flags[0] = "--roots=" + Frame
+	if v.usesSlots() {
+		flags[0] = "--roots=" + v.Heuristic
 	}
 	if v.hasOwnThreshold() {
 		flags = append(flags, "--spp-rematerialization-threshold="+strconv.Itoa(v.Threshold))
@@ -66,6 +66,10 @@ func (v Variant) Flags() []string {
 		flags = append(flags, "--prune")
 	}
 	return flags
+}
+
+func (v Variant) usesSlots() bool {
+	return v.Heuristic == Frame || v.Heuristic == string(rewrite.LinkedRoots)
 }
 
 func (v Variant) hasOwnThreshold() bool {

@@ -1,5 +1,5 @@
 // Package build has what "rs4gc build" adds to the rewrite: it settles the options that the runtime
-// library needs, and takes the rewritten module through llc to an object with a packed map.
+// library needs, and takes the rewritten module through llc to an object, whose stack map, if it has one, is packed.
 package build
 
 import (
@@ -7,7 +7,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
@@ -17,25 +20,34 @@ import (
 	"github.com/rs4gc/rs4gc/internal/tool/llc"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/convert"
-	"github.com/rs4gc/rs4gc/internal/tool/stackmap/object"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/relocatable"
 )
 
 // Collector is the name that every llc knows, and so the one that declared collectors are given.
 const Collector = "statepoint-example"
 
-// RootsFor chooses the form of roots for a target. An empty triple is llc's own.
-func RootsFor(triple string) (rewrite.Roots, error) {
-	switch facts.ParseTarget(triple).Arch() {
-	case facts.X86_64, facts.AArch64, facts.NoArch:
-		return rewrite.FrameRoots, nil
-	default:
-		return "", unsupported("this module is for " + diag.Printable(triple))
+// walkedTriples are the targets on which the runtime library reads stack maps.
+var walkedTriples = regexp.MustCompile(`^(x86_64|amd64|aarch64|arm64)-(\w+-)?linux(-(gnu|musl|android\d*))?$`)
+
+// RootsFor chooses the form of roots for a target. An empty triple is llc's own, and so taken for ours.
+func RootsFor(triple string) rewrite.Roots {
+	isHostWalked := runtime.GOOS == "linux" && (runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64")
+	if walkedTriples.MatchString(triple) || triple == "" && isHostWalked {
+		return rewrite.FrameRoots
 	}
+	return rewrite.LinkedRoots
+}
+
+// CheckRoots refuses a form that has a stack map on a processor for which none can be packed.
+func CheckRoots(roots rewrite.Roots, triple string) error {
+	if arch := facts.ParseTarget(triple).Arch(); roots == rewrite.LinkedRoots || arch == facts.X86_64 || arch == facts.AArch64 || arch == facts.NoArch {
+		return nil
+	}
+	return unsupported("this module is for " + diag.Printable(triple))
 }
 
 func unsupported(found string) error {
-	return fmt.Errorf("build makes ELF objects for x86-64 and AArch64, and %s; name another target with --mtriple, "+
+	return fmt.Errorf("build packs stack maps in ELF objects for x86-64 and AArch64, and %s; use --roots=linked, "+
 		"or run rs4gc opt and llc yourself, and give the assembly to rs4gc stackmap", found)
 }
 
@@ -47,18 +59,23 @@ type Compiler struct {
 	// Args come last, and so override ours.
 	Args       []string
 	Strategies gc.Strategies
+	// Triple and Roots are those of the module.
+	Triple string
+	Roots  rewrite.Roots
 }
 
 // Compile returns the object for a rewritten module. Whether or not that succeeds, it returns what llc printed.
 func (c *Compiler) Compile(ctx context.Context, module []byte) (packed []byte, messages string, err error) {
-	args := slices.Concat([]string{fmt.Sprint("-O", c.Level), "-relocation-model=pic"}, c.otherSpaceArgs(ctx, module), c.Args)
+	args := slices.Concat([]string{fmt.Sprint("-O", c.Level)}, c.targetArgs(module), c.otherSpaceArgs(ctx, module), c.Args)
 	compiled, messages, err := llc.Compile(ctx, c.Path, args, bytes.NewReader(module))
 	name := filepath.Base(c.Path)
 	switch {
 	case err != nil:
-		return nil, messages, fmt.Errorf("%w; to see what it was given, run rs4gc opt --roots=frame, or name another llc with --llc", err)
-	case !object.Is(string(compiled[:min(len(compiled), object.MarkSize)])):
+		return nil, messages, fmt.Errorf("%w; to see what it was given, run rs4gc opt --roots=%s, or name another llc with --llc", err, c.Roots)
+	case !bytes.Contains(compiled, []byte{0}): // as the header of every format does
 		return nil, messages, fmt.Errorf("%s wrote no object; --llc must name LLVM's llc, and --llc-arg must leave its output alone", name)
+	case c.Roots == rewrite.LinkedRoots:
+		return compiled, messages, nil
 	case !relocatable.Is(compiled):
 		return nil, messages, unsupported(name + " wrote another format")
 	}
@@ -67,6 +84,20 @@ func (c *Compiler) Compile(ctx context.Context, module []byte) (packed []byte, m
 		return nil, messages, fmt.Errorf("cannot pack the object that %s wrote: %w", name, err)
 	}
 	return packed, messages, nil
+}
+
+// targetArgs makes the object fit those of the target's C compiler, where llc's own defaults do not.
+func (c *Compiler) targetArgs(module []byte) []string {
+	const pic = "-relocation-model=pic"
+	switch isWasm := facts.ParseTarget(c.Triple).Arch() == facts.Wasm; {
+	case isWasm && bytes.Contains(module, []byte("@__gxx_wasm_personality_v0")): // or else llc drops every handler
+		return []string{"-wasm-enable-eh", "-exception-model=wasm", "-mattr=+exception-handling"}
+	case isWasm:
+		return nil
+	case strings.HasPrefix(c.Triple, "riscv") && strings.Contains(c.Triple, "-linux"):
+		return []string{pic, "-mattr=+m,+a,+f,+d,+c"}
+	}
+	return []string{pic}
 }
 
 // otherSpaceArgs turns off LLVM's verifier if it would refuse the module: to Collector, only a pointer of address

@@ -5,6 +5,8 @@
 //   - Is each base the start of its derived pointer's object? (bases.go)
 //   - Does each frame record describe words that a collector can use? (frames.go)
 //
+// A call in a function with linked frames counts as a statepoint, whose record is what the chain shows there (chain.go).
+//
 // Whether the program keeps the rules for front ends is another question, which the analysis of
 // the contract answers. So this package takes every GC pointer that enters a function for the
 // start of an object, and looks into no callee.
@@ -36,6 +38,7 @@ type Checker struct {
 	wording  safepointir.Wording
 
 	timeline  safepointir.Timeline
+	chain     chain
 	frame     frame
 	addresses addresses
 	graph     graph
@@ -56,10 +59,11 @@ func New(leaves *gc.Leaves, limit int) func(*ir.Func, *gc.Strategy) []*diag.Diag
 func (c *Checker) Function(f *ir.Func, strategy *gc.Strategy) []*diag.Diagnostic {
 	c.f, c.strategy, c.found, c.counts = f, strategy, nil, [diag.NumNames]int{}
 	c.timeline.Compute(f, c.mayCollect)
-	if len(c.timeline.Safepoints) == 0 {
-		return nil
+	c.chain.follow(&c.timeline)
+	if !c.checkChain() || len(c.timeline.Safepoints) == 0 {
+		return c.found
 	}
-	c.frame.read(&c.timeline)
+	c.frame.read(&c.timeline, &c.chain)
 	c.addresses.compute(&c.timeline, &c.frame)
 	c.graph.build(&c.timeline, strategy, &c.addresses)
 	c.origins.compute(&c.graph)

@@ -94,7 +94,7 @@ func (c *contents) solve(t *safepointir.Timeline, fr *frame, e *effects) {
 	c.segments.cut(fr, e.all)
 	c.statepointsIn.Reset()
 	for _, call := range t.Safepoints {
-		if f.Intrinsic(call) == ir.GCStatepoint { // any other has a finding already
+		if fr.isDescribed(call) { // any other has a finding already
 			c.statepointsIn.Add(f.BlockOf(call), call)
 		}
 	}

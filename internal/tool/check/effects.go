@@ -75,6 +75,8 @@ func (e *effects) instruction(v ir.Value) {
 	switch op, merged := f.Op(v), addressOperands(f, v); {
 	case op == ir.OpLoad:
 		e.access(effect{instr: v, action: reads}, args[0], v)
+	case op == ir.OpStore && e.frame.chain.isLink[v]: // only the collector gets the address
+		e.addToSlots(effect{instr: v, action: captures}, args[0])
 	case op == ir.OpStore:
 		e.access(effect{instr: v, action: writes}, args[1], args[0])
 		e.escape(v, args[:1])

@@ -88,7 +88,7 @@ func (c *Checker) describeOmission(fault frameFault) string {
 			}
 		}
 		for _, v := range earlier {
-			if f.Intrinsic(v) == ir.GCStatepoint && !isReported[v] {
+			if c.frame.isDescribed(v) && !isReported[v] {
 				return c.wording.Safepoint(f, v)
 			}
 			if !seen[v] && !isWritten[v] {

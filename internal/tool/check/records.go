@@ -47,6 +47,7 @@ type damagedRecord struct {
 
 type frame struct {
 	f       *ir.Func
+	chain   *chain
 	slots   []slot
 	slotOf  map[ir.Value]slotID
 	regions []region
@@ -58,15 +59,13 @@ type frame struct {
 	key     []byte
 }
 
-func (fr *frame) read(t *safepointir.Timeline) {
+func (fr *frame) read(t *safepointir.Timeline, linked *chain) {
 	f := t.Func
 	fr.f, fr.slots, fr.regions, fr.damaged = f, fr.slots[:0], fr.regions[:0], fr.damaged[:0]
 	fr.slotOf, fr.indices = map[ir.Value]slotID{}, map[string]int{}
+	fr.chain = linked
 	fr.regionsAt.Reset()
 	for _, call := range t.Safepoints {
-		if !gc.HasRecord(f, call) {
-			continue
-		}
 		if err := fr.addRecord(call); err != nil {
 			fr.damaged = append(fr.damaged, damagedRecord{call, err})
 		}
@@ -74,12 +73,22 @@ func (fr *frame) read(t *safepointir.Timeline) {
 	fr.regionsAt.Finish(f.NumValues())
 }
 
+// isDescribed reports whether v is a safepoint at which a collector is shown the roots.
+func (fr *frame) isDescribed(v ir.Value) bool {
+	_, isLinked := fr.chain.regionsAt[v]
+	return isLinked || fr.f.Intrinsic(v) == ir.GCStatepoint
+}
+
 func (fr *frame) addRecord(call ir.Value) error {
-	record, err := gc.ReadRecord(fr.f, call)
-	if err != nil {
-		return err
+	regions := fr.chain.regionsAt[call]
+	if gc.HasRecord(fr.f, call) {
+		record, err := gc.ReadRecord(fr.f, call)
+		if err != nil {
+			return err
+		}
+		regions = record.Regions
 	}
-	for _, r := range record.Regions {
+	for _, r := range regions {
 		id, isSlot := fr.slotNamed(r.Start)
 		if !isSlot {
 			return fmt.Errorf("its region %s is neither a static alloca nor a byval parameter", fr.f.Describe(r.Start))

@@ -223,7 +223,7 @@ func (c *Checker) checkUses() {
 	for use := range c.staleness.uses {
 		source := c.graph.nodes[use.source].value
 		switch {
-		case use.load == nil && f.Intrinsic(use.safepoint) != ir.GCStatepoint:
+		case use.load == nil && !c.frame.isDescribed(use.safepoint):
 			acrossPlainCall = cmp.Or(acrossPlainCall, use)
 		case !isReported[use.node]:
 			isReported[use.node] = true
@@ -241,7 +241,7 @@ func (c *Checker) checkUses() {
 // checkPlainCalls reports the calls that may collect and are no statepoints, and a use that one of them spoils.
 func (c *Checker) checkPlainCalls(use staleOperand) {
 	f := c.f
-	plain := slices.DeleteFunc(slices.Clone(c.timeline.Safepoints), func(call ir.Value) bool { return f.Intrinsic(call) == ir.GCStatepoint })
+	plain := slices.DeleteFunc(slices.Clone(c.timeline.Safepoints), c.frame.isDescribed)
 	remedy := `rewrite the module with rs4gc opt, or mark the call "gc-leaf-function" if it cannot collect`
 	if len(plain) > 1 {
 		remedy = fmt.Sprintf("the function has %d more like it; %s", len(plain)-1, remedy)

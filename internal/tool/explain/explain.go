@@ -89,7 +89,9 @@ type Leaf struct {
 
 // A Safepoint is a call that becomes a statepoint.
 type Safepoint struct {
-	ID uint64 `json:"id"`
+	// IsLinked says that it stays a plain call, which has no id, under a linked frame.
+	IsLinked bool   `json:"linked,omitempty"`
+	ID       uint64 `json:"id"`
 	Call
 	// Poll says that place-safepoints put the call before the instruction on Line.
 	Poll bool   `json:"poll,omitempty"`

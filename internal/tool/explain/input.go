@@ -155,6 +155,9 @@ func (w *watcher) describeCall(call ir.Value) Call {
 
 // leafReason returns "" for a call that may collect.
 func (w *watcher) leafReason(call ir.Value) string {
+	if gc.IsLinkedCall(w.f, call) {
+		return "it has its linked frame already"
+	}
 	switch reason := w.policy.Reason(w.f, w.gc, call); reason {
 	case gc.NotLeaf:
 		return ""
@@ -178,6 +181,9 @@ func (w *watcher) whyMarked(callee *ir.Global) string {
 }
 
 func statepointID(f *ir.Func, statepoint ir.Value) uint64 {
+	if gc.IsLinkedCall(f, statepoint) {
+		return 0
+	}
 	id, _ := f.IntValue(f.Arg(statepoint, ir.StatepointID))
 	return uint64(id)
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
@@ -39,7 +40,7 @@ func (w *watcher) readOutcome() {
 			cloned.Add(heads[next])
 		}
 		safepoint := &w.out.Safepoints[i]
-		safepoint.ID = statepointID(f, statepoint)
+		safepoint.ID, safepoint.IsLinked = statepointID(f, statepoint), gc.IsLinkedCall(f, statepoint)
 		for j, v := range w.live[i] {
 			switch live := &safepoint.Live[j]; {
 			case waiting.Has(v):

@@ -33,6 +33,9 @@ func (s *Safepoint) title() string {
 	if s.Poll {
 		what = "poll that calls "
 	}
+	if s.IsLinked {
+		return what + s.Callee
+	}
 	if s.ID == gc.DefaultStatepointID {
 		return fmt.Sprintf("%s%s, id %d (the default)", what, s.Callee, s.ID)
 	}

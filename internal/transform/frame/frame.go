@@ -36,6 +36,8 @@ type Request struct {
 	HoldsArguments bool
 	// Records makes the result list the pointers that wait at each site.
 	Records bool
+	// IsLinked leaves room for the header of a linked frame, whose link will capture the memory.
+	IsLinked bool
 }
 
 // A Frame is the roots of a function. It implements statepoint.Roots.
@@ -105,7 +107,9 @@ func Lower(f *gc.Func, request Request) (*Frame, error) {
 	}
 	fr.indexShown()
 	fixed := fr.packObjects(slices.DeleteFunc(slices.Clone(fr.Objects), func(object Object) bool { return object.isScoped }))
-	fr.capture(fixed)
+	if !fr.IsLinked {
+		fr.capture(fixed)
+	}
 	fr.keepAllocasStatic()
 	return fr, fr.describe(fixed)
 }

@@ -14,14 +14,17 @@ import (
 // mostOperands bounds those of the objects at one site. llc crashes on a call that has 32,768.
 const mostOperands = 30000
 
-// spelledRegions are the operands of some regions.
+// spelledRegions are some regions, and their operands if there will be statepoints.
 type spelledRegions struct {
+	regions  []gc.Region
 	operands []ir.Value
-	count    int
 }
 
 func (fr *Frame) spell(regions []gc.Region) spelledRegions {
-	spelled := spelledRegions{count: len(regions)}
+	spelled := spelledRegions{regions: regions}
+	if fr.IsLinked {
+		return spelled
+	}
 	for _, r := range regions {
 		spelled.operands = r.AppendOperands(fr.f.Func, spelled.operands, fr.version)
 	}
@@ -74,19 +77,23 @@ func (a *area) liveMasks(site int) []uint64 {
 	return masks
 }
 
+func (a *area) regionAt(site int) (_ gc.Region, isLive bool) {
+	masks := a.liveMasks(site)
+	return gc.Region{Start: a.memory, Offset: a.header, Count: 1, Words: int64(min(a.words, 64*len(masks))), Size: a.size, Live: masks}, len(masks) > 0
+}
+
 // AppendRegions implements statepoint.Roots.
 func (fr *Frame) AppendRegions(record []ir.Value, site int) (_ []ir.Value, regions int) {
 	for _, a := range fr.areas {
-		if masks := a.liveMasks(site); len(masks) > 0 {
-			region := gc.Region{Start: a.memory, Count: 1, Words: int64(min(a.words, 64*len(masks))), Size: a.size, Live: masks}
+		if region, isLive := a.regionAt(site); isLive {
 			record = region.AppendOperands(fr.f.Func, record, fr.version)
 			regions++
 		}
 	}
 	for _, i := range fr.aliveAt(site) {
-		record, regions = append(record, fr.scoped[i].operands...), regions+fr.scoped[i].count
+		record, regions = append(record, fr.scoped[i].operands...), regions+len(fr.scoped[i].regions)
 	}
-	return append(record, fr.fixed.operands...), regions + fr.fixed.count
+	return append(record, fr.fixed.operands...), regions + len(fr.fixed.regions)
 }
 
 // Listed implements statepoint.Roots. The runtime must be given the new value of each deopt operand.

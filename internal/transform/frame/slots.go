@@ -6,6 +6,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
@@ -19,6 +20,8 @@ type area struct {
 	lane   *ir.Type
 	size   int64
 	words  int
+	// header is the room before the first slot, in bytes.
+	header int64
 	// taken has a row of stride masks for each epoch.
 	taken  []uint64
 	stride int
@@ -71,7 +74,7 @@ func (fr *Frame) assignSlot(v ir.Value, live *liveRange) slot {
 	for _, epoch := range live.epochs {
 		a.flip(epoch, first, lanes)
 	}
-	return slot{a.memory, int64(first) * a.size, uint64(a.size), 0}
+	return slot{a.memory, a.header + int64(first)*a.size, uint64(a.size), 0}
 }
 
 func (fr *Frame) isResumption(call ir.Value) bool {
@@ -89,6 +92,9 @@ func (fr *Frame) areaFor(lane *ir.Type) *area {
 	}
 	*a = area{memory: fr.newAlloca(lane), lane: lane, size: size, occupants: a.occupants[:0],
 		newest: dense.Zeroed(a.newest, fr.epochs.Len()), full: dense.Zeroed(a.full, fr.epochs.Len())}
+	if fr.IsLinked && size == gc.WordSize(fr.f.Module) {
+		a.header = gc.HeaderWords * size
+	}
 	fr.f.SetName(a.memory, "gc.frame")
 	fr.areas = append(fr.areas, a)
 	return a

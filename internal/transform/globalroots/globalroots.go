@@ -22,7 +22,7 @@ type variable struct {
 // List edits the module's top level, which nothing may be reading. If the module is to get
 // frame records, its table also refers to gc.FrameReader. An empty table is left out.
 func List(m *ir.Module, declared gc.Strategies, getsFrameRecords bool) (warnings []*diag.Diagnostic, err error) {
-	finder := &runFinder{layout: m.Layout, strategy: managedSpaces(m, declared), known: map[*ir.Type][]run{}}
+	finder := &runFinder{layout: m.Layout, strategy: ManagedSpaces(m, declared), known: map[*ir.Type][]run{}}
 	var variables []variable
 	isManaged, listed := false, alreadyListed(m)
 	for _, item := range m.Items {
@@ -65,8 +65,8 @@ func isListable(g *ir.Global) bool {
 // isCopy reports whether a definition only shows what another module's holds.
 func isCopy(g *ir.Global) bool { return linkageOf(g) == "available_externally" }
 
-// managedSpaces joins the strategies that are declared or used. A module of data alone uses none.
-func managedSpaces(m *ir.Module, declared gc.Strategies) *gc.Strategy {
+// ManagedSpaces joins the strategies that are declared or used. A module of data alone uses none.
+func ManagedSpaces(m *ir.Module, declared gc.Strategies) *gc.Strategy {
 	spaces := map[uint32]bool{}
 	add := func(strategy *gc.Strategy) {
 		for _, space := range strategy.Spaces {

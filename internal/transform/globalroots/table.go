@@ -22,15 +22,15 @@ const (
 // The targets whose objects are not ELF.
 var (
 	machOTriples = regexp.MustCompile(`-(darwin|macos|ios|tvos|watchos|xros|driverkit|macho)`)
-	otherTriples = regexp.MustCompile(`^wasm|-(windows|win32|mingw|cygwin|uefi)`)
+	coffTriples  = regexp.MustCompile(`-(windows|win32|mingw|cygwin|uefi)`)
 )
 
 func isELF(m *ir.Module) bool {
-	return !machOTriples.MatchString(m.Triple) && !otherTriples.MatchString(m.Triple)
+	return !machOTriples.MatchString(m.Triple) && !coffTriples.MatchString(m.Triple) && !strings.HasPrefix(m.Triple, "wasm")
 }
 
 var (
-	tableSection = regexp.MustCompile(`section "[^"]*rs4gc_globals"`)
+	tableSection = regexp.MustCompile(`section "[^"]*rs4gc(_globals|\$m)"`)
 	reference    = regexp.MustCompile(`@(?:"[^"]*"|[-\w$.]+)`)
 )
 
@@ -119,7 +119,7 @@ func (w *writer) addTable(name, comdat, frameReader string, variables []variable
 	count := uint64(1)
 	fmt.Fprintf(&words, "%s %s", w.word, frameReader)
 	addRow := func(first, second string, third, fourth uint64) {
-		fmt.Fprintf(&words, ",\n  %s %s, %[1]s %[3]s, %[1]s %[4]d, %[1]s %[5]d", w.word, first, second, third, fourth)
+		fmt.Fprintf(&words, ", %s %s, %[1]s %[3]s, %[1]s %[4]d, %[1]s %[5]d", w.word, first, second, third, fourth)
 		count += 4
 	}
 	for _, v := range variables {
@@ -131,6 +131,8 @@ func (w *writer) addTable(name, comdat, frameReader string, variables []variable
 	section := "rs4gc_globals"
 	if machOTriples.MatchString(w.m.Triple) {
 		section = "__DATA,__" + section
+	} else if coffTriples.MatchString(w.m.Triple) {
+		section = ".rs4gc$m" // an image keeps only eight letters of a name
 	}
 	// It is not constant, so that a PIE's loader may fill in the addresses.
 	array, wordSize := fmt.Sprintf("[%d x %s]", count, w.word), w.m.Layout.Size(w.word)

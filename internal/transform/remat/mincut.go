@@ -5,6 +5,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
+	"github.com/rs4gc/rs4gc/internal/support/mincut"
 )
 
 // MinCut places the recomputations of each candidate by a minimum cut of its live range.
@@ -34,7 +35,7 @@ type trial struct {
 
 // cutter is the working memory of MinCut.
 type cutter struct {
-	network   network
+	network   mincut.Network
 	rivalPlan Plan
 	rival     dense.Groups[int32, ir.Value]
 	points    []ir.Value
@@ -138,19 +139,19 @@ func (c *cutter) placeRival(p *Problem) {
 func (c *cutter) cut(t *tracer, candidate int32, definitionCost int) []ir.Value {
 	// Of equal cuts this picks the one with the fewest instructions.
 	const tieBreak = MinFrequency / (1 << 10)
-	const first = sink + 1
+	const first = mincut.Sink + 1
 	p, g, uncuttable := t.p, &c.network, math.Inf(1)
 	t.trace(candidate, nil)
-	g.reset(first + len(t.nodes))
+	g.Reset(first + len(t.nodes))
 	for i, n := range t.nodes[:t.events] {
 		switch id := first + int32(i); {
 		case !n.reached:
 		case n.kind == uses:
-			g.add(id, sink, uncuttable)
+			g.Add(id, mincut.Sink, uncuttable)
 		case n.kind == resumes:
-			g.add(source, id, t.weigh(p.Costs.Relocate, n.at)+tieBreak)
+			g.Add(mincut.Source, id, t.weigh(p.Costs.Relocate, n.at)+tieBreak)
 		case n.kind == defines:
-			g.add(source, id, t.weigh(definitionCost, n.at))
+			g.Add(mincut.Source, id, t.weigh(definitionCost, n.at))
 		}
 	}
 	for _, a := range t.arcs {
@@ -158,16 +159,16 @@ func (c *cutter) cut(t *tracer, candidate int32, definitionCost int) []ir.Value 
 		if to := t.nodes[a.to]; (to.kind == uses || to.kind == blockEnd) && p.Func.CanPrecede(to.at) {
 			capacity = t.weigh(p.Candidates[candidate].Cost, to.at) + tieBreak
 		}
-		g.add(first+a.from, first+a.to, capacity)
+		g.Add(first+a.from, first+a.to, capacity)
 	}
-	isCut := g.cut(c.budget)
-	c.budget -= g.work
+	isCut := g.Cut(c.budget)
+	c.budget -= g.Work
 	if !isCut {
 		return nil
 	}
 	c.points = c.points[:0]
 	for _, a := range t.arcs {
-		if !g.isSinkSide(first+a.from) && g.isSinkSide(first+a.to) {
+		if !g.IsSinkSide(first+a.from) && g.IsSinkSide(first+a.to) {
 			c.points = append(c.points, t.nodes[a.to].at)
 		}
 	}

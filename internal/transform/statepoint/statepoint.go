@@ -209,7 +209,7 @@ func (r *builder) addBundles(site ir.Value, live []ir.Value) {
 		add("gc-live", live)
 	}
 	if isInFunclet && regions+len(live) > 0 {
-		r.Warnings = append(r.Warnings, f.Warningf(diag.InFunclet, site, "%s has live GC pointers inside a funclet, and LLVM's stack map gives their places from the funclet's stack pointer, though they are in the parent's frame; leave the funclet before the call",
+		r.Warnings = append(r.Warnings, f.Warningf(diag.InFunclet, site, "%s has live GC pointers inside a funclet, and LLVM's stack map gives their places from the funclet's stack pointer, though they are in the parent's frame; leave the funclet before the call, or use --roots=linked",
 			f.DescribeCall(site)))
 	}
 }

@@ -2,7 +2,6 @@ package statepoint
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -18,10 +17,12 @@ func (r *builder) wrap(site ir.Value) (wrappedCall, error) {
 		call, err := r.runtimeCall(site, "__llvm_deoptimize", args)
 		call.keepsAttrs = true
 		return call, err
-	case ir.AtomicMemcpy:
-		return r.wrapAtomicCopy(site, "__llvm_memcpy_element_unordered_atomic_safepoint_")
-	case ir.AtomicMemmove:
-		return r.wrapAtomicCopy(site, "__llvm_memmove_element_unordered_atomic_safepoint_")
+	case ir.AtomicMemcpy, ir.AtomicMemmove:
+		name, args, err := f.CollectingCopy(site, func(v ir.Value) ir.Value { return r.roots.BaseOf(r.site, v) })
+		if err != nil {
+			return wrappedCall{}, err
+		}
+		return r.runtimeCall(site, name, args)
 	}
 	target := f.Callee(site)
 	if r.isLaterField(target) {
@@ -43,26 +44,6 @@ func (r *builder) isLaterField(v ir.Value) bool {
 		}
 	}
 	return false
-}
-
-// wrapAtomicCopy passes each pointer as a base and an offset, so that the runtime can collect in mid-copy.
-func (r *builder) wrapAtomicCopy(site ir.Value, prefix string) (wrappedCall, error) {
-	f := r.f
-	original := f.CallArgs(site)
-	size, _ := f.IntValue(original[3])
-	if size < 1 || size > 16 || size&(size-1) != 0 {
-		return wrappedCall{}, f.Errorf(site, "the runtime has no element-atomic copy for elements of %d bytes; use 1, 2, 4, 8 or 16", size)
-	}
-	var args []ir.Value
-	for _, pointer := range original[:2] {
-		base := r.roots.BaseOf(r.site, pointer)
-		if base == 0 {
-			base = f.Zero(f.Type(pointer))
-		}
-		offsetType := f.Module.Types.Int(f.Module.Layout.PointerBits(f.Type(pointer).Space))
-		args = append(args, base, f.OffsetFrom(base, pointer, offsetType, site, ""))
-	}
-	return r.runtimeCall(site, prefix+strconv.FormatInt(size, 10), append(args, original[2]))
 }
 
 func (r *builder) runtimeCall(site ir.Value, name string, args []ir.Value) (wrappedCall, error) {

@@ -1,4 +1,4 @@
-package remat
+package mincut
 
 import (
 	"math/rand/v2"
@@ -9,19 +9,19 @@ import (
 )
 
 func TestCutEqualsMaximumFlow(t *testing.T) {
-	var g network
+	var g Network
 	for seed := range uint64(2000) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		nodes := 2 + random.Int32N(24)
 		capacities := map[[2]int32]float64{}
-		g.reset(int(nodes))
+		g.Reset(int(nodes))
 		for range random.Int32N(5 * nodes) {
 			from, to, capacity := random.Int32N(nodes), random.Int32N(nodes), float64(random.IntN(20))
-			if g.add(from, to, capacity); from != to {
+			if g.Add(from, to, capacity); from != to {
 				capacities[[2]int32{from, to}] += capacity
 			}
 		}
-		if !g.cut(1<<20) || g.isSinkSide(source) || !g.isSinkSide(sink) {
+		if !g.Cut(1<<20) || g.IsSinkSide(Source) || !g.IsSinkSide(Sink) {
 			t.Fatalf("seed %d: no cut", seed)
 		}
 		oracle, cut := simple.NewWeightedDirectedGraph(0, 0), 0.0
@@ -30,11 +30,11 @@ func TestCutEqualsMaximumFlow(t *testing.T) {
 		}
 		for ends, capacity := range capacities {
 			oracle.SetWeightedEdge(oracle.NewWeightedEdge(simple.Node(ends[0]), simple.Node(ends[1]), capacity))
-			if !g.isSinkSide(ends[0]) && g.isSinkSide(ends[1]) {
+			if !g.IsSinkSide(ends[0]) && g.IsSinkSide(ends[1]) {
 				cut += capacity
 			}
 		}
-		if flow := gonum.MaxFlowDinic(oracle, simple.Node(source), simple.Node(sink), 1e-9); cut != flow {
+		if flow := gonum.MaxFlowDinic(oracle, simple.Node(Source), simple.Node(Sink), 1e-9); cut != flow {
 			t.Fatalf("seed %d: the cut is %v, and the maximum flow %v", seed, cut, flow)
 		}
 	}
@@ -42,13 +42,13 @@ func TestCutEqualsMaximumFlow(t *testing.T) {
 
 func TestCutKeepsToItsBudget(t *testing.T) {
 	const nodes = 1000
-	var g network
-	g.reset(nodes)
+	var g Network
+	g.Reset(nodes)
 	for n := int32(2); n < nodes; n++ {
-		g.add(source, n, 1)
-		g.add(n, n-1, nodes)
+		g.Add(Source, n, 1)
+		g.Add(n, n-1, nodes)
 	}
-	if g.cut(10*nodes) || g.work > 12*nodes {
-		t.Errorf("a cut with a budget of %d did %d of work", 10*nodes, g.work)
+	if g.Cut(10*nodes) || g.Work > 12*nodes {
+		t.Errorf("a cut with a budget of %d did %d of work", 10*nodes, g.Work)
 	}
 }

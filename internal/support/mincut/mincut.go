@@ -1,4 +1,5 @@
-package remat
+// Package mincut finds minimum cuts in flow networks.
+package mincut
 
 import (
 	"math"
@@ -6,17 +7,18 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
-// A network finds minimum cuts by Dinic's algorithm. Levels are distances to
+// A Network finds minimum cuts by Dinic's algorithm. Levels are distances to
 // the sink, so the last search leaves the smallest sink side of a minimum cut.
 // Every path from the source to the sink must have a finite capacity.
-type network struct {
+type Network struct {
 	edges []flowArc // each beside its reverse, from index 2
 	first []int32   // by node: a list of the edges out of it
 	next  []int32   // by node: the first edge that this phase has not ruled out
 	level []int32   // plus one; 0 if the sink cannot be reached
 	queue []int32
 	path  []int32
-	work  int
+	// Work counts the edges that the last Cut visited.
+	Work int
 }
 
 type flowArc struct {
@@ -24,13 +26,16 @@ type flowArc struct {
 	spare    float64
 }
 
-const source, sink = 0, 1
+// Source and Sink are the first two nodes.
+const Source, Sink = 0, 1
 
-func (g *network) reset(nodes int) {
+// Reset leaves so many nodes, and no edge.
+func (g *Network) Reset(nodes int) {
 	g.edges, g.first = append(g.edges[:0], flowArc{}, flowArc{}), dense.Zeroed(g.first, nodes)
 }
 
-func (g *network) add(from, to int32, capacity float64) {
+// Add adds an edge, which costs its capacity if it leads from the source's side to the sink's.
+func (g *Network) Add(from, to int32, capacity float64) {
 	if from == to {
 		return
 	}
@@ -39,9 +44,9 @@ func (g *network) add(from, to int32, capacity float64) {
 	g.first[from], g.first[to] = n, n+1
 }
 
-// cut finds a minimum cut. It gives up, and reports false, after visiting about budget edges.
-func (g *network) cut(budget int) bool {
-	for g.work = 0; g.findLevels(); {
+// Cut finds a minimum cut. It gives up, and reports false, after visiting about budget edges.
+func (g *Network) Cut(budget int) bool {
+	for g.Work = 0; g.findLevels(); {
 		g.next = append(g.next[:0], g.first...)
 		if !g.saturate(budget) {
 			return false
@@ -50,12 +55,12 @@ func (g *network) cut(budget int) bool {
 	return true
 }
 
-// isSinkSide is good after a cut.
-func (g *network) isSinkSide(n int32) bool { return g.level[n] != 0 }
+// IsSinkSide is good after a cut.
+func (g *Network) IsSinkSide(n int32) bool { return g.level[n] != 0 }
 
-func (g *network) findLevels() (reachesSink bool) {
+func (g *Network) findLevels() (reachesSink bool) {
 	g.level = dense.Zeroed(g.level, len(g.first))
-	g.level[sink], g.queue = 1, append(g.queue[:0], sink)
+	g.level[Sink], g.queue = 1, append(g.queue[:0], Sink)
 	for i := 0; i < len(g.queue); i++ {
 		to := g.queue[i]
 		for e := g.first[to]; e != 0; e = g.edges[e].next {
@@ -64,19 +69,19 @@ func (g *network) findLevels() (reachesSink bool) {
 			}
 		}
 	}
-	g.work += len(g.edges)
-	return g.level[source] != 0
+	g.Work += len(g.edges)
+	return g.level[Source] != 0
 }
 
 // saturate fills paths from the source to the sink. From the source it takes any node that has a
 // level, not only the nearest: safepoints lie at all distances, and would each need a phase.
-func (g *network) saturate(budget int) bool {
+func (g *Network) saturate(budget int) bool {
 	g.path = g.path[:0]
-	for at := int32(source); g.work <= budget; g.work++ {
+	for at := int32(Source); g.Work <= budget; g.Work++ {
 		switch e := g.next[at]; {
-		case at == sink:
+		case at == Sink:
 			at = g.augment()
-		case e == 0 && at == source:
+		case e == 0 && at == Source:
 			return true
 		case e == 0:
 			g.level[at] = 0
@@ -90,12 +95,12 @@ func (g *network) saturate(budget int) bool {
 	return false
 }
 
-func (g *network) leadsOn(from int32, edge flowArc) bool {
-	return edge.spare > 0 && edge.to != source && g.level[edge.to] != 0 && (from == source || g.level[edge.to] == g.level[from]-1)
+func (g *Network) leadsOn(from int32, edge flowArc) bool {
+	return edge.spare > 0 && edge.to != Source && g.level[edge.to] != 0 && (from == Source || g.level[edge.to] == g.level[from]-1)
 }
 
 // augment fills the path, and backs up to the start of its first full edge.
-func (g *network) augment() int32 {
+func (g *Network) augment() int32 {
 	flow, full := math.Inf(1), 0
 	for i, e := range g.path {
 		if g.edges[e].spare < flow {
@@ -106,7 +111,7 @@ func (g *network) augment() int32 {
 		g.edges[e].spare -= flow
 		g.edges[e^1].spare += flow
 	}
-	g.work += len(g.path)
+	g.Work += len(g.path)
 	at := g.edges[g.path[full]^1].to
 	g.path = g.path[:full]
 	return at

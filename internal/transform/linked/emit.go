@@ -1,0 +1,137 @@
+package linked
+
+import (
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
+
+// The live word is stored just before a call, unless it is sure to hold that value already.
+// Besides a value, what is known of it is one of these.
+const (
+	unreached ir.Value = 0
+	unknown   ir.Value = -1
+)
+
+// save keeps the head for the landings. A coroutine, which may have no frame, can be
+// resumed on another chain, and so saves before each invoke too.
+func (l *linker) save(hasFrame bool) {
+	f := l.f
+	if !l.hasLandings {
+		return
+	}
+	first := f.Next(l.memory)
+	l.savePrevious(l.head.address(first), first)
+	if _, isCoroutine := f.Global.FnAttrs.Find("presplitcoroutine"); !isCoroutine || hasFrame {
+		return
+	}
+	for _, b := range f.Blocks() {
+		if last := f.Last(b); f.Op(last) == ir.OpInvoke {
+			l.savePrevious(l.head.address(last), last)
+		}
+	}
+}
+
+func (l *linker) savePrevious(head, before ir.Value) {
+	f, size := l.f, uint64(gc.WordSize(l.f.Module))
+	f.StoreAt(before, l.memory, 0, f.LoadAt(before, head, 0, f.Type(l.memory), size), size)
+}
+
+func (l *linker) setHead(isLinked bool, before ir.Value) {
+	f, size, head, value := l.f, uint64(gc.WordSize(l.f.Module)), l.head.address(before), l.memory
+	switch {
+	case !isLinked:
+		value = f.LoadAt(before, l.memory, 0, f.Type(l.memory), size)
+	case !l.hasLandings:
+		l.savePrevious(head, before)
+	}
+	f.StoreAt(before, head, 0, value, size)
+}
+
+func (l *linker) eventsOf(b ir.Block) []event {
+	if int(b) >= l.numBlocks {
+		return nil
+	}
+	return l.events.Of(b)
+}
+
+// emit finds what is known of the live word on each edge, and then writes the code.
+func (l *linker) emit() {
+	f := l.f
+	l.known = dense.Zeroed(l.known, f.NumBlocks())
+	l.known[f.Entry()] = unknown
+	// What is known at a top changes at most twice.
+	for stack := []ir.Block{f.Entry()}; len(stack) > 0; {
+		b := dense.Pop(&stack)
+		known := l.pass(b, false)
+		for _, succ := range f.Succs(b) {
+			switch l.known[succ] {
+			case known, unknown:
+				continue
+			case unreached:
+				l.known[succ] = known
+			default:
+				l.known[succ] = unknown
+			}
+			stack = append(stack, succ)
+		}
+	}
+	for _, b := range f.Blocks() {
+		l.pass(b, true)
+	}
+}
+
+// pass returns what is known at the end of a block. It links as late as it can, and unlinks as early.
+func (l *linker) pass(b ir.Block, writes bool) (known ir.Value) {
+	f, events := l.f, l.eventsOf(b)
+	isLinked, linkedAtEnd, known := l.placer.atTop.Has(b), l.placer.atEnd.Has(b), l.known[b]
+	if f.Op(f.Last(b)) == ir.OpUnreachable { // whoever catches what is thrown here sets the head
+		linkedAtEnd = true
+	}
+	earliest := f.InsertionPoint(b)
+	become := func(wanted bool, latest ir.Value) {
+		if wanted != isLinked && writes && wanted {
+			l.setHead(true, latest)
+		} else if wanted != isLinked && writes {
+			l.setHead(false, earliest)
+		}
+		isLinked = wanted
+	}
+	next := 0 // the first event from here on that needs a state
+	for i, e := range events {
+		for next = max(next, i); next < len(events) && events[next].kind > exit; {
+			next++
+		}
+		isNeeded := next < len(events) && events[next].kind == rootedCall || next == len(events) && linkedAtEnd
+		switch {
+		case e.kind == landing:
+			isLinked, known, earliest = isNeeded && isLinked, unknown, e.at
+			if writes {
+				l.setHead(isLinked, e.at)
+			}
+		case e.kind == rootlessCall && e.at != f.Last(b):
+			become(isNeeded && isLinked, e.at)
+		default:
+			become(isNeeded, e.at)
+		}
+		if e.live == 0 || !isLinked {
+			continue
+		}
+		if writes {
+			l.prepareCall(e, known)
+		}
+		known, earliest = e.live, f.Next(e.at)
+	}
+	if f.Op(f.Last(b)) != ir.OpUnreachable {
+		become(linkedAtEnd, f.Last(b))
+	}
+	return known
+}
+
+func (l *linker) prepareCall(e event, known ir.Value) {
+	f, size := l.f, gc.WordSize(l.f.Module)
+	f.SetFlags(e.at, f.Flags(e.at)&^ir.Tail) // which promises that the callee leaves the frame alone
+	if known != e.live {
+		f.StoreAt(e.at, l.memory, gc.LiveWord*size, e.live, uint64(size))
+	}
+}

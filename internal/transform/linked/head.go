@@ -1,0 +1,87 @@
+package linked
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/facts"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
+)
+
+// A head gives the address of the chain's head.
+type head struct {
+	f     *ir.Func
+	chain gc.Chain
+	// symbol is the variable or the function, once it is needed.
+	symbol *ir.Global
+	module *ir.Module
+	// funclets has, by block, the pad that a call there must name.
+	funclets dense.Table[ir.Block, ir.Value]
+}
+
+func (h *head) start(f *ir.Func, chain gc.Chain) {
+	if h.module != f.Module || h.chain != chain {
+		h.symbol = nil
+	}
+	h.f, h.module, h.chain = f, f.Module, chain
+}
+
+func declareHead(m *ir.Module, chain gc.Chain) *ir.Global {
+	switch chain {
+	case gc.ChainByCall:
+		return m.Declare(gc.HeadAddress, m.Types.Function(ir.Ptr, false))
+	case gc.GlobalChain:
+		return m.DeclareVariable(gc.GlobalHead, ir.Ptr, "external global ptr")
+	}
+	// WebAssembly has no initial-exec model, and Android's loader refuses it in a library that is opened late.
+	isWasm := facts.ParseTarget(m.Triple).Arch() == facts.Wasm
+	storage := "thread_local(" + strings.ReplaceAll(string(cmp.Or(chain, gc.InitialExec)), "-", "") + ")"
+	if chain == gc.GeneralDynamic || isWasm && chain != gc.LocalExec || chain == "" && strings.Contains(m.Triple, "-android") {
+		storage = "thread_local"
+	}
+	return m.DeclareVariable(gc.ThreadHead, ir.Ptr, "external "+storage+" global ptr")
+}
+
+// address is good only just before the instruction, since a fiber may change its thread in any call.
+func (h *head) address(before ir.Value) ir.Value {
+	f := h.f
+	if h.symbol == nil {
+		h.symbol = declareHead(f.Module, h.chain)
+	}
+	if h.chain != gc.ChainByCall {
+		return f.Address(h.symbol)
+	}
+	details := ir.Call{Signature: f.Module.Types.Function(ir.Ptr, false), Prototype: ir.Prototype{FnAttrs: f.Module.Attrs.Of("nounwind", `"gc-leaf-function"`)}}
+	args := []ir.Value{f.Address(h.symbol)}
+	if pad := h.funclets.Get(f.BlockOf(before)); pad != 0 {
+		details.Bundles, args = []ir.Bundle{{Tag: "funclet", Len: 1}}, []ir.Value{pad, args[0]}
+	}
+	call := f.Emit(before, ir.OpCall, ir.Ptr, args...)
+	f.SetCall(call, f.StoreCall(&details))
+	return call
+}
+
+// findFunclets must follow the last change to the graph.
+func (h *head) findFunclets() {
+	f := h.f
+	if h.chain != gc.ChainByCall {
+		return
+	}
+	h.funclets.Reset(f.NumBlocks())
+	for _, b := range f.ReversePostorder() {
+		if pad := f.FirstNonPhi(b); f.Op(pad) == ir.OpCatchPad || f.Op(pad) == ir.OpCleanupPad {
+			h.funclets.Set(b, pad)
+		}
+		within := h.funclets.Get(b)
+		if last := f.Last(b); f.Op(last) == ir.OpCatchRet {
+			within = f.Arg(f.Arg(f.Arg(last, 0), 0), 0) // the parent of its pad's catchswitch
+		}
+		for _, succ := range f.Succs(b) {
+			if f.Op(within).IsPad() {
+				h.funclets.Set(succ, within)
+			}
+		}
+	}
+}
