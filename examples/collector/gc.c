@@ -25,7 +25,7 @@
 
 enum {
   GRANULE = 16,          // the alignment of objects
-  FIELD = 8,             // the room for a pointer in an object
+  FIELD = 8,             // the room for a pointer, with any padding after it
   MAX_GAP = 7,           // granules left between objects under stress
   HEADROOM = 256 * 1024, // the least that is allocated between normal collections
   MAX_SIZE = 500000,
@@ -209,10 +209,9 @@ static void collect(size_t wanted) {
     if (!heap.is_object[scan / GRANULE])
       continue;
     char *object = heap.start + scan;
-    for (size_t i = 0; i < header(object)->pointers; i++) {
-      char **field = (char **)(object + i * FIELD);
-      *field = move(*field, NULL);
-    }
+    char **fields = (char **)object;
+    for (size_t i = 0; i < header(object)->pointers; i++)
+      fields[i] = move(fields[i], NULL);
   }
 
   if (mode == NORMAL)
@@ -374,12 +373,8 @@ uint64_t gc_size_argument(int argc, char **argv) {
 
 #ifdef __wasm__
 
-static void throw_to_pad(void) {
-#ifdef __wasm_exception_handling__
-  static char exception;
-  __builtin_wasm_throw(0, &exception); // with the tag of C++
-#endif
-}
+// The host throws, as it does for Emscripten.
+__attribute__((import_module("env"), import_name("gc_unwind"))) void throw_to_pad(void);
 
 static void explain_faults(void) {}
 

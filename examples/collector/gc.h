@@ -10,8 +10,8 @@
 
 #include <stdint.h>
 
-// Returns a zeroed object, aligned to 16 bytes: `pointers` fields of 8 bytes that each start with
-// null or the start of an object, and then `bytes` bytes of plain data.
+// Returns a zeroed object, aligned to 16 bytes: `pointers` words that each hold null or the start
+// of an object, and then plain data. It has room for 8 * pointers + bytes bytes on every target.
 void *gc_alloc(uint64_t pointers, uint64_t bytes);
 
 // Non-zero while the collector wants compiled code to call gc_poll.
@@ -28,10 +28,10 @@ void gc_poll(void);
 _Noreturn void gc_throw(void);
 
 // Runs body(0) to body(count - 1) on a thread each, and waits for them. A thread
-// that neither allocates nor polls holds up every collection.
+// that neither allocates nor polls holds up every collection. WebAssembly lacks this.
 void gc_run_threads(uint64_t count, void (*body)(uint64_t index));
 
-// A generator is a function that runs on a stack of its own, and hands out objects.
+// A generator is a function that runs on a stack of its own, and hands out objects. It needs glibc.
 typedef struct gc_generator gc_generator;
 gc_generator *gc_new_generator(void (*body)(uint64_t argument), uint64_t argument);
 // Runs a generator until it yields an object. Once its body returns, this frees it and returns null.

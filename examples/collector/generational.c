@@ -79,10 +79,9 @@ static void *move(void *object, void *unused) {
 }
 
 static void move_fields(Header *header) {
-  for (size_t i = 0; i < header->pointers; i++) {
-    void **field = (void **)((char *)(header + 1) + i * FIELD);
-    *field = *field ? move(*field, NULL) : NULL;
-  }
+  void **fields = (void **)(header + 1);
+  for (size_t i = 0; i < header->pointers; i++)
+    fields[i] = fields[i] ? move(fields[i], NULL) : NULL;
   header->is_watched = true;
 }
 
