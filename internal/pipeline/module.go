@@ -60,7 +60,13 @@ func (r *run) renameCollectors() {
 }
 
 func (r *run) listGlobalRoots() error {
-	warnings, err := globalroots.List(r.input.Module, r.config.Strategies, r.config.rewritesTo(rewrite.FrameRoots))
+	frames := globalroots.Unstated
+	if r.config.rewritesTo(rewrite.FrameRoots) {
+		frames = globalroots.FrameRecords
+	} else if r.config.rewritesTo(rewrite.LinkedRoots) {
+		frames = globalroots.LinkedFrames
+	}
+	warnings, err := globalroots.List(r.input.Module, r.config.Strategies, frames)
 	for _, warning := range warnings {
 		r.report.add(warning)
 	}

@@ -19,9 +19,20 @@ type variable struct {
 	runs []run
 }
 
-// List edits the module's top level, which nothing may be reading. If the module is to get
-// frame records, its table also refers to gc.FrameReader. An empty table is left out.
-func List(m *ir.Module, declared gc.Strategies, getsFrameRecords bool) (warnings []*diag.Diagnostic, err error) {
+// Frames is what the header of a table says of the module's roots.
+type Frames uint8
+
+// What it may say.
+const (
+	Unstated Frames = iota
+	// FrameRecords makes the table refer to gc.FrameReader.
+	FrameRecords
+	// LinkedFrames tells the library that the module has lost no stack map.
+	LinkedFrames
+)
+
+// List edits the module's top level, which nothing may be reading. A table that would say nothing is left out.
+func List(m *ir.Module, declared gc.Strategies, frames Frames) (warnings []*diag.Diagnostic, err error) {
 	finder := &runFinder{layout: m.Layout, strategy: ManagedSpaces(m, declared), known: map[*ir.Type][]run{}}
 	var variables []variable
 	isManaged, listed := false, alreadyListed(m)
@@ -47,7 +58,10 @@ func List(m *ir.Module, declared gc.Strategies, getsFrameRecords bool) (warnings
 			variables = append(variables, variable{g, runs})
 		}
 	}
-	return warnings, addTables(m, variables, getsFrameRecords && isManaged && !listed["@"+gc.FrameReader])
+	if !isManaged || frames == FrameRecords && listed["@"+gc.FrameReader] || frames == LinkedFrames && len(listed) > 0 {
+		frames = Unstated
+	}
+	return warnings, addTables(m, variables, frames)
 }
 
 // addUnwindTable lets a walk pass a function, managed or not, even once the optimizer has found that it cannot throw.

@@ -56,7 +56,7 @@ type writer struct {
 	used      []string // the globals that it has added, and that nothing names
 }
 
-func addTables(m *ir.Module, variables []variable, needsFrameReader bool) error {
+func addTables(m *ir.Module, variables []variable, frames Frames) error {
 	w := &writer{m: m, word: m.Types.Int(m.Layout.PointerBits(0)), isELF: isELF(m), signature: signatureOf(m)}
 	// The linker may discard a comdat, and then nothing outside it may refer to this module's copy of a member.
 	var ungrouped []variable
@@ -68,8 +68,8 @@ func addTables(m *ir.Module, variables []variable, needsFrameReader bool) error 
 			ungrouped = append(ungrouped, v)
 		}
 	}
-	if needsFrameReader || len(ungrouped) > 0 {
-		w.addTable(unusedName(m, "rs4gc.globals"), "", w.frameReader(needsFrameReader), ungrouped)
+	if frames != Unstated || len(ungrouped) > 0 {
+		w.addTable(unusedName(m, "rs4gc.globals"), "", w.frameReader(frames), ungrouped)
 	}
 	for _, comdat := range slices.Sorted(maps.Keys(grouped)) {
 		w.addTable(w.nameAfter("group", grouped[comdat][0].Global), ", comdat("+comdat+")", "0", grouped[comdat])
@@ -84,10 +84,13 @@ func (w *writer) nameAfter(kind string, g *ir.Global) string {
 	return unusedName(w.m, "rs4gc."+kind+"."+g.Name)
 }
 
-func (w *writer) frameReader(isNeeded bool) string {
+func (w *writer) frameReader(frames Frames) string {
 	const ref = "@" + gc.FrameReader
-	if !isNeeded {
+	switch frames {
+	case Unstated:
 		return "0"
+	case LinkedFrames:
+		return "1"
 	}
 	if declared := w.m.Global(ref); declared != nil {
 		return w.address(declared.Type.String(), ref, 0)

@@ -79,6 +79,29 @@ func (k *marker) mark(f *gc.Func, placed *frame.Frame) error {
 	return nil
 }
 
+// retypePads gives the usual type to landing pads that were tokens only so that relocates could hang on them.
+// Some back ends know no other.
+func retypePads(f *ir.Func) {
+	if f.Global.Personality == "" {
+		return
+	}
+	var pads []ir.Value
+	for _, b := range f.Blocks() {
+		if pad := f.FirstNonPhi(b); f.IsTokenPad(pad) {
+			pads = append(pads, pad)
+		}
+	}
+	if pads == nil {
+		return
+	}
+	// All the pads of a function must have one type.
+	if counts := f.UseCounts(); !slices.ContainsFunc(pads, func(pad ir.Value) bool { return counts[pad] > 0 }) {
+		for _, pad := range pads {
+			f.SetType(pad, f.Module.Types.Struct(false, ir.Ptr, ir.I32))
+		}
+	}
+}
+
 // callCopier turns an element-atomic copy into a call of the runtime, as a statepoint does.
 func callCopier(f *gc.Func, site ir.Value, baseOf func(ir.Value) ir.Value) error {
 	name, args, err := f.CollectingCopy(site, baseOf)

@@ -69,6 +69,7 @@ func Lower(f *gc.Func, found *safepoints.Survey, placed *frame.Frame, chain gc.C
 	if err := l.marker.mark(f, placed); err != nil {
 		return err
 	}
+	retypePads(f.Func)
 	l.memory = l.describer.describe(f.Func, placed, &l.liveAt)
 	if l.memory == 0 {
 		l.restore()
