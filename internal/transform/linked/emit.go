@@ -1,6 +1,8 @@
 package linked
 
 import (
+	"cmp"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
@@ -12,6 +14,13 @@ const (
 	unreached ir.Value = 0
 	unknown   ir.Value = -1
 )
+
+func meet(a, b ir.Value) ir.Value {
+	if a == b || a == unreached || b == unreached {
+		return cmp.Or(a, b)
+	}
+	return unknown
+}
 
 // save keeps the head for the landings. A coroutine, which may have no frame, can be
 // resumed on another chain, and so saves before each invoke too.
@@ -65,15 +74,9 @@ func (l *linker) emit() {
 		b := dense.Pop(&stack)
 		known := l.pass(b, false)
 		for _, succ := range f.Succs(b) {
-			switch l.known[succ] {
-			case known, unknown:
-				continue
-			case unreached:
-				l.known[succ] = known
-			default:
-				l.known[succ] = unknown
+			if met := meet(l.known[succ], known); met != l.known[succ] {
+				l.known[succ], stack = met, append(stack, succ)
 			}
-			stack = append(stack, succ)
 		}
 	}
 	for _, b := range f.Blocks() {
@@ -118,20 +121,22 @@ func (l *linker) pass(b ir.Block, writes bool) (known ir.Value) {
 			continue
 		}
 		if writes {
-			l.prepareCall(e, known)
+			f.SetFlags(e.at, f.Flags(e.at)&^ir.Tail) // which promises that the callee leaves the frame alone
+			l.setLive(e.live, known, e.at)
 		}
 		known, earliest = e.live, f.Next(e.at)
 	}
 	if f.Op(f.Last(b)) != ir.OpUnreachable {
 		become(linkedAtEnd, f.Last(b))
 	}
-	return known
+	if live := l.hoister.atEnd.Get(b); live != 0 && writes {
+		l.setLive(live, known, f.Last(b))
+	}
+	return cmp.Or(l.hoister.atEnd.Get(b), known)
 }
 
-func (l *linker) prepareCall(e event, known ir.Value) {
-	f, size := l.f, gc.WordSize(l.f.Module)
-	f.SetFlags(e.at, f.Flags(e.at)&^ir.Tail) // which promises that the callee leaves the frame alone
-	if known != e.live {
-		f.StoreAt(e.at, l.memory, gc.LiveWord*size, e.live, uint64(size))
+func (l *linker) setLive(live, known, before ir.Value) {
+	if size := gc.WordSize(l.f.Module); known != live {
+		l.f.StoreAt(before, l.memory, gc.LiveWord*size, live, uint64(size))
 	}
 }

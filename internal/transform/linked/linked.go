@@ -59,6 +59,7 @@ type linker struct {
 	describer describer
 	placer    placer
 	marker    marker
+	hoister   hoister
 	// known has, by block, what the live word is sure to hold at its top.
 	known []ir.Value
 }
@@ -77,6 +78,8 @@ func Lower(f *gc.Func, found *safepoints.Survey, placed *frame.Frame, chain gc.C
 	}
 	l.listEvents(slices.Concat(found.Unwrapped, found.Statepoints))
 	l.placer.place(f.Func, &l.events)
+	l.hoist()
+	l.placer.splitEdges()
 	l.head.findFunclets()
 	l.save(true)
 	l.emit()

@@ -38,7 +38,6 @@ type placer struct {
 func top(b ir.Block) int32 { return 2 * int32(b) }
 func end(b ir.Block) int32 { return 2*int32(b) + 1 }
 
-// place leaves the state the same at both ends of every edge but unwind edges. Where it must change, there is a new block.
 func (p *placer) place(f *ir.Func, events *dense.Groups[ir.Block, event]) {
 	p.f = f
 	p.frequencies.Compute(f)
@@ -63,7 +62,6 @@ func (p *placer) place(f *ir.Func, events *dense.Groups[ir.Block, event]) {
 			p.atEnd.Add(b)
 		}
 	}
-	p.splitEdges()
 }
 
 // isPinnedAtEnd reports whether an event settles the state at the end of its block.
@@ -124,6 +122,7 @@ func (p *placer) canSplit(terminator ir.Value) bool {
 	return p.f.Op(terminator) == ir.OpInvoke || p.f.Op(terminator) == ir.OpBr && len(targets) == 2 && targets[0] != targets[1]
 }
 
+// splitEdges leaves the state the same at both ends of every edge but unwind edges.
 func (p *placer) splitEdges() {
 	f := p.f
 	type edge struct{ from, to ir.Block }

@@ -63,6 +63,9 @@ const (
 // Of returns the frequency of a block. That of the entry is 1.
 func (q *Frequencies) Of(b ir.Block) float64 { return q.of[b] }
 
+// Loops returns those that Compute found.
+func (q *Frequencies) Loops() *ir.Loops { return &q.loops }
+
 // Compute estimates the frequencies of f.
 func (q *Frequencies) Compute(f *ir.Func) {
 	q.loops.Compute(f)
