@@ -133,3 +133,38 @@ func TestWhatHasNoFormulaIsLeft(t *testing.T) {
 		}
 	}
 }
+
+func TestHalfAComparisonIsNotRepaired(t *testing.T) {
+	f, left := repair(t, `
+  %s = alloca i64
+  store i64 %a, ptr %s
+  call void @collect()
+  %later = ptrtoint PTR %q to i64
+  call void @collect()
+  %earlier = load i64, ptr %s
+  %same = icmp eq i64 %earlier, %later`)
+	f.Expect("icmp eq i64 %earlier, %later\n")
+	if left != 2 {
+		t.Errorf("%d stale uses are left, want both operands", left)
+	}
+}
+
+func TestRepairIsReusedOnlyWhereItIsFresh(t *testing.T) {
+	for name, test := range map[string]struct {
+		before, between string
+		copies          int
+	}{
+		"in one stretch":     {"", "", 1},
+		"after a collection": {"", "call void @collect()", 2},
+		"in another branch":  {"br i1 %c, label %one, label %other\none:", "ret void\nother:", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const use = "\ncall void @take(i64 %a)\n"
+			f, left := repair(t, "\ncall void @collect()\n"+test.before+use+test.between+use)
+			f.ExpectCount("ptrtoint PTR %p", 1+test.copies)
+			if left != 0 {
+				t.Errorf("%d stale uses are left in:\n%s", left, f.Text())
+			}
+		})
+	}
+}
