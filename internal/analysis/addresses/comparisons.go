@@ -22,9 +22,9 @@ import (
 
 func (a *Flow) evaluateComparison(v ir.Value) disguise {
 	f := a.f
-	d, theirs, other := a.operand(v, 0), a.operand(v, 1), f.Arg(v, 1)
+	d, theirs, side := a.operand(v, 0), a.operand(v, 1), 0
 	if !d.moves() {
-		d, theirs, other = theirs, d, f.Arg(v, 0)
+		d, theirs, side = theirs, d, 1
 	}
 	isOrdered := f.Predicate(v) > ir.NE
 	isSigned := isOrdered && f.Predicate(v) < ir.UGT
@@ -33,35 +33,54 @@ func (a *Flow) evaluateComparison(v ir.Value) disguise {
 	case d.bits == 0 && !d.has(view), isSigned && f.Strategy.Tag.IsSet():
 		return disguise{}
 	case theirs.moves():
-		if !d.isCoarse() || !theirs.isCoarse() { // if they are, it asks whether two objects share a region
+		areCutAlike := d.has(cutByVariable) && theirs.has(cutByVariable) && !isOrdered && d.conversion != theirs.conversion
+		if !areCutAlike && (!d.isCoarse() || !theirs.isCoarse()) { // otherwise it asks whether two objects share a region
 			return disguise{}
 		}
-	case !a.isBoundary(other, d, isOrdered):
+	case !a.isBoundary(v, side, d):
 		return disguise{}
 	}
 	both := d.join(theirs)
 	return disguise{forms: ageTest | both.forms&(rounded|assumed), conversion: both.conversion, safepoint: both.safepoint}
 }
 
-// isBoundary reports whether objects may lie on either side of a value that holds no address itself.
-func (a *Flow) isBoundary(other ir.Value, d disguise, isOrdered bool) bool {
-	// No heap starts in the first megabytes, and no region is smaller than a few pages.
-	const lowestHeap, smallestRegion = 1 << 21, 1 << 14
-	n, isConstant := Constant(a.f.Func, other)
+// isBoundary reports whether objects may lie on either side of what a comparison sets the address on one side against.
+func (a *Flow) isBoundary(comparison ir.Value, side int, d disguise) bool {
+	const lowestHeap = 1 << 21 // no heap starts in the first megabytes
+	f, predicate := a.f, a.f.Predicate(comparison)
+	own, other, isOrdered := f.Arg(comparison, side), f.Arg(comparison, 1-side), predicate > ir.NE
+	n, isConstant := Constant(f.Func, other)
 	switch {
-	case a.f.Type(other).HasPointerLanes():
-		return isOrdered && !a.f.IsZero(other)
+	case f.Type(other).HasPointerLanes():
+		return isOrdered && !f.IsZero(other)
 	case d.isCoarse():
 		return !isConstant || n >= 0 && bits.Len64(uint64(n)) <= bits.Len64(d.bits)
 	case !isOrdered:
-		return false
-	case d.has(relative | negated):
-		return !isConstant || max(n, -n) >= smallestRegion
+		return d.has(cutByVariable) && (!isConstant || isBeyond(n, widestTagMask+1))
+	case d.has(relative | negated): // against less than a page it is taken for a length, unless only its sign counts
+		testsSign := n == 0 && (predicate == ir.SLT || predicate == ir.SGE) || n == -1 && (predicate == ir.SGT || predicate == ir.SLE)
+		return !isConstant || max(n, -n) >= pageSize || testsSign
 	case !a.isWhole(d):
 		return false
+	case !isConstant || isBeyond(n, lowestHeap):
+		return true
+	case f.Op(own) == ir.OpAdd || f.Op(own) == ir.OpSub: // a range that starts at a fixed address
+		start, _ := Constant(f.Func, f.Arg(own, 1))
+		return isBeyond(start, lowestHeap)
 	}
+	return false
+}
+
+// isBeyond reports whether a constant, less its high tag, is at least so far from both ends of the address space.
+func isBeyond(n int64, margin uint64) bool {
 	within := uint64(n) & (1<<addressBits - 1)
-	return !isConstant || within >= lowestHeap && within < 1<<addressBits-lowestHeap
+	return within >= margin && within < 1<<addressBits-margin
+}
+
+// takesSign reports a shift that leaves only the sign of the distance from a boundary, as the optimizer makes of a comparison.
+func (a *Flow) takesSign(shift ir.Value, d disguise, count int64) bool {
+	op := a.f.Op(shift)
+	return (op == ir.OpLShr || op == ir.OpAShr) && count == 63 && d.has(relative) && a.isUnshifted(d) && !a.f.Strategy.Tag.IsSet()
 }
 
 // comparePointers returns the disguise of an ordered comparison of GC pointers, of which one is made to be a boundary.

@@ -42,6 +42,8 @@ const (
 	xoredHigh
 	// ageTest: the answer to whether the object lies on one side of a boundary, or what is computed from that.
 	ageTest
+	// cutByVariable: masked or shifted right by a variable, which may leave only the number of a region.
+	cutByVariable
 
 	// displaced: not, or not provably, the start of the object.
 	displaced
@@ -63,13 +65,17 @@ const (
 	// Objects move by multiples of 1<<tagBits, so the bits below are free for tags.
 	tagBits    = 3
 	largestTag = 1<<tagBits - 1
+	// Some runtimes align objects to 16 bytes, and have one bit more.
+	widestTagMask = 15
 	// Bits from addressBits up are free for tags too, as in a NaN box.
 	addressBits = 47
 	// A constant of this size is a tag in the high bits, not an offset.
 	largestObject = 1 << 32
 	// A mask below this gives a misalignment, and a factor below it is a stride.
 	pageSize = 4096
-	// Without so many of its low bits an address names a page or a region.
+	// Without so many of its low bits an address names a card. A hash drops only those that alignment makes zero.
+	cardBits = 7 - tagBits
+	// Without so many it names a page or a region.
 	pageBits = 12 - tagBits
 )
 

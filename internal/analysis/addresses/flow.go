@@ -212,14 +212,17 @@ func (a *Flow) operand(user ir.Value, i int) disguise {
 	return d
 }
 
-// testsHighBits reports a comparison with a constant, or a shift or a mask that drops the offset within a page.
+// testsHighBits reports a comparison with a constant, or a shift or a mask that may drop the offset within a page.
 func (a *Flow) testsHighBits(v ir.Value) bool {
 	op := a.f.Op(v)
 	if op != ir.OpICmp && op != ir.OpLShr && op != ir.OpAnd {
 		return false
 	}
 	n, isConstant := Constant(a.f.Func, a.f.Arg(v, 1))
-	return isConstant && (op == ir.OpICmp || op == ir.OpLShr && n >= pageBits+tagBits || op == ir.OpAnd && n <= -pageSize)
+	if !isConstant {
+		return op == ir.OpLShr
+	}
+	return op == ir.OpICmp || op == ir.OpLShr && n >= pageBits+tagBits || op == ir.OpAnd && n <= -pageSize
 }
 
 // Moves reports whether v is no GC pointer, and yet would have another value if its object had moved.

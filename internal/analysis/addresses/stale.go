@@ -284,9 +284,8 @@ func (a *Flow) Interiors() (found []LostBase) {
 			found = append(found, LostBase{Pointer: v, Conversion: d.conversion})
 		}
 	}
-	if len(found) > 0 && a.f.Strategy.Tag.IsSet() { // a sum that is never dereferenced is one of small integers
-		isPointer := a.dereferenced()
-		found = slices.DeleteFunc(found, func(interior LostBase) bool { return !isPointer.Has(interior.Pointer) })
+	if len(found) > 0 && a.f.Strategy.Tag.IsSet() {
+		return a.withoutSmallSums(found)
 	}
 	return found
 }

@@ -280,6 +280,10 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 		return left.join(right)
 	case a.untags(v, n):
 		return disguise{}
+	case a.takesSign(v, left, n):
+		return disguise{forms: ageTest, conversion: left.conversion, safepoint: left.safepoint}
+	case (op == ir.OpURem || op == ir.OpSRem) && left.bits != 0 && left.dropped >= cardBits && (!isConstant || n&(n-1) != 0): // a card in a table that wraps
+		return a.fitted(v, a.blurred(left))
 	case f.Type(v).Scalar().Bits > 64 && op != ir.OpMul && op != ir.OpSub: // too wide to follow bit by bit
 		return left.join(right)
 	case isConstant:
@@ -296,17 +300,21 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 		return a.withUnknown(v, left, right)
 	case op == ir.OpSub:
 		return right.negation()
+	case op == ir.OpShl && f.Op(f.Arg(v, 0)).IsConstant(): // the object's bit in a bitmap, which says where it lies
+		return a.blurred(right).with(ageTest)
 	}
 	return a.blurred(right) // a divisor, or the count of a shift
 }
 
-// untags reports the shift that makes a number of a small integer. An address is never shifted so little, nor with its sign.
+// untags reports the shift that makes a number of a small integer. An address is never shifted so little,
+// nor with its sign by half a word.
 func (a *Flow) untags(v ir.Value, count int64) bool {
 	f, tag := a.f, a.f.Strategy.Tag
 	if !tag.IsSet() || f.Op(f.Arg(v, 0)) == ir.OpShl { // the two shifts that drop a high tag
 		return false
 	}
-	return f.Op(v) == ir.OpAShr || f.Op(v) == ir.OpLShr && count > 0 && count <= int64(bits.Len32(uint32(tag.Mask)))
+	width := int64(bits.Len32(uint32(tag.Mask)))
+	return count > 0 && (f.Op(v) == ir.OpLShr && count <= width || f.Op(v) == ir.OpAShr && (count <= max(width, tagBits) || count >= 32))
 }
 
 // undoesDivision reports a product that rounds an address to a multiple.
@@ -405,7 +413,6 @@ func (a *Flow) withConstant(op ir.Op, d disguise, n int64, width int) disguise {
 }
 
 func (a *Flow) masked(d disguise, mask int64) disguise {
-	const widestTagMask = 15
 	kept := d.bits & uint64(mask)
 	switch cleared := ^mask % largestObject; {
 	case !a.isUnshifted(d):
@@ -476,9 +483,13 @@ func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 	case op == ir.OpOr || op == ir.OpXor:
 		return d
 	case op == ir.OpAnd && d.isInterior() && isWhole: // the mask may be that of an alignment
-		return d.with(rounded)
+		return d.with(rounded | cutByVariable)
+	case op == ir.OpAnd && d.has(ageTest): // a bit that is read from a bitmap says what the object is, not where
+		return d.without(ageTest).with(ambiguous)
 	case op == ir.OpAnd:
-		return d.with(ambiguous)
+		return d.with(ambiguous | cutByVariable)
+	case op == ir.OpLShr || op == ir.OpAShr || op == ir.OpUDiv || op == ir.OpSDiv:
+		return a.blurred(d).with(cutByVariable)
 	}
 	return a.blurred(d)
 }

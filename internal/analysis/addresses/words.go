@@ -7,13 +7,13 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
 // This file finds the integers that are GC pointers though no ptrtoint made them. Clang writes atomics on pointers as
 // atomics on i64, and the optimizer copies a struct of one pointer as an i64, which it may then hoist over a call.
 // The heap has no types, so the evidence is in the function: the integer is made a GC pointer, or the word that it
-// comes from or goes to is accessed as a GC pointer, is one by its getelementptr, or is a pointer by its TBAA tag.
+// comes from or goes to is accessed as a GC pointer, gets an address from an atomic, is a GC pointer by its getelementptr,
+// or is a pointer by its TBAA tag.
 
 // findPointerWords returns such integers, of those that may cross a collection.
 func (a *Flow) findPointerWords() (words []ir.Value) {
@@ -87,7 +87,11 @@ func (a *Flow) fieldOf(address ir.Value) field {
 	const reach = 8
 	var at provenance.Offset
 	for n := 0; n < reach && a.f.ExprOp(address) == ir.OpGEP; n++ {
-		at, address = at.Plus(provenance.OffsetOf(a.f.Func, address)), a.f.Arg(address, 0)
+		step := provenance.OffsetOf(a.f.Func, address)
+		if step.Stride == 1 && a.found.IsRewritten() { // every field may be rebuilt so, from its base and a difference
+			break
+		}
+		at, address = at.Plus(step), a.f.Arg(address, 0)
 	}
 	return field{address, provenance.Offset{Start: at.Start, Stride: at.Stride}}
 }
@@ -108,6 +112,11 @@ func (a *Flow) findCopiedPointers() (words []ir.Value) {
 	a.marks.Fill(f.NumValues(), a.found.WordLoads)
 	for user := range f.AllInstrs() {
 		op := f.Op(user)
+		if op == ir.OpICmp && a.marks.Has(f.Arg(user, 0)) && a.marks.Has(f.Arg(user, 1)) {
+			if x, y := f.Arg(user, 0), f.Arg(user, 1); a.Epochs().Of(x) != a.Epochs().Of(y) {
+				all = append(all, evidence{x, x}, evidence{y, y})
+			}
+		}
 		if op != ir.OpStore && op != ir.OpRet && op != ir.OpPhi && op != ir.OpSelect && op != ir.OpCmpXchg && op != ir.OpAtomicRMW && !op.IsCall() && (op < ir.OpExtractElement || op > ir.OpInsertValue) {
 			continue
 		}
@@ -131,9 +140,8 @@ func (a *Flow) findCopiedPointers() (words []ir.Value) {
 	}
 	holdsPointer := map[field]bool{}
 	for v := range f.AllInstrs() {
-		isOfPointer := f.Op(v) == ir.OpLoad && f.IsGCPointer(v) || f.Op(v) == ir.OpStore && f.IsGCPointer(f.Arg(v, 0)) && !f.IsZero(f.Arg(v, 0))
-		if isOfPointer && a.marks.Has(f.ChainRoot(addressOf(f.Func, v))) {
-			holdsPointer[a.fieldOf(addressOf(f.Func, v))] = true
+		if access := a.accessOfPointer(v); access != 0 && a.marks.Has(f.ChainRoot(addressOf(f.Func, access))) {
+			holdsPointer[a.fieldOf(addressOf(f.Func, access))] = true
 		}
 	}
 	for _, e := range all {
@@ -142,6 +150,30 @@ func (a *Flow) findCopiedPointers() (words []ir.Value) {
 		}
 	}
 	return words
+}
+
+// accessOfPointer returns the access that v shows to be of a GC pointer, or 0.
+// A plain store of an address shows nothing, since it may save a hash.
+func (a *Flow) accessOfPointer(v ir.Value) ir.Value {
+	f := a.f
+	isAddress := func(v ir.Value) bool { return f.Op(v) == ir.OpPtrToInt && a.IsConversion(v) }
+	var isShown bool
+	switch f.Op(v) {
+	case ir.OpLoad:
+		isShown = f.IsGCPointer(v)
+	case ir.OpStore:
+		isShown = f.IsGCPointer(f.Arg(v, 0)) && !f.IsZero(f.Arg(v, 0)) || f.Flags(v)&ir.Atomic != 0 && isAddress(f.Arg(v, 0))
+	case ir.OpAtomicRMW, ir.OpCmpXchg:
+		isShown = slices.ContainsFunc(f.Args(v)[1:], func(v ir.Value) bool { return isAddress(v) || f.IsGCPointer(v) })
+	case ir.OpIntToPtr:
+		if word := f.Arg(v, 0); f.IsGCPointer(v) && (f.Op(word) == ir.OpLoad || f.Op(word) == ir.OpAtomicRMW) {
+			return word
+		}
+	}
+	if !isShown {
+		return 0
+	}
+	return v
 }
 
 // indexesPointer reports whether a getelementptr leads to a GC pointer by its types.
@@ -183,77 +215,4 @@ func (a *Flow) isTaggedAsPointer(access ir.Value) bool {
 		a.isPointerTag[tag] = isPointer
 	}
 	return isPointer
-}
-
-// isSmallInteger reports whether an integer is sure to have a tag that the collector does not take for a pointer's.
-func (a *Flow) isSmallInteger(v ir.Value) bool {
-	tag := a.f.Strategy.Tag
-	if !tag.IsSet() {
-		return false
-	}
-	zeros, ones := knownBits(a.f.Func, v, 0)
-	return (zeros&tag.Value|ones&^tag.Value)&tag.Mask != 0
-}
-
-// knownBits returns the bits of an integer that are sure to be clear, and those that are sure to be set.
-func knownBits(f *ir.Func, v ir.Value, depth int) (zeros, ones uint64) {
-	const mostDepth, mostInputs = 4, 4
-	if n, isConstant := Constant(f, v); isConstant {
-		return ^uint64(n), uint64(n)
-	}
-	op := f.Op(v)
-	if depth == mostDepth || !op.IsBinary() && op != ir.OpSelect && op != ir.OpPhi && op != ir.OpZExt || len(f.Args(v)) > mostInputs {
-		return 0, 0
-	}
-	first, end := Carriers(f, v)
-	zeros, ones = knownBits(f, f.Arg(v, first), depth+1)
-	if op == ir.OpZExt {
-		high := ^uint64(0) << f.Type(f.Arg(v, 0)).Scalar().Bits
-		return zeros | high, ones &^ high
-	}
-	for _, operand := range f.Args(v)[first+1 : end] {
-		theirZeros, theirOnes := knownBits(f, operand, depth+1)
-		isConstant := theirZeros|theirOnes == ^uint64(0)
-		// A sum is known up to the lowest bit that either operand leaves open.
-		open := ^((zeros | ones) & (theirZeros | theirOnes))
-		low := open&-open - 1
-		switch {
-		case op == ir.OpAnd:
-			zeros, ones = zeros|theirZeros, ones&theirOnes
-		case op == ir.OpOr:
-			zeros, ones = zeros&theirZeros, ones|theirOnes
-		case op == ir.OpShl && isConstant:
-			zeros, ones = ^(^zeros << theirOnes), ones<<theirOnes
-		case op == ir.OpAdd:
-			zeros, ones = ^(ones+theirOnes)&low, (ones+theirOnes)&low
-		case op == ir.OpSelect || op == ir.OpPhi:
-			zeros, ones = zeros&theirZeros, ones&theirOnes
-		default:
-			return 0, 0
-		}
-	}
-	return zeros, ones
-}
-
-// dereferenced returns the GC pointers that are loaded from or stored to, be it through others.
-func (a *Flow) dereferenced() *dense.Set[ir.Value] {
-	f := a.f
-	var stack []ir.Value
-	for v := range f.AllInstrs() {
-		if op := f.Op(v); op == ir.OpLoad || op == ir.OpStore || op == ir.OpCmpXchg || op == ir.OpAtomicRMW {
-			stack = append(stack, addressOf(f.Func, v))
-		}
-	}
-	a.marks.Reset(f.NumValues())
-	for len(stack) > 0 {
-		if v := dense.Pop(&stack); f.HoldsGCPointer(v) && a.marks.Add(v) {
-			_, sources := provenance.FlowOf(f.Func, v)
-			stack = append(stack, sources...)
-			if f.Intrinsic(v) == ir.GCRelocate {
-				_, derived := f.Relocated(v)
-				stack = append(stack, derived)
-			}
-		}
-	}
-	return &a.marks
 }

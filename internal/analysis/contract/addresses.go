@@ -29,7 +29,24 @@ func (in *Inspection) findInteriors() (interiors []addresses.LostBase) {
 	return interiors
 }
 
+// judgeTaggedNumbers finds the small integers that meet a safepoint. Unlike a constant, one is its own base there.
+func (in *Inspection) judgeTaggedNumbers() {
+	f := in.f
+	var numbers []addresses.LostBase
+	for _, made := range in.found.MadePointers {
+		if addresses.IsTaggedNumber(f, in.Flow, made) {
+			numbers = append(numbers, addresses.LostBase{Pointer: made})
+		}
+	}
+	for _, lost := range addresses.LostBases(f, in.epochs, numbers) {
+		in.report(diag.NoObject, lost.Pointer, "%s is a tagged number, and %s takes it for an object; state --pointer-tag if the collector has small integers",
+			f.Describe(lost.Pointer), f.DescribeCall(lost.Safepoint)).
+			Notef(f.Pos(lost.Safepoint), "the collector is shown the number here")
+	}
+}
+
 func (in *Inspection) judgeAddresses() {
+	in.judgeTaggedNumbers()
 	if in.Flow == nil {
 		return
 	}
@@ -105,7 +122,7 @@ func (in *Inspection) originOf(use ir.Use) escape.Origin {
 		return escape.StackPointer
 	case (isOffset || in.traits.May(v, provenance.Interior)) && in.traits.May(v, provenance.Movable) && !f.Strategy.InteriorPointers:
 		return escape.InteriorPointer
-	case in.traits.May(v, provenance.Sentinel):
+	case in.traits.May(v, provenance.Sentinel), len(in.found.MadePointers) > 0 && addresses.MayBeTaggedNumber(f, in.Flow, v):
 		return escape.ConstantPointer
 	}
 	return escape.Ordinary
