@@ -177,7 +177,7 @@ static inline uint64_t hash_range(uint64_t hash, Range range) {
 
 static inline uint64_t read_field(Input *in, size_t width) {
   const uint8_t *bytes = take(in, width);
-  return bytes ? field_at(bytes, width) : 0;
+  return in->error ? 0 : field_at(bytes, width);
 }
 
 // Reads a ULEB128.

@@ -373,8 +373,12 @@ uint64_t gc_size_argument(int argc, char **argv) {
 
 #ifdef __wasm__
 
-// The host throws, as it does for Emscripten.
-__attribute__((import_module("env"), import_name("gc_unwind"))) void throw_to_pad(void);
+static void throw_to_pad(void) {
+#ifdef __wasm_exception_handling__
+  static char exception;
+  __builtin_wasm_throw(0, &exception); // with the tag of C++
+#endif
+}
 
 static void explain_faults(void) {}
 

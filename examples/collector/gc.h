@@ -8,6 +8,7 @@
 #ifndef GC_H
 #define GC_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 // Returns a zeroed object, aligned to 16 bytes: `pointers` words that each hold null or the start
