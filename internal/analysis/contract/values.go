@@ -17,7 +17,7 @@ import (
 
 // Finish reports the stale uses that no repair has mended, and then judges the GC pointers of the function as it is now.
 func (in *Inspection) Finish(unrepaired []addresses.StaleUse) []*diag.Diagnostic {
-	in.traits = provenance.Of(in.f)
+	*in.traits = *provenance.Of(in.f)
 	in.reportStale(unrepaired)
 	in.judgeExplicitStatepoints()
 	in.judgeUnwrapped()
