@@ -134,7 +134,7 @@ type Reader string
 
 // The readers.
 const (
-	// AutoReader, the default, tries llir on text with typed pointers and otherwise reads natively.
+	// AutoReader, the default, reads natively.
 	AutoReader Reader = "auto"
 	// LlirReader uses llir, and fails on text that llir refuses or would alter.
 	LlirReader Reader = "llir"

@@ -31,11 +31,13 @@ func Solve(m *ir.Module, strategy *gc.Strategy, summaries []*Summary, scope Scop
 		module: m, strategy: strategy, nodes: map[*ir.Global][]Node{}, parts: map[symbol]Node{}, collecting: map[*ir.Global]bool{},
 		facts: []Fact{{}}, offsets: []provenance.Offset{{}},
 	}
-	var nodes, edges int
+	var nodes, edges, cells, accesses, offsets int
 	for _, s := range summaries {
-		nodes, edges = nodes+len(s.edges)+len(s.cells)+numParts+len(s.Function.ValueType.Params), edges+len(s.edges)+len(s.cells)
+		nodes += len(s.edges) + numParts + len(s.Function.ValueType.Params) + len(s.cells)
+		edges, cells, accesses, offsets = edges+len(s.edges), cells+len(s.cells), accesses+len(s.accesses), offsets+len(s.offsets)
 	}
-	g.facts, g.edges = slices.Grow(g.facts, nodes), slices.Grow(g.edges, edges)
+	g.facts, g.edges, g.offsets = slices.Grow(g.facts, nodes), slices.Grow(g.edges, edges+cells), slices.Grow(g.offsets, offsets+1)
+	g.cells, g.accesses = slices.Grow(g.cells, cells), slices.Grow(g.accesses, accesses)
 	var addressTaken []*ir.Global
 	var objects []Object
 	var wanted []Node

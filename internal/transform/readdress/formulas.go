@@ -72,8 +72,8 @@ func (r *repairer) findFormulas() {
 	isNeeded.Fill(f.NumValues(), r.needed)
 	var changed []ir.Value
 	grow := func(v ir.Value, gained formula) {
-		if grown := r.formulas.Get(v).join(gained); grown != r.formulas.Get(v) {
-			r.formulas.Set(v, grown)
+		if grown := r.formulas[v].join(gained); grown != r.formulas[v] {
+			r.formulas[v] = grown
 			changed = append(changed, v)
 		}
 	}
@@ -88,7 +88,7 @@ func (r *repairer) findFormulas() {
 			switch {
 			case !isNeeded.Has(use.User):
 			case f.Op(use.User) == ir.OpPhi:
-				grow(use.User, r.formulas.Get(v).atBest(plainFits.Get(use.User)))
+				grow(use.User, r.formulas[v].atBest(plainFits.Get(use.User)))
 			default:
 				grow(use.User, r.formulaOf(use.User))
 			}
@@ -122,7 +122,7 @@ func (r *repairer) formulaOf(v ir.Value) formula {
 	case op == ir.OpPhi && f.InsertionPoint(f.BlockOf(v)) != 0 || op == ir.OpSelect && !slices.Contains(operands, f.Arg(v, 0)):
 		return r.formulaOfMerge(v)
 	case len(operands) != 1:
-	case r.formulas.Get(operands[0]).fit == unknown:
+	case r.formulas[operands[0]].fit == unknown:
 		return formula{}
 	default:
 		return r.formulaAfter(v, operands[0])
@@ -132,7 +132,7 @@ func (r *repairer) formulaOf(v ir.Value) formula {
 
 func (r *repairer) formulaOfMerge(v ir.Value) (g formula) {
 	for _, input := range r.movingOperands(v) {
-		g = g.join(r.formulas.Get(input))
+		g = g.join(r.formulas[input])
 	}
 	if g.fit == unknown {
 		return g
@@ -162,7 +162,7 @@ func (r *repairer) resized(g formula, cast ir.Value) formula {
 
 // formulaAfter returns the formula of v, whose only moving operand is given.
 func (r *repairer) formulaAfter(v, operand ir.Value) formula {
-	f, g := r.f, r.formulas.Get(operand)
+	f, g := r.f, r.formulas[operand]
 	isFullWidth := r.width(f.Type(operand)) == 64
 	switch op := f.Op(v); {
 	case op == ir.OpFreeze || op == ir.OpBitCast || op == ir.OpAddrSpaceCast || r.repeats(v):
@@ -187,7 +187,7 @@ func (r *repairer) formulaAfter(v, operand ir.Value) formula {
 
 // formulaWith is for arithmetic on an address and on another operand, which does not move.
 func (r *repairer) formulaWith(v, address, other ir.Value) formula {
-	f, op, g := r.f, r.f.Op(v), r.formulas.Get(address)
+	f, op, g := r.f, r.f.Op(v), r.formulas[address]
 	isFullWidth := r.width(f.Type(v)) == 64
 	n, isConstant := f.IntValue(other)
 	touched := possibleBits(f.Func, other, 0)
@@ -255,7 +255,7 @@ func (r *repairer) formulaOfIndex(gep, index ir.Value) formula {
 		}
 		element = element.Elem
 	}
-	g, stride := r.formulas.Get(index), f.Module.Layout.Size(element)
+	g, stride := r.formulas[index], f.Module.Layout.Size(element)
 	switch {
 	case element.Scalable:
 		return formula{fit: none}

@@ -30,7 +30,7 @@ func (r *repairer) layTrails() {
 	}
 	var phis []ir.Value
 	for _, v := range r.needed {
-		if r.formulas.Get(v).fit == none {
+		if r.formulas[v].fit == none {
 			continue
 		}
 		r.trails.Set(v, r.newTrail(v))
@@ -75,7 +75,7 @@ func (r *repairer) newTrail(v ir.Value) (t trail) {
 	default:
 		operand := r.movingOperands(v)[0]
 		t = r.trails.Get(operand)
-		if before := r.formulas.Get(operand); before.fit == exact || before.count > 0 || r.formulas.Get(v).count == 0 {
+		if before := r.formulas[operand]; before.fit == exact || before.count > 0 || r.formulas[v].count == 0 {
 			return t
 		}
 		word := r.toWord(operand, v)
@@ -89,7 +89,7 @@ func (r *repairer) newTrail(v ir.Value) (t trail) {
 }
 
 func (r *repairer) restOf(phi, old ir.Value) ir.Value {
-	f, g := r.f, r.formulas.Get(phi)
+	f, g := r.f, r.formulas[phi]
 	if g.fit == exact {
 		return 0
 	}
@@ -104,11 +104,11 @@ func (r *repairer) restOf(phi, old ir.Value) ir.Value {
 
 // staysView reports whether a phi is rebuilt without integers, so that the search for bases can still follow it.
 func (r *repairer) staysView(phi ir.Value) bool {
-	return r.flow.IsRawView(phi) && r.formulas.Get(phi).count == 0
+	return r.flow.IsRawView(phi) && r.formulas[phi].count == 0
 }
 
 func (r *repairer) isXored(phi ir.Value) bool {
-	return r.formulas.Get(phi).fit == xored && !r.staysView(phi)
+	return r.formulas[phi].fit == xored && !r.staysView(phi)
 }
 
 // rebuild computes a phi before an instruction, from where its object is by then.
@@ -122,7 +122,7 @@ func (r *repairer) rebuild(phi, before ir.Value) ir.Value {
 		}
 		return view
 	}
-	word := r.apply(r.formulas.Get(phi), f.Emit(before, ir.OpPtrToInt, ir.I64, t.object), before)
+	word := r.apply(r.formulas[phi], f.Emit(before, ir.OpPtrToInt, ir.I64, t.object), before)
 	switch {
 	case r.isXored(phi):
 		word = f.Emit(before, ir.OpXor, ir.I64, word, t.rest)

@@ -32,7 +32,7 @@ type repairer struct {
 	needed []ir.Value
 	// isLost has those that are no pure function of GC pointers and of values that do not move.
 	isLost   dense.Set[ir.Value]
-	formulas dense.Table[ir.Value, formula]
+	formulas map[ir.Value]formula
 	trails   dense.Table[ir.Value, trail]
 	pointer  *ir.Type // of the objects of all formulas
 
@@ -52,7 +52,7 @@ type stretch struct {
 // Uses repairs as many of the stale uses as it can, and returns those. It leaves the flow out of date.
 func Uses(f *gc.Func, flow *addresses.Flow, stale []addresses.StaleUse) (repairs []Repair) {
 	const leastBudget, budgetPerValue = 1 << 16, 16
-	r := &repairer{f: f, flow: flow, fresh: map[ir.Value]ir.Value{}, budget: leastBudget + budgetPerValue*f.NumValues()}
+	r := &repairer{f: f, flow: flow, formulas: map[ir.Value]formula{}, fresh: map[ir.Value]ir.Value{}, budget: leastBudget + budgetPerValue*f.NumValues()}
 	firstAdded := ir.Value(f.NumValues())
 	byUser := map[ir.Value][]addresses.StaleUse{}
 	var operands []ir.Value
@@ -125,7 +125,7 @@ func (r *repairer) findLost() {
 		var isLost bool
 		switch op := f.Op(v); {
 		case op == ir.OpPhi:
-			isLost = r.formulas.Get(v).fit == none
+			isLost = r.formulas[v].fit == none
 		case op == ir.OpParam || op == ir.OpLoad || op == ir.OpAtomicRMW || op == ir.OpCmpXchg || f.HoldsGCPointer(v) || op.IsCall() && !addresses.IsPure(f.Func, v) && !r.repeats(v):
 			isLost = true
 		default:
