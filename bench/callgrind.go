@@ -23,7 +23,7 @@ func (t *truth) count(ctx context.Context, executable string, size int, own []st
 	defer cancel()
 	cmd := exec.CommandContext(ctx, t.valgrind, "-q", "--tool=callgrind", "--callgrind-out-file=profile", "--vgdb=no", "--compress-strings=no",
 		"--separate-recs=1", "--skip-plt=no", "--demangle=no", executable, strconv.Itoa(size))
-	cmd.Dir, cmd.Stderr, cmd.Env = t.scratch, os.Stderr, append(os.Environ(), "GC_MODE=normal", "GC_STATS=0", "PERRY_NO_TELEMETRY=1")
+	cmd.Dir, cmd.Stderr, cmd.Env = t.scratch, os.Stderr, append(os.Environ(), "GC_MODE=normal", "GC_STATS=0")
 	output, err := cmd.Output()
 	if err != nil {
 		return counts, "", fmt.Errorf("running: %w", errors.Join(err, ctx.Err()))

@@ -102,12 +102,20 @@ func (h *harness) input(ctx context.Context, name string, scale float64) (string
 }
 
 func (h *harness) measure(ctx context.Context, name string, scale float64, withOpt bool) (measurement, error) {
-	m := measurement{name: strings.TrimSuffix(filepath.Base(name), ".ll"), scale: scale}
+	m := measurement{name: strings.Replace(filepath.Base(name), ".ll", "", 1), scale: scale}
 	workloadName, modeName := splitMode(name)
-	withOpt = withOpt && modeName == "" // opt has no other
+	mode := modes[modeName]
+	withOpt = withOpt && mode.optArgs != nil
+	output := filepath.Join(h.scratch, "output")
 	input, err := h.input(ctx, workloadName, scale)
-	if err == nil && modes[modeName].readsAssembly {
+	switch {
+	case err != nil:
+	case mode.readsAssembly:
 		input, err = h.assemble(ctx, input)
+	case mode.usesBitcode:
+		bitcode := filepath.Join(h.scratch, "input.bc")
+		err = runTool(ctx, h.tools.Opt, input, "-o", bitcode)
+		input, output = bitcode, output+".bc"
 	}
 	if err != nil {
 		return m, err
@@ -118,13 +126,12 @@ func (h *harness) measure(ctx context.Context, name string, scale float64, withO
 	}
 	m.inputBytes = float64(info.Size())
 	fmt.Fprintf(os.Stderr, "measuring %s (%s)\n", m.name, formatBytes(m.inputBytes))
-	output := filepath.Join(h.scratch, "output")
 	var ours, opt []cost
 	var copies []float64
 	for range h.runs {
 		if withOpt {
 			limited, cancel := context.WithTimeout(ctx, h.timeout)
-			c, err := rewriteOnce(limited, input, output, h.tools.Opt, rewritePass, "-S")
+			c, err := rewriteOnce(limited, input, output, h.tools.Opt, mode.optArgs...)
 			cancel()
 			switch {
 			case ctx.Err() != nil:
@@ -138,7 +145,7 @@ func (h *harness) measure(ctx context.Context, name string, scale float64, withO
 				opt = append(opt, c)
 			}
 		}
-		c, err := rewriteOnce(ctx, input, output, h.rs4gc, modes[modeName].args...)
+		c, err := rewriteOnce(ctx, input, output, h.rs4gc, mode.args...)
 		if err != nil {
 			return m, err
 		}

@@ -16,16 +16,24 @@ type mode struct {
 	args []string
 	// readsAssembly says that the input is what llc makes of the workload, once that has frame roots.
 	readsAssembly bool
+	// optArgs are for LLVM's opt, if that can do the same job.
+	optArgs []string
+	// usesBitcode says that the input and the output are bitcode.
+	usesBitcode bool
 }
 
 const rewritePass = "-passes=rewrite-statepoints-for-gc"
 
+// Several workloads break the rules for front ends, and none is ever run.
+const waiver = "-Wno-error"
+
 var modes = map[string]mode{
-	"":       {args: []string{"opt", rewritePass, "-S"}},
-	"frame":  {args: []string{"opt", "--roots=frame"}},
-	"repair": {args: []string{"opt", "--repair-addresses"}},
-	"pack":   {args: []string{"stackmap", "--to=packed"}, readsAssembly: true},
-	"expand": {args: []string{"stackmap", "--to=llvm"}, readsAssembly: true},
+	"":        {args: []string{"opt", waiver, rewritePass, "-S"}, optArgs: []string{rewritePass, "-S"}},
+	"bitcode": {args: []string{"opt", waiver, rewritePass}, optArgs: []string{rewritePass}, usesBitcode: true},
+	"frame":   {args: []string{"opt", waiver, "--roots=frame"}},
+	"repair":  {args: []string{"opt", waiver, "--repair-addresses"}},
+	"pack":    {args: []string{"stackmap", "--to=packed"}, readsAssembly: true},
+	"expand":  {args: []string{"stackmap", "--to=llvm"}, readsAssembly: true},
 }
 
 func knownModes() string { return strings.Join(slices.Sorted(maps.Keys(modes))[1:], ", ") }
@@ -51,7 +59,7 @@ func growthCases() []string {
 // assemble returns the path of a module's assembly.
 func (h *harness) assemble(ctx context.Context, module string) (string, error) {
 	rewritten, assembly := filepath.Join(h.scratch, "rewritten.ll"), filepath.Join(h.scratch, "rewritten.s")
-	if err := runTool(ctx, h.rs4gc, "opt", "--roots=frame", module, "-o", rewritten); err != nil {
+	if err := runTool(ctx, h.rs4gc, "opt", waiver, "--roots=frame", module, "-o", rewritten); err != nil {
 		return "", err
 	}
 	return assembly, runTool(ctx, llvmTool("llc"), "-O0", rewritten, "-o", assembly)

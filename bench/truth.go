@@ -34,9 +34,9 @@ type outcome struct {
 
 type truth struct {
 	harness
-	llc, cc, valgrind, examples, perry string
-	size                               int
-	collector                          []string // object files
+	llc, cc, valgrind, examples string
+	size                        int
+	collector                   []string // object files
 }
 
 func defaultVariants() (variants []string) {
@@ -53,7 +53,6 @@ func truthCommand(flags *flag.FlagSet) action {
 	flags.StringVar(&t.cc, "cc", "cc", "the C compiler `program`")
 	flags.StringVar(&t.valgrind, "valgrind", "valgrind", "the valgrind `program`")
 	flags.StringVar(&t.examples, "examples", "examples", "the `folder` with the collector and the programs")
-	flags.StringVar(&t.perry, "perry", "../shared/tools/perry", "the `program` that builds a .ts file with Perry")
 	flags.IntVar(&t.size, "size", 1, "the argument `N` of each program")
 	flags.DurationVar(&t.timeout, "timeout", 10*time.Minute, "limit on one run of a program")
 	flags.BoolVar(&t.markdown, "markdown", false, "print Markdown tables")
@@ -123,25 +122,17 @@ func (t *truth) compare(ctx context.Context, programs, variants []string) error 
 		printTable(os.Stdout, truthRows(names, variants, columns, of), t.markdown)
 		fmt.Println()
 	}
-	if !slices.ContainsFunc(programs, isTypeScript) { // Perry's executables have no symbols
-		show("Instructions of the program itself", func(o outcome) uint64 { return o.program })
-	}
+	show("Instructions of the program itself", func(o outcome) uint64 { return o.program })
 	show("Instructions of the program and its runtime", func(o outcome) uint64 { return o.program + o.collector })
 	show("Bytes of the program's code", func(o outcome) uint64 { return o.codeBytes })
 	show("Bytes of its packed stack map", func(o outcome) uint64 { return o.mapBytes })
 	return nil
 }
 
-func isTypeScript(program string) bool { return filepath.Ext(program) == ".ts" }
-
 func (t *truth) runVariants(ctx context.Context, program string, variants []string) (column []outcome, err error) {
-	build := t.buildExample
-	if isTypeScript(program) {
-		build = t.buildWithPerry
-	}
 	byCode := map[string]outcome{} // variants often give the same
 	for _, variant := range variants {
-		got, err := t.runVariant(ctx, program, variant, build, byCode)
+		got, err := t.runVariant(ctx, program, variant, byCode)
 		if err == nil && len(column) > 0 && got.printed != column[0].printed {
 			err = fmt.Errorf("it printed %q, and with %s %q", got.printed, variants[0], column[0].printed)
 		}
@@ -153,28 +144,18 @@ func (t *truth) runVariants(ctx context.Context, program string, variants []stri
 	return column, nil
 }
 
-// A builder makes an executable, sees that it prints what it should, and returns it with the objects of its own code.
-type builder func(ctx context.Context, program, variant string) (executable string, objects []string, err error)
-
-func (t *truth) runVariant(ctx context.Context, program, variant string, build builder, byCode map[string]outcome) (got outcome, err error) {
-	executable, objects, err := build(ctx, program, variant)
+func (t *truth) runVariant(ctx context.Context, program, variant string, byCode map[string]outcome) (got outcome, err error) {
+	executable, objectPath, err := t.build(ctx, program, variant)
 	if err != nil {
 		return got, err
 	}
-	var own []string
-	for _, path := range objects {
-		object, err := os.ReadFile(path)
-		if err != nil {
-			return got, err
-		}
-		functions, err := functionsIn(object)
-		if err != nil {
-			return got, err
-		}
-		own = append(own, functions...)
-		if err := got.addSizes(object); err != nil {
-			return got, err
-		}
+	object, err := os.ReadFile(objectPath)
+	if err != nil {
+		return got, err
+	}
+	own, err := functionsIn(object)
+	if err := errors.Join(err, got.addSizes(object)); err != nil {
+		return got, err
 	}
 	code, err := os.ReadFile(executable)
 	if known, isKnown := byCode[string(code)]; isKnown || err != nil {

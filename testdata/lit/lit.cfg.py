@@ -1,4 +1,4 @@
-"""Run lit tests with rs4gc standing in for opt. See docs/lit.md.
+"""Run lit tests with rs4gc standing in for opt. See docs/contributing.md.
 
 Without parameters the tests are those in tests/. With -Dllvm_tests=FOLDER they
 are the GC tests of that copy of llvm/test, which is only read.

@@ -15,6 +15,8 @@ import (
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 )
 
+var pagesToRun = []string{"README.md", "docs/install.md", "docs/tutorial.md", "docs/builds.md", "docs/addresses.md", "docs/roots.md", diagnosticsPage}
+
 // notRun are commands that have tests of their own; the first would run this one again.
 var notRun = []string{"go test ./...", "go run ./internal/dev/release"}
 
@@ -22,7 +24,8 @@ func TestCommandsRunAsWritten(t *testing.T) {
 	testtools.Program(t, "sh")
 	bin := t.TempDir()
 	newShell(t, bin).run(command{text: "go install ./cmd/rs4gc"})
-	for _, name := range []string{"README.md", "docs/install.md", "docs/tutorial.md", "docs/builds.md"} {
+	t.Run("diagnostics", func(t *testing.T) { testDiagnostics(t, bin) })
+	for _, name := range pagesToRun {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			sh := newShell(t, bin)
@@ -127,6 +130,7 @@ func (sh *shell) run(c command) {
 var needs = map[string][]string{
 	"rs4gc build": {"llc-22"}, "llc-22": {"llc-22"}, "cc": {"cc"}, "examples/run": {"cc", "llc-22"},
 	"make": {"make", "cc", "llc-22"}, "cmake": {"cmake", "make", "cc", "llc-22"}, "cargo": {"cargo", "ar", "cc", "llc-22"},
+	"opt-22": {"opt-22"}, "llvm-as-14": {"llvm-as-14", "llvm-dis-22"}, "llvm-as-22": {"llvm-as-22", "llvm-dis-22"},
 	"grep": {"grep"}, "ln": {"ln"}, "mkdir": {"mkdir"},
 }
 

@@ -8,4 +8,7 @@
 //   - In a console block, "$ " starts a command, and what follows is all that it prints.
 //     There, "..." stands for any text within a line, or alone for any lines.
 //     The command must succeed unless the next one is "echo $?".
+//
+// In the page on diagnostics, each name has a heading and a diff block. The block's first line is a comment
+// with a command. Its old side must draw that name from the command, and its new side nothing.
 package doctest

@@ -12,6 +12,7 @@ const root = "../../.."
 // A block is a fenced block of code.
 type block struct {
 	language string
+	heading  string // the last heading before it
 	lead     string // the last line of prose before it
 	start    int    // the number of its first line
 	lines    []string
@@ -34,18 +35,21 @@ func readPage(t *testing.T, name string) page {
 
 func parsePage(text string) (p page) {
 	var open *block
-	lead := ""
+	lead, heading := "", ""
 	for i, line := range strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
 		language, isFence := strings.CutPrefix(line, "```")
 		switch {
 		case isFence && open == nil:
-			open = &block{language: language, lead: lead, start: i + 2}
+			open = &block{language: language, heading: heading, lead: lead, start: i + 2}
 		case isFence:
 			p.blocks, open, lead = append(p.blocks, *open), nil, ""
 		case open != nil:
 			open.lines = append(open.lines, line)
 		case line != "":
 			p.prose, lead = append(p.prose, line), line
+			if strings.HasPrefix(line, "#") {
+				heading = line
+			}
 		}
 	}
 	return p
