@@ -22,15 +22,15 @@ const (
 // The targets whose objects are not ELF.
 var (
 	machOTriples = regexp.MustCompile(`-(darwin|macos|ios|tvos|watchos|xros|driverkit|macho)`)
-	otherTriples = regexp.MustCompile(`^wasm|-(windows|win32|mingw|cygwin|uefi)`)
+	coffTriples  = regexp.MustCompile(`-(windows|win32|mingw|cygwin|uefi)`)
 )
 
 func isELF(m *ir.Module) bool {
-	return !machOTriples.MatchString(m.Triple) && !otherTriples.MatchString(m.Triple)
+	return !machOTriples.MatchString(m.Triple) && !coffTriples.MatchString(m.Triple) && !strings.HasPrefix(m.Triple, "wasm")
 }
 
 var (
-	tableSection = regexp.MustCompile(`section "[^"]*rs4gc_globals"`)
+	tableSection = regexp.MustCompile(`section "[^"]*rs4gc(_globals|\$m)"`)
 	reference    = regexp.MustCompile(`@(?:"[^"]*"|[-\w$.]+)`)
 )
 
@@ -56,7 +56,7 @@ type writer struct {
 	used      []string // the globals that it has added, and that nothing names
 }
 
-func addTables(m *ir.Module, variables []variable, needsFrameReader bool) error {
+func addTables(m *ir.Module, variables []variable, frames Frames) error {
 	w := &writer{m: m, word: m.Types.Int(m.Layout.PointerBits(0)), isELF: isELF(m), signature: signatureOf(m)}
 	// The linker may discard a comdat, and then nothing outside it may refer to this module's copy of a member.
 	var ungrouped []variable
@@ -68,8 +68,8 @@ func addTables(m *ir.Module, variables []variable, needsFrameReader bool) error 
 			ungrouped = append(ungrouped, v)
 		}
 	}
-	if needsFrameReader || len(ungrouped) > 0 {
-		w.addTable(unusedName(m, "rs4gc.globals"), "", w.frameReader(needsFrameReader), ungrouped)
+	if frames != Unstated || len(ungrouped) > 0 {
+		w.addTable(unusedName(m, "rs4gc.globals"), "", w.frameReader(frames), ungrouped)
 	}
 	for _, comdat := range slices.Sorted(maps.Keys(grouped)) {
 		w.addTable(w.nameAfter("group", grouped[comdat][0].Global), ", comdat("+comdat+")", "0", grouped[comdat])
@@ -84,10 +84,13 @@ func (w *writer) nameAfter(kind string, g *ir.Global) string {
 	return unusedName(w.m, "rs4gc."+kind+"."+g.Name)
 }
 
-func (w *writer) frameReader(isNeeded bool) string {
+func (w *writer) frameReader(frames Frames) string {
 	const ref = "@" + gc.FrameReader
-	if !isNeeded {
+	switch frames {
+	case Unstated:
 		return "0"
+	case LinkedFrames:
+		return "1"
 	}
 	if declared := w.m.Global(ref); declared != nil {
 		return w.address(declared.Type.String(), ref, 0)
@@ -119,7 +122,7 @@ func (w *writer) addTable(name, comdat, frameReader string, variables []variable
 	count := uint64(1)
 	fmt.Fprintf(&words, "%s %s", w.word, frameReader)
 	addRow := func(first, second string, third, fourth uint64) {
-		fmt.Fprintf(&words, ",\n  %s %s, %[1]s %[3]s, %[1]s %[4]d, %[1]s %[5]d", w.word, first, second, third, fourth)
+		fmt.Fprintf(&words, ", %s %s, %[1]s %[3]s, %[1]s %[4]d, %[1]s %[5]d", w.word, first, second, third, fourth)
 		count += 4
 	}
 	for _, v := range variables {
@@ -131,6 +134,8 @@ func (w *writer) addTable(name, comdat, frameReader string, variables []variable
 	section := "rs4gc_globals"
 	if machOTriples.MatchString(w.m.Triple) {
 		section = "__DATA,__" + section
+	} else if coffTriples.MatchString(w.m.Triple) {
+		section = ".rs4gc$m" // an image keeps only eight letters of a name
 	}
 	// It is not constant, so that a PIE's loader may fill in the addresses.
 	array, wordSize := fmt.Sprintf("[%d x %s]", count, w.word), w.m.Layout.Size(w.word)
