@@ -1,4 +1,4 @@
-// Reads version 3 of LLVM's stack map, and the frame records in it: see docs/frame-record.md.
+// Reads version 3 of LLVM's stack map, and the frame records in it: see docs/frame-roots.md.
 #include "rs4gc_maps.h"
 
 #if READS_MAPS

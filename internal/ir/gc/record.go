@@ -1,6 +1,6 @@
 package gc
 
-// This file reads and writes the frame record of a statepoint, as docs/frame-record.md describes it.
+// This file reads and writes the frame record of a statepoint, as docs/frame-roots.md describes it.
 
 import (
 	"errors"

@@ -131,6 +131,7 @@ var needs = map[string][]string{
 	"rs4gc build": {"llc-22"}, "llc-22": {"llc-22"}, "cc": {"cc"}, "examples/run": {"cc", "llc-22"},
 	"make": {"make", "cc", "llc-22"}, "cmake": {"cmake", "make", "cc", "llc-22"}, "cargo": {"cargo", "ar", "cc", "llc-22"},
 	"opt-22": {"opt-22"}, "llvm-as-14": {"llvm-as-14", "llvm-dis-22"}, "llvm-as-22": {"llvm-as-22", "llvm-dis-22"},
+	"tangle.sh": {"seq"}, "llvm-link-22": {"llvm-link-22"}, "TARGET=wasm32": {"clang-22", "node"},
 	"grep": {"grep"}, "ln": {"ln"}, "mkdir": {"mkdir"},
 }
 

@@ -20,12 +20,10 @@ func testDiagnostics(t *testing.T, bin string) {
 	for name := diag.NoName + 1; name < diag.NumNames; name++ {
 		t.Run(name.String(), func(t *testing.T) {
 			heading := "### `" + name.String() + "`"
-			at := slices.IndexFunc(p.blocks, func(b block) bool { return b.heading == heading })
+			at := slices.IndexFunc(p.blocks, func(b block) bool { return b.heading == heading && b.language != "shell" })
 			switch {
 			case !slices.Contains(p.prose, heading):
 				t.Fatalf("%s has no entry for it", diagnosticsPage)
-			case name == diag.TooTangled: // no short function spends the budget
-				return
 			case at < 0:
 				t.Fatal("its entry has no example")
 			case p.blocks[at].language == "console": // run with the page's other commands

@@ -1,6 +1,6 @@
 package stackmap
 
-// Frame records, which docs/frame-record.md specifies.
+// Frame records, which docs/frame-roots.md specifies.
 
 import (
 	"math"

@@ -9,7 +9,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
-// docs/frame-record.md describes the operands that are made here.
+// docs/frame-roots.md describes the operands that are made here.
 
 // mostOperands bounds those of the objects at one site. llc crashes on a call that has 32,768.
 const mostOperands = 30000
