@@ -21,7 +21,7 @@ type disguise struct {
 	conversion, safepoint ir.Value
 }
 
-type form uint16
+type form uint32
 
 const (
 	// absolute: the address plus or minus something that does not move, perhaps shifted or masked, with its top bit.
@@ -57,8 +57,10 @@ const (
 	assumed
 	// born: it is the address of a value that has been a GC pointer all along, and not one made from an integer.
 	born
+	// marked: an or, a xor or a high tag has set bits that the collector does not expect, and nothing has cleared them.
+	marked
 
-	history = displaced | untraced | ambiguous | rounded | assumed | born
+	history = displaced | untraced | ambiguous | rounded | assumed | born | marked
 )
 
 const (
@@ -167,6 +169,7 @@ func (d disguise) dropping(low uint64) disguise {
 
 // shifted moves the address left by n bits, or right if n is negative.
 func (d disguise) shifted(n int) disguise {
+	d.forms &^= marked
 	if n < 0 {
 		d = d.dropping(1<<-n - 1)
 		d.bits, d.offset = d.bits>>-n, d.offset/(1<<min(-n, 30))

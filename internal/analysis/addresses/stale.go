@@ -277,10 +277,10 @@ func (a *Flow) OriginOf(use ir.Use) escape.Origin {
 // A LostBase is a GC pointer that is made from an interior address, and that a safepoint takes for a base.
 type LostBase struct{ Pointer, Conversion, Safepoint ir.Value }
 
-// Interiors returns the GC pointers that are made from interior addresses, with no Safepoint yet.
+// Interiors returns the GC pointers that are made from interior addresses, or from marked ones, with no Safepoint yet.
 func (a *Flow) Interiors() (found []LostBase) {
 	for _, v := range a.readers {
-		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && d.isInterior() && d.has(untraced) && !d.has(assumed) {
+		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && (d.isInterior() || d.has(marked)) && d.has(untraced) && !d.has(assumed) {
 			found = append(found, LostBase{Pointer: v, Conversion: d.conversion})
 		}
 	}

@@ -271,6 +271,9 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 		left, right, other = right, left, f.Arg(v, 0)
 	}
 	n, isConstant := Constant(f.Func, other)
+	if left.bits != 0 && right.bits == 0 {
+		left = a.withMarks(op, left, other)
+	}
 	switch {
 	case op == ir.OpMul && a.undoesDivision(v):
 		return left.with(absolute | displaced | rounded)
@@ -304,6 +307,31 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 		return a.blurred(right).with(ageTest)
 	}
 	return a.blurred(right) // a divisor, or the count of a shift
+}
+
+// withMarks says whether an address is marked after an operation with a value that holds none.
+// A mask is taken to clear the marks, and a second xor or a second high tag to undo the first.
+func (a *Flow) withMarks(op ir.Op, d disguise, other ir.Value) disguise {
+	const highTags = ^uint64(1<<addressBits - 1)
+	expected := uint64(largestTag)
+	switch tag := a.f.Strategy.Tag; {
+	case tag.IsSet():
+		expected |= tag.Mask | highTags
+	case a.trustsBoxes:
+		expected |= highTags
+	}
+	zeros, _ := knownBits(a.f.Func, other, 0)
+	addsHighTag := (op == ir.OpAdd || op == ir.OpSub) && zeros|highTags == ^uint64(0)
+	switch {
+	case op == ir.OpAnd:
+		return d.without(marked)
+	case zeros|expected == ^uint64(0) || !a.isUnshifted(d):
+	case op == ir.OpOr:
+		d.forms |= marked
+	case op == ir.OpXor || addsHighTag:
+		d.forms ^= marked
+	}
+	return d
 }
 
 // untags reports the shift that makes a number of a small integer. An address is never shifted so little,
@@ -560,6 +588,12 @@ func (a *Flow) formOfMask(call ir.Value) form {
 	return rounded
 }
 
+// returnsIntoArgument are the functions of the C library whose result points into their first argument.
+var returnsIntoArgument = []string{
+	"memchr", "memrchr", "rawmemchr", "memmem", "strchr", "strrchr", "strchrnul", "strstr", "strcasestr", "strpbrk", "strtok", "strtok_r",
+	"memcpy", "mempcpy", "memccpy", "memmove", "memset", "strcpy", "stpcpy", "strncpy", "stpncpy", "strcat", "strncat", "fgets",
+}
+
 func (a *Flow) evaluateCall(v ir.Value) disguise {
 	f := a.f
 	kind, sources := provenance.FlowOf(f.Func, v)
@@ -574,6 +608,9 @@ func (a *Flow) evaluateCall(v ir.Value) disguise {
 			d.forms |= displaced | a.formOfMask(v)
 		}
 		return d
+	}
+	if call := gc.CallSiteOf(f.Func, v); f.Type(v).Kind == ir.PointerKind && len(call.Args) > 0 && call.IsDeclared(returnsIntoArgument...) {
+		return a.operand(v, call.First).with(displaced | untraced)
 	}
 	if callee := f.Callee(v); f.Op(callee) == ir.OpAsm && f.Type(v) != ir.Void {
 		return a.evaluateAsm(v)

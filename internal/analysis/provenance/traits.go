@@ -141,7 +141,7 @@ func addsDifference(f *ir.Func, v ir.Value) bool {
 	var room [reach]ir.Value
 	for i, seen := 0, append(room[:0], f.Arg(v, 1)); i < len(seen); i++ {
 		switch op := f.Op(seen[i]); {
-		case op == ir.OpPtrToInt:
+		case f.ExprOp(seen[i]) == ir.OpPtrToInt:
 			return true
 		case op == ir.OpLoad || op.IsCall() || !op.IsInstruction():
 			continue
