@@ -102,8 +102,8 @@ func TestStaleUses(t *testing.T) {
 
 func TestLostBases(t *testing.T) {
 	for steps, isLost := range map[string]bool{
-		"%v = or i64 %a, 1":                        false,
-		"%v = add i64 %a, 1":                       false,
+		"%v = or i64 %a, 1":                        true,
+		"%v = add i64 %a, 1":                       true,
 		"%v = or i64 %a, 72057594037927936":        true,
 		"%v = or i64 %a, %n":                       true,
 		"%v = xor i64 %n, %a":                      true,

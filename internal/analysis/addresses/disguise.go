@@ -59,8 +59,10 @@ const (
 	born
 	// marked: an or, a xor or a high tag has set bits that the collector does not expect, and nothing has cleared them.
 	marked
+	// lowTag: the same, of the bits that alignment leaves free.
+	lowTag
 
-	history = displaced | untraced | ambiguous | rounded | assumed | born | marked
+	history = displaced | untraced | ambiguous | rounded | assumed | born | marked | lowTag
 )
 
 const (
@@ -137,6 +139,12 @@ func (d disguise) join(other disguise) disguise {
 
 func (d disguise) plus(n int64) disguise {
 	const farthest = 1 << 30
+	switch {
+	case -largestTag <= n && n < 0:
+		d.forms &^= lowTag
+	case 0 < n && n <= largestTag && d.offset == 0:
+		d.forms |= lowTag
+	}
 	switch sum := int64(d.offset) + n; {
 	case n <= -largestObject || n >= largestObject:
 	case -farthest < sum && sum < farthest:
@@ -169,7 +177,7 @@ func (d disguise) dropping(low uint64) disguise {
 
 // shifted moves the address left by n bits, or right if n is negative.
 func (d disguise) shifted(n int) disguise {
-	d.forms &^= marked
+	d.forms &^= marked | lowTag
 	if n < 0 {
 		d = d.dropping(1<<-n - 1)
 		d.bits, d.offset = d.bits>>-n, d.offset/(1<<min(-n, 30))

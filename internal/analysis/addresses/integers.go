@@ -101,6 +101,19 @@ func knownBits(f *ir.Func, v ir.Value, depth int) (zeros, ones uint64) {
 	return zeros, ones
 }
 
+// readsLowTag reports whether v takes the low bits of a GC pointer, which shows that the collector lets pointers have tags.
+func (a *Flow) readsLowTag(v ir.Value) bool {
+	f := a.f
+	var mask int64
+	switch f.Op(v) {
+	case ir.OpAnd:
+		mask, _ = Constant(f.Func, f.Arg(v, 1))
+	case ir.OpTrunc:
+		mask = 1<<f.Type(v).Scalar().Bits - 1
+	}
+	return 0 < mask && mask <= largestTag && a.disguises[f.Arg(v, 0)].has(absolute)
+}
+
 // withoutSmallSums drops the interior pointers that may be sums of small integers. One is not if it
 // is dereferenced, or if what it adds to has been dereferenced on every path.
 func (a *Flow) withoutSmallSums(interiors []LostBase) []LostBase {

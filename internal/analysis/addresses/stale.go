@@ -279,8 +279,12 @@ type LostBase struct{ Pointer, Conversion, Safepoint ir.Value }
 
 // Interiors returns the GC pointers that are made from interior addresses, or from marked ones, with no Safepoint yet.
 func (a *Flow) Interiors() (found []LostBase) {
+	marks := marked
+	if !a.f.Strategy.Tag.IsSet() && !slices.ContainsFunc(a.readers, a.readsLowTag) {
+		marks |= lowTag
+	}
 	for _, v := range a.readers {
-		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && (d.isInterior() || d.has(marked)) && d.has(untraced) && !d.has(assumed) {
+		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && (d.isInterior() || d.has(marks)) && d.has(untraced) && !d.has(assumed) {
 			found = append(found, LostBase{Pointer: v, Conversion: d.conversion})
 		}
 	}

@@ -322,14 +322,21 @@ func (a *Flow) withMarks(op ir.Op, d disguise, other ir.Value) disguise {
 	}
 	zeros, _ := knownBits(a.f.Func, other, 0)
 	addsHighTag := (op == ir.OpAdd || op == ir.OpSub) && zeros|highTags == ^uint64(0)
+	var marks form
+	switch {
+	case ^zeros&^expected != 0:
+		marks = marked
+	case ^zeros&largestTag != 0:
+		marks = lowTag
+	}
 	switch {
 	case op == ir.OpAnd:
-		return d.without(marked)
-	case zeros|expected == ^uint64(0) || !a.isUnshifted(d):
+		return d.without(marked | lowTag)
+	case !a.isUnshifted(d):
 	case op == ir.OpOr:
-		d.forms |= marked
+		d.forms |= marks
 	case op == ir.OpXor || addsHighTag:
-		d.forms ^= marked
+		d.forms ^= marks
 	}
 	return d
 }
