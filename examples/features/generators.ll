@@ -3,7 +3,7 @@
 
 %Node = type { ptr addrspace(1), ptr addrspace(1), i64 } ; left, right, value
 
-@format = private constant [21 x i8] c"sum of squares: %ld\0A\00"
+@format = private constant [22 x i8] c"sum of squares: %lld\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
 declare ptr @gc_new_generator(ptr, i64)

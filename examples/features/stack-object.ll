@@ -4,7 +4,7 @@
 
 %Pair = type { ptr addrspace(1), ptr addrspace(1) } ; two boxed Fibonacci numbers
 
-@format = private constant [16 x i8] c"fib(%ld) = %ld\0A\00"
+@format = private constant [18 x i8] c"fib(%lld) = %lld\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
 declare i32 @printf(ptr, ...) "gc-leaf-function"

@@ -7,7 +7,7 @@
 
 @results = internal global [4 x %Result] zeroinitializer
 @finished = internal global i64 0
-@format = private constant [21 x i8] c"thread %ld: sum %ld\0A\00"
+@format = private constant [23 x i8] c"thread %lld: sum %lld\0A\00"
 @gc_requested = external global i32
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)

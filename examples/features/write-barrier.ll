@@ -5,7 +5,7 @@
 
 %Cell = type { ptr addrspace(1), i64 } ; next, value
 
-@format = private constant [20 x i8] c"%ld cells, sum %ld\0A\00"
+@format = private constant [22 x i8] c"%lld cells, sum %lld\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
 declare void @gc_remember(ptr addrspace(1)) "gc-leaf-function"

@@ -3,8 +3,8 @@
 
 %Node = type { ptr addrspace(1), ptr addrspace(1) } ; left, right
 
-@round = private constant [35 x i8] c"%ld trees of depth %ld: %ld nodes\0A\00"
-@last = private constant [28 x i8] c"long-lived tree: %ld nodes\0A\00"
+@round = private constant [38 x i8] c"%lld trees of depth %lld: %lld nodes\0A\00"
+@last = private constant [29 x i8] c"long-lived tree: %lld nodes\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
 declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"

@@ -4,7 +4,7 @@
 
 %Entry = type { ptr addrspace(1), i64, i64 } ; next, key, count
 
-@format = private constant [38 x i8] c"%ld keys missing, weighted count %ld\0A\00"
+@format = private constant [40 x i8] c"%lld keys missing, weighted count %lld\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
 declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"

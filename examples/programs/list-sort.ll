@@ -4,7 +4,7 @@
 %Cell = type { ptr addrspace(1), i64 } ; next, value
 %Halves = type { ptr addrspace(1), ptr addrspace(1) }
 
-@format = private constant [40 x i8] c"%ld values, the last %ld, checksum %lu\0A\00"
+@format = private constant [43 x i8] c"%lld values, the last %lld, checksum %llu\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
 declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"

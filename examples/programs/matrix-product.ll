@@ -2,7 +2,7 @@
 ; Its two cursors are kept in one vector of interior pointers, and the one that
 ; walks down a column ends up beyond the matrix.
 
-@format = private constant [18 x i8] c"weighted sum %ld\0A\00"
+@format = private constant [19 x i8] c"weighted sum %lld\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
 declare i64 @gc_size_argument(i32, ptr) "gc-leaf-function"

@@ -2,7 +2,7 @@
 ; two bits. The loop has no call and no known bound, so only a poll can stop it.
 ; Rewrite it with -passes=place-safepoints,rewrite-statepoints-for-gc.
 
-@format = private constant [37 x i8] c"%ld steps, %ld from a multiple of 4\0A\00"
+@format = private constant [39 x i8] c"%lld steps, %lld from a multiple of 4\0A\00"
 @gc_requested = external global i32
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)

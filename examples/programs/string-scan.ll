@@ -4,7 +4,7 @@
 %String = type { i64, [0 x i8] } ; length, bytes
 
 @text = private constant [64 x i8] c"a moving collector must find the base of every interior pointer "
-@format = private constant [40 x i8] c"%ld words, the longest has %ld letters\0A\00"
+@format = private constant [42 x i8] c"%lld words, the longest has %lld letters\0A\00"
 @quoted = private constant [8 x i8] c"\22%.*s\22\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)

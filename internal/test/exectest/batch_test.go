@@ -222,11 +222,11 @@ func (b *batch) runQuiet(seeds []uint64) {
 func (b *batch) reference(seeds []uint64) []string {
 	options := b.Options
 	options.Reference = true
-	path := b.write("reference.ll", progen.Module(seeds, options))
+	path := b.write("reference.ll", b.machine.withoutRewrite(progen.Module(seeds, options)))
 	executable, err := b.link(path, b.llc, still.optimization, "-filetype=obj")
 	var got output
 	if err == nil {
-		got, err = execute(executable, still)
+		got, err = b.execute(executable, still)
 	}
 	lines := slices.Collect(strings.Lines(got.stdout))
 	if err != nil || len(lines) != len(seeds) {
@@ -247,8 +247,10 @@ func (b *batch) build(path string) (string, error) {
 	compiler := []string{b.llcOfVersion(), b.level}
 	switch b.after {
 	case "":
+	case fullLTO, thinLTO:
+		return b.linkWithLTO(path)
 	case clangOs:
-		compiler = []string{testtools.LLVM(b.t, "clang"), "-Os", "-fno-pic", "-Wno-override-module", "-S"}
+		compiler = []string{testtools.LLVM(b.t, "clang"), "-Os", "-fno-pic", "-Wno-override-module"}
 	default:
 		optimized := b.path("optimized.bc")
 		_, err := command(nil, testtools.LLVM(b.t, "opt"), b.after, path, "-o", optimized)
@@ -257,8 +259,14 @@ func (b *batch) build(path string) (string, error) {
 		}
 		path = optimized
 	}
+	if b.after == clangOs && slices.Contains(b.flags, linkedRoots) {
+		return b.link(path, append(compiler, "-c")...)
+	}
 	if !slices.Contains(b.flags, frameRoots) {
 		return b.link(path, append(compiler, "-filetype=obj")...)
+	}
+	if b.after == clangOs {
+		compiler = append(compiler, "-S")
 	}
 	assembly, converted := b.path("frame.s"), b.path("converted.s")
 	for _, step := range [][]string{
@@ -275,7 +283,7 @@ func (b *batch) build(path string) (string, error) {
 // compare runs an executable, and starts it again after each program that crashes.
 func (b *batch) compare(executable string, seeds []uint64, want []string) {
 	for next := 0; next < len(seeds); next++ {
-		got, err := execute(executable, stress, slices.Repeat([]string{"skip"}, next)...)
+		got, err := b.execute(executable, stress, slices.Repeat([]string{"skip"}, next)...)
 		for line := range strings.Lines(got.stdout) {
 			b.verdicts[seeds[next]] = verdict{outcome: right}
 			if line != want[next] {

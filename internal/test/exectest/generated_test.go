@@ -78,13 +78,13 @@ func (y *tally) report(t *testing.T, refusedPercent int) {
 }
 
 func TestGeneratedPrograms(t *testing.T) {
-	tools := newToolchain(t)
-	for _, c := range campaigns {
+	for _, c := range slices.Concat(campaigns, linkedCampaigns) {
 		if features != 0 {
 			c.features = features
 		}
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
+			tools := toolchainFor(t, c.machine)
 			counts := tally{messages: map[string][]uint64{}}
 			t.Cleanup(func() { counts.report(t, c.refusedPercent) })
 			for number, seeds := range batches() {

@@ -10,13 +10,17 @@ import (
 )
 
 const (
-	frameRoots = "--roots=frame"
-	repair     = "--repair-addresses"
-	withPolls  = "-passes=function(place-safepoints),rewrite-statepoints-for-gc"
+	frameRoots  = "--roots=frame"
+	linkedRoots = "--roots=linked"
+	repair      = "--repair-addresses"
+	withPolls   = "-passes=function(place-safepoints),rewrite-statepoints-for-gc"
 	// reg2mem alone miscompiles a phi whose only input is the result of an invoke.
 	reg2mem = "-passes=instsimplify,reg2mem"
 	// clangOs stands for a compiler that optimizes again, in place of llc.
 	clangOs = "clang -Os"
+	// These optimize the program together with the collector and the library.
+	fullLTO = "-flto=full"
+	thinLTO = "-flto=thin"
 )
 
 // A campaign is a kind of program, and the ways in which it is built.
@@ -32,6 +36,8 @@ type campaign struct {
 	before, after, versions []string
 	// refusedPercent bounds the share of programs that may be refused.
 	refusedPercent int
+	// machine is where the programs run, if not here.
+	machine *machine
 }
 
 var (
@@ -60,7 +66,7 @@ type recipe struct {
 	progen.Options
 	before  string   // an argument of opt, which runs before the rewrite
 	flags   []string // of the rewrite
-	after   string   // an argument of opt, which runs after it; or clangOs
+	after   string   // an argument of opt, which runs after it; or clangOs, or a kind of LTO
 	version string   // of llc, if not 22
 	level   string   // of llc
 }
@@ -99,6 +105,9 @@ func (c campaign) recipe(batch uint64) recipe {
 		targets = targets[:2] // with the others, opt and llc disagree about offsets
 	}
 	r.Target = targets[random.IntN(len(targets))]
+	if c.machine != nil {
+		r.Target = c.machine.target
+	}
 	if *rewriterFlag != "" {
 		return r
 	}
@@ -107,6 +116,9 @@ func (c campaign) recipe(batch uint64) recipe {
 	}
 	if random.IntN(4) == 0 {
 		r.flags = append(r.flags, withPolls)
+	}
+	if slices.Contains(c.flags, linkedRoots) && random.IntN(2) == 0 {
+		r.flags = append(r.flags, "--chain="+inTurn([]string{"local-exec", "general-dynamic", "call", "global"}, random.Uint64()))
 	}
 	return r
 }

@@ -3,6 +3,7 @@ package exectest
 import (
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -63,21 +64,24 @@ var buildCommand = sync.OnceValues(func() (string, error) {
 	return path, err
 })
 
-var buildCollector = sync.OnceValues(func() ([]string, error) {
+var buildCollector = sync.OnceValues(func() ([]string, error) { return compileCollector(buildDir, []string{"cc"}) })
+
+// compileCollector returns the objects of the example collector and the library.
+func compileCollector(dir string, compiler []string, moreSources ...string) ([]string, error) {
 	library, err := filepath.Glob(root + "/runtime/*.c")
 	if err != nil {
 		return nil, err
 	}
 	var objects []string
-	for _, source := range append(library, examples+"/collector/gc.c") {
-		object := filepath.Join(buildDir, filepath.Base(source)+".o")
-		if _, err := command(nil, "cc", "-O2", "-Wall", "-Wextra", "-Werror", "-c", source, "-o", object); err != nil {
+	for _, source := range slices.Concat(library, []string{examples + "/collector/gc.c"}, moreSources) {
+		object := filepath.Join(dir, filepath.Base(source)+".o")
+		if _, err := command(nil, slices.Concat(compiler, []string{"-O2", "-Wall", "-Wextra", "-Werror", "-c", source, "-o", object})...); err != nil {
 			return nil, err
 		}
 		objects = append(objects, object)
 	}
 	return objects, nil
-})
+}
 
 type output struct{ stdout, stderr string }
 
@@ -91,6 +95,9 @@ func command(env []string, args ...string) (output, error) {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = time.Second
 	err := cmd.Run()
+	if errors.Is(err, exec.ErrWaitDelay) { // it succeeded, and Wine's server still has the pipes
+		err = nil
+	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w\n%.2000s", strings.Join(slices.Concat(env, args), " "), err, stderr.String())
 	}
@@ -101,6 +108,7 @@ func command(env []string, args ...string) (output, error) {
 type toolchain struct {
 	llc       string
 	collector []string // object files
+	machine   machine
 }
 
 func newToolchain(t *testing.T) toolchain {
@@ -115,7 +123,7 @@ func newToolchain(t *testing.T) toolchain {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return toolchain{llc, collector}
+	return toolchain{llc, collector, thisMachine}
 }
 
 // rs4gc returns the path of the command.
@@ -161,18 +169,25 @@ func (c toolchain) run(path string, m mode) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	return execute(executable, m)
+	return c.execute(executable, m)
 }
 
 // link makes an executable beside a file, from which a compiler makes an object file.
 func (c toolchain) link(path string, compiler ...string) (executable string, err error) {
 	executable = strings.TrimSuffix(path, filepath.Ext(path))
 	object := executable + ".o"
-	if _, err := command(nil, slices.Concat(compiler, []string{path, "-o", object})...); err != nil {
+	if _, err := command(nil, slices.Concat(compiler, c.machine.llcArgs, []string{path, "-o", object})...); err != nil {
 		return "", err
 	}
-	_, err = command(nil, slices.Concat([]string{"c++", "-no-pie", "-o", executable, object}, c.collector)...)
+	executable += c.machine.suffix
+	_, err = command(nil, slices.Concat(c.machine.linker, []string{"-o", executable, object}, c.collector)...)
 	return executable, err
+}
+
+// execute runs a program on the toolchain's machine.
+func (c toolchain) execute(executable string, m mode, args ...string) (output, error) {
+	words := slices.Concat(c.machine.runner, []string{executable}, args)
+	return execute(words[0], m, words[1:]...)
 }
 
 func execute(executable string, m mode, args ...string) (output, error) {

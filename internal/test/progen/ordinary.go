@@ -5,6 +5,7 @@ package progen
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -111,7 +112,7 @@ missing:
 		half := f.helper("half", "define void %s(ptr %out, "+ref+" %object) "+managed+` {
   %local = alloca `+pair+`
   store `+ref+` %object, ptr %local
-  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %local, i64 16, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %local, i64 `+strconv.Itoa(2*f.Target.pointerSize())+`, i1 false)
   ret void
 }`)
 		dirty := f.helper("dirty", `define void %s() noinline "gc-leaf-function" {

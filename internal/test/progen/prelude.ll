@@ -1,7 +1,7 @@
 @checksum = internal global i64 0
 @random = internal global i64 0
 @fuel = internal global i64 0
-@line = private constant [12 x i8] c"%lu %016lx\0A\00"
+@line = private constant [14 x i8] c"%llu %016llx\0A\00"
 
 declare ptr addrspace(1) @gc_alloc(i64, i64)
 declare void @gc_poll()

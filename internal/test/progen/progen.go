@@ -45,6 +45,35 @@ const (
 	layoutStart = "target datalayout = \"e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64"
 )
 
+// Other machines.
+const (
+	Wasm32  Target = "target triple = \"wasm32-unknown-wasi\"\n"
+	ARMv7   Target = "target triple = \"armv7-unknown-linux-gnueabihf\"\n"
+	I386    Target = "target triple = \"i686-unknown-linux-gnu\"\n"
+	RISCV64 Target = "target triple = \"riscv64-unknown-linux-gnu\"\n"
+	Windows Target = "target triple = \"x86_64-w64-windows-gnu\"\n"
+)
+
+// pointerSize is in bytes. The fields of a heap object are 8 bytes apart on every target.
+func (t Target) pointerSize() int {
+	if t == Wasm32 || t == ARMv7 || t == I386 {
+		return 4
+	}
+	return 8
+}
+
+// adapt respells a module that is written for x86-64 Linux.
+func (t Target) adapt(module string) string {
+	switch {
+	case t == Windows: // where setjmp takes a frame to unwind to, or null
+		return strings.NewReplacer("_personality_v0", "_personality_seh0", "@_longjmp", "@longjmp", ") returns_twice", ", ptr null) returns_twice").Replace(
+			strings.Replace(module, "@_setjmp(ptr) returns_twice", "@_setjmp(ptr, ptr) nounwind returns_twice", 1))
+	case t.pointerSize() == 4:
+		return strings.NewReplacer("align 8", "align 4", "@__cxa_allocate_exception(i64", "@__cxa_allocate_exception(i32").Replace(module)
+	}
+	return module
+}
+
 var (
 	//go:embed prelude.ll
 	prelude string
@@ -78,10 +107,10 @@ func Programs(seeds []uint64, options Options) string {
 		out.WriteString("@gc_tag_mask = global i64 1\n")
 	}
 	for _, seed := range seeds {
-		p := program{Options: options, seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
+		p := program{Options: options, asked: options.Features, seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
 		p.write(&out)
 	}
-	return out.String()
+	return options.Target.adapt(out.String())
 }
 
 // Main returns the function main. It skips one program for each argument that it is
@@ -92,12 +121,13 @@ func Main(seeds []uint64) string {
 		fmt.Fprintf(&cases, " i32 %d, label %%run%d", i+1, i)
 		fmt.Fprintf(&calls, "run%d:\n  call void @run(i64 %d, ptr @p%[2]d.start)\n  br label %%run%d\n", i, seed, i+1)
 	}
-	return fmt.Sprintf("\ndefine i32 @main(i32 %%argc) {\n  switch i32 %%argc, label %%run%d [%s ]\n%srun%[1]d:\n  ret i32 0\n}\n",
+	return fmt.Sprintf("\ndefine i32 @main(i32 %%argc, ptr %%argv) {\n  switch i32 %%argc, label %%run%d [%s ]\n%srun%[1]d:\n  ret i32 0\n}\n",
 		len(seeds), cases.String(), calls.String())
 }
 
 type program struct {
 	Options
+	asked     Features // before a swarm thins them
 	seed      uint64
 	random    *rand.Rand
 	types     []*irType // the types that hold pointers; few, so that values of one type meet
@@ -127,6 +157,9 @@ func (p *program) write(out *strings.Builder) {
 	if p.Swarm {
 		p.thinFeatures()
 		most = 2
+	}
+	if p.Target == Windows { // where the forced unwinding of gc_throw cannot be ended by a cleanup
+		p.Features |= p.asked & CxxExceptions
 	}
 	p.chooseTypes()
 	p.chooseShape()

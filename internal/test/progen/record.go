@@ -31,7 +31,20 @@ var shapes = []shape{
 
 var wideShape = shape{"{ i64, i128, i64, " + ref + " }", 48, 40, 8, []string{"i32 3"}, 32}
 
+// narrowShapes are for pointers of 4 bytes. They leave no gap, since targets differ in how they align an i64.
+var narrowShapes = []shape{
+	{"{ " + ref + " }", 4, 0, 4, []string{"i32 0"}, noWord},
+	{"[3 x " + ref + "]", 12, 0, 4, []string{"i64 0", "i64 1", "i64 2"}, noWord},
+	{"{ " + ref + ", i32, i64, " + ref + ", i32 }", 24, 0, 16, []string{"i32 0", "i32 3"}, 8},
+	{"{ [2 x " + ref + "], i64 }", 16, 0, 4, []string{"i32 0, i64 0", "i32 0, i64 1"}, 8},
+	{"[2 x { i64, i32, " + ref + " }]", 32, 12, 16, []string{"i64 0, i32 2", "i64 1, i32 2"}, 16},
+}
+
 func (p *program) chooseShape() {
+	if p.Target.pointerSize() < 8 {
+		p.shape = narrowShapes[p.seed%uint64(len(narrowShapes))]
+		return
+	}
 	p.shape = shapes[p.seed%uint64(len(shapes))]
 	if p.has(WideIntegers) && p.oneIn(5) {
 		p.shape = wideShape
@@ -237,8 +250,8 @@ func (f *function) useRecord() {
 	// In a record that was lent, an integer over a pointer cannot be told from a union.
 	if f.has(WordCopies) && r.address != lent && other.address != lent {
 		ways = append(ways, way[func()]{escapes, func() {
-			bits := f.assign("load i64, ptr %s", f.cell(other, f.below(len(s.paths))))
-			f.emit("store i64 %s, ptr %s", bits, f.cell(r, 0))
+			bits := f.assign("load i%d, ptr %s", 8*f.Target.pointerSize(), f.cell(other, f.below(len(s.paths))))
+			f.emit("store i%d %s, ptr %s", 8*f.Target.pointerSize(), bits, f.cell(r, 0))
 		}})
 	}
 	if s.word != noWord {
@@ -246,7 +259,7 @@ func (f *function) useRecord() {
 			f.emit("call void @set_word(ptr %s, %s)%s", f.byteOf(r.address, s.word), f.some(word, anyPointers), f.inlining())
 		}})
 	}
-	if pair := vectorOf(2); s.stride == 8 && len(s.paths) > 1 && f.has(Vectors) {
+	if pair := vectorOf(2); s.stride == f.Target.pointerSize() && len(s.paths) > 1 && f.has(Vectors) {
 		ways = append(ways, way[func()]{0, func() {
 			f.keep(value{pair, f.assign("load %s, ptr %s, align 8", pair, f.cell(r, 0)), noOffset})
 		}})
@@ -261,7 +274,7 @@ func (f *function) useRecord() {
 }
 
 func (f *function) copyRecord(to, from record, length string) {
-	if f.shape.size == 8 && !f.has(WordCopies) {
+	if f.shape.size <= 8 && !f.has(WordCopies) {
 		return
 	}
 	copier := pick(f.program, "memcpy", "memmove") // two records are the same or apart, as memcpy asks
@@ -270,11 +283,11 @@ func (f *function) copyRecord(to, from record, length string) {
 
 // copyWithHeap copies as many cells as lie side by side from or to the start of an object.
 func (f *function) copyWithHeap(r record) {
-	length := 8
+	length := f.Target.pointerSize()
 	if f.shape.stride == 8 {
 		length *= min(len(f.shape.paths), pointerFields)
 	}
-	if length == 8 && !f.has(WordCopies) {
+	if length <= 8 && !f.has(WordCopies) {
 		return
 	}
 	cells, object := f.cell(r, 0), f.field(f.somePointer(), 0).name

@@ -85,7 +85,7 @@ func (f *function) statement() {
 func (f *function) somePointer() value { return f.some(pointer, anyPointers) }
 
 func (f *function) allocate() {
-	object := value{pointer, f.assign("call %s @gc_alloc(i64 %d, i64 %d)", ref, pointerFields, 8*wordFields), noOffset}
+	object := value{pointer, f.assign("call %s @gc_alloc(i64 %d, i64 %d)", ref, pointerFields*8/f.Target.pointerSize(), 8*wordFields), noOffset}
 	f.keep(object)
 	for i := range pointerFields {
 		f.emit("store %s, %s", f.some(pointer, basesOnly), f.field(object, i))

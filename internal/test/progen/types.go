@@ -128,6 +128,9 @@ func (p *program) newAggregate(depth int) *irType {
 // heapType returns a type that can be loaded from, or stored to, the start of an object.
 func (p *program) heapType() *irType {
 	types := []*irType{pointer}
+	if p.Target.pointerSize() < 8 { // two fields do not lie side by side
+		return pointer
+	}
 	if p.has(Vectors) {
 		types = append(types, vectorOf(2))
 	}

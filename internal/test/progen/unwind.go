@@ -86,7 +86,7 @@ func (f *function) busyWork() {
 // jump returns from setjmp a second time, after a collection. Where it always does,
 // no edge shows that what is used afterwards is live at that collection.
 func (f *function) jump() {
-	buffer := f.alloca("[32 x i64], align 16")
+	buffer := f.alloca("[64 x i64], align 16")
 	isFirst := f.assign("icmp eq i32 %s, 0", f.assign("call i32 @_setjmp(ptr %s) returns_twice", buffer))
 	f.aside(isFirst, func() bool {
 		f.busyWork()

@@ -151,7 +151,7 @@ func (f *function) maskedAccess() {
 	t := vectorOf(2)
 	read, write := "load.v2p1.p1", "store.v2p1.p1"
 	address := f.heapAddress(t)
-	if f.oneIn(2) {
+	if f.oneIn(2) || f.Target.pointerSize() < 8 {
 		read, write = "gather.v2p1.v2p1", "scatter.v2p1.v2p1"
 		objects := f.some(t, anyPointers)
 		distances := f.assign("sub %s %s, %s", t.offsetText, splat(t, 8*f.below(pointerFields)), objects.offset)

@@ -1,0 +1,140 @@
+package exectest
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rs4gc/rs4gc/internal/test/progen"
+	"github.com/rs4gc/rs4gc/internal/test/testtools"
+)
+
+var usesWine = flag.Bool("wine", false, "run programs for Windows too, under Wine")
+
+// A machine is a target, with the tools that build and run for it.
+type machine struct {
+	name   string
+	target progen.Target
+	// cc compiles the collector, and linker links it.
+	cc, linker, llcArgs, runner []string
+	suffix                      string
+}
+
+func crossMachine(name string, target progen.Target, prefix, runner string, llcArgs ...string) *machine {
+	return &machine{
+		name: name, target: target, llcArgs: llcArgs, runner: []string{runner},
+		cc: []string{prefix + "-gcc", "-funwind-tables"}, linker: []string{prefix + "-g++", "-static", "-pthread"},
+	}
+}
+
+var (
+	thisMachine = machine{linker: []string{"c++", "-no-pie"}}
+	armv7       = crossMachine("armv7", progen.ARMv7, "arm-linux-gnueabihf", "qemu-arm")
+	i386        = crossMachine("i386", progen.I386, "i686-linux-gnu", "qemu-i386")
+	riscv64     = crossMachine("riscv64", progen.RISCV64, "riscv64-linux-gnu", "qemu-riscv64", "-mattr=+m,+a,+f,+d,+c")
+	windows     = &machine{
+		name: "windows", target: progen.Windows, runner: []string{"wine"}, suffix: ".exe",
+		cc: []string{"x86_64-w64-mingw32-gcc"}, linker: []string{"x86_64-w64-mingw32-g++", "-static", "-pthread"},
+	}
+	wasm32 = &machine{
+		name: "wasm32", target: progen.Wasm32, llcArgs: []string{"-enable-emscripten-cxx-exceptions"}, suffix: ".wasm",
+		cc:     []string{"clang-22", "--target=wasm32-wasi", "-mexception-handling"},
+		linker: []string{"clang-22", "--target=wasm32-wasi", "-Wl,--allow-undefined,--export-table,--export=__stack_pointer,-z,stack-size=8388608"},
+		runner: []string{"node", "--no-warnings", examples + "/wasm/run.mjs"},
+	}
+
+	linkable = (framed | progen.Ordinary) &^ progen.Deopt
+	portable = linkable &^ progen.TailCalls
+
+	linkedCampaigns = []campaign{
+		linkedCampaign("linked", nil, linkable, "", "-O2", "", fullLTO, "", thinLTO, "", "-O3", "", "", clangOs, ""),
+		linkedCampaign("linked-wasm32", wasm32, portable&^(progen.CxxExceptions|progen.Setjmp), "", "-O2"),
+		linkedCampaign("linked-armv7", armv7, portable, "", "-O2"),
+		linkedCampaign("linked-i386", i386, portable, "", "-O2"),
+		linkedCampaign("linked-riscv64", riscv64, portable, "", "-O2"),
+		linkedCampaign("linked-windows", windows, portable, "", "-O2"),
+	}
+)
+
+func linkedCampaign(name string, on *machine, features progen.Features, after ...string) campaign {
+	return campaign{name: name, machine: on, features: features, flags: []string{linkedRoots}, before: optimizers[:2], after: after, refusedPercent: 5}
+}
+
+// withoutRewrite returns a module in a form that llc takes as it is.
+func (p *machine) withoutRewrite(module string) string {
+	if p.target == "" {
+		return module
+	}
+	module = strings.ReplaceAll(module, "landingpad token", "landingpad { ptr, i32 }")
+	if p.target != progen.Wasm32 {
+		return module
+	}
+	return strings.NewReplacer(" addrspace(1)", "", "addrspacecast", "bitcast").Replace(module)
+}
+
+// collectors has a function that builds the objects once, by the command that compiles them.
+var collectors sync.Map
+
+func collectorBuiltBy(t *testing.T, compiler []string, moreSources ...string) []string {
+	t.Helper()
+	build, _ := collectors.LoadOrStore(strings.Join(compiler, " "), sync.OnceValues(func() ([]string, error) {
+		dir, err := os.MkdirTemp(buildDir, "")
+		if err != nil {
+			return nil, err
+		}
+		return compileCollector(dir, compiler, moreSources...)
+	}))
+	objects, err := build.(func() ([]string, error))()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return objects
+}
+
+// toolchainFor takes nil for this machine.
+func toolchainFor(t *testing.T, p *machine) toolchain {
+	t.Helper()
+	tools := newToolchain(t)
+	if p == nil {
+		return tools
+	}
+	if p == windows && !*usesWine {
+		t.Skip("it needs -wine")
+	}
+	for _, words := range [][]string{p.cc, p.linker, p.runner} {
+		testtools.Program(t, words[0])
+	}
+	var support []string
+	if p == wasm32 {
+		testtools.LLVM(t, "wasm-ld")
+		support = []string{examples + "/wasm/support.c"}
+	}
+	return toolchain{tools.llc, collectorBuiltBy(t, p.cc, support...), *p}
+}
+
+// linkWithLTO lets the optimizer see the collector walk the chain.
+func (b *batch) linkWithLTO(path string) (string, error) {
+	clang := []string{testtools.LLVM(b.t, "clang"), "-O2", "-fexceptions", b.after, "-Wno-override-module"}
+	tools := toolchain{b.llc, collectorBuiltBy(b.t, clang), machine{linker: slices.Concat(clang, []string{"--driver-mode=g++", "--ld-path=" + testtools.LLVM(b.t, "ld.lld")})}}
+	return tools.link(path, append(clang, "-c")...)
+}
+
+func TestExamplesRunAsWebAssembly(t *testing.T) {
+	t.Parallel()
+	tools := toolchainFor(t, wasm32)
+	programs, _ := filepath.Glob(examples + "/programs/*.ll")
+	for _, program := range append(programs, examples+"/features/stack-object.ll") {
+		rewritten := filepath.Join(t.TempDir(), filepath.Base(program))
+		if err := rewrite(rewriter(t, linkedRoots, "--mtriple=wasm32-wasi"), program, rewritten); err != nil {
+			t.Fatal(err)
+		}
+		got, err := tools.run(rewritten, stress)
+		if want := read(t, strings.TrimSuffix(program, ".ll")+".out"); err != nil || got.stdout != want {
+			t.Errorf("%s printed %q, want %q: %v", program, got.stdout, want, err)
+		}
+	}
+}
