@@ -74,7 +74,7 @@ func IsHead(f *ir.Func, v ir.Value) bool {
 // SetsHead reports whether v is a store to the chain's head.
 func SetsHead(f *ir.Func, v ir.Value) bool { return f.Op(v) == ir.OpStore && IsHead(f, f.Arg(v, 1)) }
 
-// LinkedMemory returns the frames that f links, and the stack objects whose addresses it puts in those.
+// LinkedMemory returns the frames that f links, and the stack objects that their descriptors name, in no order.
 func LinkedMemory(f *ir.Func) (memory []ir.Value) {
 	isFrame := map[ir.Value]bool{}
 	for v := range f.AllInstrs() {
@@ -85,9 +85,31 @@ func LinkedMemory(f *ir.Func) (memory []ir.Value) {
 	if memory == nil {
 		return nil
 	}
+	type word struct {
+		frame  ir.Value
+		offset int64
+	}
+	objectAt, isBase, isRead := map[word]ir.Value{}, map[word]bool{}, map[[2]ir.Value]bool{}
 	for v := range f.AllInstrs() {
-		if f.Op(v) == ir.OpStore && isFrame[f.ChainRoot(f.Arg(v, 1))] && (f.Op(f.Arg(v, 0)) == ir.OpAlloca || f.Op(f.Arg(v, 0)) == ir.OpParam) {
-			memory = append(memory, f.Arg(v, 0))
+		if f.Op(v) != ir.OpStore || !isFrame[f.ChainRoot(f.Arg(v, 1))] {
+			continue
+		}
+		value, at := f.Arg(v, 0), word{frame: f.ChainRoot(f.Arg(v, 1))}
+		if f.Op(f.Arg(v, 1)) == ir.OpGEP {
+			at.offset, _ = f.ConstantOffset(f.Arg(v, 1))
+		}
+		if g := f.GlobalOf(value); g != nil && !isRead[[2]ir.Value{at.frame, value}] {
+			isRead[[2]ir.Value{at.frame, value}] = true
+			regions, _ := ReadDescriptor(g) // the checker reports a damaged one
+			for _, r := range regions {
+				isBase[word{at.frame, r.Base * WordSize(f.Module)}] = true
+			}
+		}
+		objectAt[at] = value
+	}
+	for at, object := range objectAt {
+		if isBase[at] && at.offset > 0 {
+			memory = append(memory, object)
 		}
 	}
 	return memory

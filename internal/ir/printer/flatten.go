@@ -1,7 +1,7 @@
 package printer
 
 import (
-	"io"
+	"bufio"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,12 +12,12 @@ import (
 // Flatten makes the writer print some address spaces as 0. It must come before the first body.
 // Much of a module is kept only as text, so the finished text is edited.
 func (w *Writer) Flatten(spaces []uint32) {
-	w.flattener = &flattener{out: w.destination, spaces: spaces}
-	w.out.Reset(&w.flattener.text)
+	w.flattener = &flattener{out: w.out, spaces: spaces}
+	w.out = bufio.NewWriter(&w.flattener.text)
 }
 
 type flattener struct {
-	out    io.Writer
+	out    *bufio.Writer
 	spaces []uint32
 	text   strings.Builder
 	cuts   []cut
@@ -45,16 +45,14 @@ func (fl *flattener) finish() error {
 	text := fl.text.String()
 	fl.scan(text)
 	slices.SortFunc(fl.cuts, func(a, b cut) int { return a.start - b.start })
-	var edited strings.Builder
 	done := 0
 	for _, c := range fl.cuts {
-		edited.WriteString(text[done:c.start])
-		edited.WriteString(c.with)
+		_, _ = fl.out.WriteString(text[done:c.start]) // Flush returns the first error
+		_, _ = fl.out.WriteString(c.with)
 		done = c.end
 	}
-	edited.WriteString(text[done:])
-	_, err := io.WriteString(fl.out, edited.String())
-	return err
+	_, _ = fl.out.WriteString(text[done:])
+	return fl.out.Flush()
 }
 
 // scan cuts out each "addrspace(N)". A cast within space 0 must be a bitcast.

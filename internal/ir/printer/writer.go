@@ -19,9 +19,8 @@ type Writer struct {
 	out     *bufio.Writer
 	line    []byte
 	written int // items
-	// destination is where out writes, unless there is a flattener between them.
-	destination io.Writer
-	flattener   *flattener
+	// flattener, if there is one, gets what out is given.
+	flattener *flattener
 	// prototypes has, by item, each global's prototype as it is to be printed.
 	prototypes []ir.Prototype
 	spaced     bool // the last thing written is set off by blank lines
@@ -38,7 +37,7 @@ type Writer struct {
 func NewWriter(out io.Writer, m *ir.Module, options Options) *Writer {
 	const longestBuffer = 256 << 10
 	return &Writer{
-		m: m, options: options, destination: out, out: bufio.NewWriterSize(out, min(longestBuffer, 4096+4*len(m.Source))),
+		m: m, options: options, out: bufio.NewWriterSize(out, min(longestBuffer, 4096+4*len(m.Source))),
 		nodes: newNodes{byText: map[string]*newNode{}}, declared: map[string]*ir.Global{},
 	}
 }

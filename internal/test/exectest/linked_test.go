@@ -42,8 +42,8 @@ var (
 	}
 	wasm32 = &machine{
 		name: "wasm32", target: progen.Wasm32, llcArgs: []string{"-enable-emscripten-cxx-exceptions"}, suffix: ".wasm",
-		cc:     []string{"clang-22", "--target=wasm32-wasi", "-mexception-handling"},
-		linker: []string{"clang-22", "--target=wasm32-wasi", "-Wl,--allow-undefined,--export-table,--export=__stack_pointer,-z,stack-size=8388608"},
+		cc:     []string{"clang-22", "--target=wasm32-wasi", "-mexception-handling", "-Wno-deprecated"},
+		linker: []string{"clang-22", "--target=wasm32-wasi", "-Wno-deprecated", "-Wl,--allow-undefined,--export-table,--export=__stack_pointer,-z,stack-size=8388608"},
 		runner: []string{"node", "--no-warnings", examples + "/wasm/run.mjs"},
 	}
 
@@ -136,5 +136,48 @@ func TestExamplesRunAsWebAssembly(t *testing.T) {
 		if want := read(t, strings.TrimSuffix(program, ".ll")+".out"); err != nil || got.stdout != want {
 			t.Errorf("%s printed %q, want %q: %v", program, got.stdout, want, err)
 		}
+	}
+}
+
+func TestSafepointsInFunclets(t *testing.T) {
+	for _, test := range []struct {
+		on                                   *machine
+		triple, personality, catchAll, throw string
+		llcArgs, libraries                   []string
+	}{{
+		wasm32, "wasm32-wasi", "@__gxx_wasm_personality_v0", "[ptr null]",
+		"declare void @gc_throw()\ndefine void @throw() {\n  call void @gc_throw()\n  unreachable\n}\n",
+		[]string{"-wasm-enable-eh", "-exception-model=wasm", "-mattr=+exception-handling"}, nil,
+	}, {
+		windows, "x86_64-pc-windows-msvc", "@__CxxFrameHandler3", "[ptr null, i32 64, ptr null]",
+		`@__ImageBase = external constant i8
+@types = constant i32 0
+@info = constant [4 x i32] [i32 0, i32 0, i32 0, i32 trunc (i64 sub (i64 ptrtoint (ptr @types to i64), i64 ptrtoint (ptr @__ImageBase to i64)) to i32)]
+declare void @_CxxThrowException(ptr, ptr)
+define void @throw() {
+  call void @_CxxThrowException(ptr @types, ptr @info)
+  unreachable
+}
+`, nil, []string{"-lmsvcrt", "-lucrtbase"}, // the second only for the personality
+	}} {
+		t.Run(test.on.name, func(t *testing.T) {
+			t.Parallel()
+			tools, dir := toolchainFor(t, test.on), t.TempDir()
+			tools.machine.llcArgs, tools.collector = test.llcArgs, slices.Concat(tools.collector, test.libraries)
+			text := strings.NewReplacer("PERSONALITY", test.personality, "CATCH_ALL", test.catchAll).Replace(read(t, "testdata/funclets.ll"))
+			in, out := write(t, filepath.Join(dir, "in.ll"), text+test.throw), filepath.Join(dir, "out.ll")
+			for _, flag := range []string{"--prune", "--chain=call"} {
+				if err := rewrite(rewriter(t, linkedRoots, "--mtriple="+test.triple, flag), in, out); err != nil {
+					t.Fatal(err)
+				}
+				if _, err := command(nil, rs4gc(t), "check", out); err != nil {
+					t.Error(err)
+				}
+				got, err := tools.run(out, stress)
+				if printed := strings.Join(strings.Fields(got.stdout), " "); err != nil || printed != "1 2 3 1" {
+					t.Errorf("with %s it printed %q: %v", flag, printed, err)
+				}
+			}
+		})
 	}
 }

@@ -371,6 +371,7 @@ func (f *function) loadSlot(s slot) value {
 func (f *function) intrinsic() {
 	// Objects are aligned to 16 bytes, so these masks act on the offset alone.
 	mask := pick(f.program, -2, -8, -16)
+	index := fmt.Sprint("i", 8*f.Target.pointerSize())
 	switch f.below(4) {
 	case 0:
 		p := f.somePointer()
@@ -380,12 +381,12 @@ func (f *function) intrinsic() {
 		v, ok := f.someVector()
 		if ok {
 			n, masks := len(v.typ.elements), splat(v.typ, mask)
-			name := f.assign("call %s @llvm.ptrmask.v%dp1.v%di64(%s, %s %s)", v.typ, n, n, v, v.typ.offsetText, masks)
+			name := f.assign(strings.ReplaceAll(fmt.Sprintf("call %s @llvm.ptrmask.v%dp1.v%di64(%%s, %s %s)", v.typ, n, n, v.typ.offsetText, masks), "i64", index), v)
 			f.keep(value{v.typ, name, f.assign("and %s, %s", v.typedOffset(), masks)})
 		}
 	default:
 		p := f.somePointer()
-		name := f.assign("call %s @llvm.ptrmask.p1.i64(%s, i64 %d)", ref, p, mask)
+		name := f.assign("call %s @llvm.ptrmask.p1.%s(%s, %[2]s %[4]d)", ref, index, p, mask)
 		f.keep(value{pointer, name, f.assign("and %s, %d", p.typedOffset(), mask)})
 	}
 }

@@ -57,6 +57,7 @@ type chain struct {
 	wordSize int64
 	// isFrame has the allocas that are given the head or are put there.
 	isFrame map[ir.Value]bool
+	frames  []ir.Value
 	// results has what each load and phi gives, once it is reached.
 	results     map[ir.Value]ir.Value
 	descriptors map[*ir.Global][]gc.LinkedRegion
@@ -64,7 +65,7 @@ type chain struct {
 
 func (c *chain) follow(t *safepointir.Timeline) {
 	f := t.Func
-	*c = chain{f: f, wordSize: gc.WordSize(f.Module)}
+	*c = chain{f: f, wordSize: gc.WordSize(f.Module), isFrame: map[ir.Value]bool{}}
 	if !c.findFrames() {
 		return
 	}
@@ -97,10 +98,9 @@ func (c *chain) findFrames() (usesChain bool) {
 		} else if !gc.SetsHead(f, v) {
 			continue
 		}
-		if c.isFrame == nil {
-			c.isFrame = map[ir.Value]bool{}
+		if usesChain = true; f.Op(frame) == ir.OpAlloca && !c.isFrame[frame] {
+			c.isFrame[frame], c.frames = true, append(c.frames, frame)
 		}
-		c.isFrame[frame], usesChain = f.Op(frame) == ir.OpAlloca, true
 	}
 	return usesChain
 }

@@ -70,6 +70,9 @@ func (fr *frame) read(t *safepointir.Timeline, linked *chain) {
 			fr.damaged = append(fr.damaged, damagedRecord{call, err})
 		}
 	}
+	for _, memory := range linked.frames { // even one that never reports a word
+		fr.slotNamed(memory)
+	}
 	fr.regionsAt.Finish(f.NumValues())
 }
 

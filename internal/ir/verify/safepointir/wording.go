@@ -21,6 +21,8 @@ func (w *Wording) StaleUseText(f *ir.Func, use StaleUse, source ir.Value) string
 	remedy := `list it in that "gc-live" and use its gc.relocate`
 	if gc.HasRecord(f, use.Safepoint) {
 		remedy = "load it from the frame after that call"
+	} else if f.Op(use.Safepoint).IsCall() && f.Intrinsic(use.Safepoint) == ir.NotIntrinsic {
+		remedy = "keep it in a linked frame, and load it after that call"
 	}
 	return fmt.Sprintf("use of the stale pointer %s: %s may have moved its object; %s", DescribeCopy(f, use.Value, source), w.Safepoint(f, use.Safepoint), remedy)
 }
