@@ -12,14 +12,14 @@ function unwind() {
 }
 
 function invoke(index, ...args) {
-  const { __indirect_function_table: table, __stack_pointer: stackPointer, note_throw: noteThrow } = instance.exports;
+  const { __indirect_function_table: table, __stack_pointer: stackPointer, __THREW__: threw, memory } = instance.exports;
   const saved = stackPointer.value;
   try {
     return table.get(index)(...args);
   } catch (thrown) {
     if (!(thrown instanceof Unwinding || thrown instanceof WebAssembly.Exception)) throw thrown;
     stackPointer.value = saved;
-    noteThrow();
+    new DataView(memory.buffer).setInt32(threw.value, 1, true);
   }
 }
 
@@ -27,6 +27,7 @@ function imported(name) {
   // The letter after the underscore is the type of the result, and j is i64.
   if (name.startsWith("invoke_j")) return (...args) => invoke(...args) ?? 0n;
   if (name.startsWith("invoke_")) return invoke;
+  if (name === "__cpp_exception") return new WebAssembly.Tag({ parameters: ["i32"] });
   if (name === "__resumeException") return unwind;
   if (name === "getTempRet0" || name.startsWith("__cxa_find_matching_catch_")) return () => 0;
   throw new Error(`the program needs ${name}, which nothing defines`);

@@ -6,5 +6,3 @@ int __main_argc_argv(int argc, char **argv) { return program_main(argc, argv); }
 
 // With -enable-emscripten-cxx-exceptions, llc has JavaScript make each invoke, and then reads these.
 _Thread_local int __THREW__, __threwValue;
-
-__attribute__((export_name("note_throw"))) void note_throw(void) { __THREW__ = 1; }

@@ -43,7 +43,7 @@ var (
 	wasm32 = &machine{
 		name: "wasm32", target: progen.Wasm32, llcArgs: []string{"-enable-emscripten-cxx-exceptions"}, suffix: ".wasm",
 		cc:     []string{"clang-22", "--target=wasm32-wasi", "-mexception-handling", "-Wno-deprecated"},
-		linker: []string{"clang-22", "--target=wasm32-wasi", "-Wno-deprecated", "-Wl,--allow-undefined,--export-table,--export=__stack_pointer,-z,stack-size=8388608"},
+		linker: []string{"clang-22", "--target=wasm32-wasi", "-Wno-deprecated", "-Wl,--allow-undefined,--export-table,--export=__stack_pointer,--export=__THREW__,-z,stack-size=8388608"},
 		runner: []string{"node", "--no-warnings", examples + "/wasm/run.mjs"},
 	}
 
@@ -52,6 +52,7 @@ var (
 
 	linkedCampaigns = []campaign{
 		linkedCampaign("linked", nil, linkable, "", "-O2", "", fullLTO, "", thinLTO, "", "-O3", "", "", clangOs, ""),
+		{name: "linked-lawless", machine: i386, features: portable | progen.Disguises | progen.Mistakes, rare: progen.Mistakes, flags: []string{linkedRoots, repair}, before: optimizers[:2], refusedPercent: 100},
 		linkedCampaign("linked-wasm32", wasm32, portable&^(progen.CxxExceptions|progen.Setjmp), "", "-O2"),
 		linkedCampaign("linked-armv7", armv7, portable, "", "-O2"),
 		linkedCampaign("linked-i386", i386, portable, "", "-O2"),
@@ -140,6 +141,9 @@ func TestExamplesRunAsWebAssembly(t *testing.T) {
 }
 
 func TestSafepointsInFunclets(t *testing.T) {
+	inImage := func(global string) string {
+		return "i32 trunc (i64 sub (i64 ptrtoint (ptr " + global + " to i64), i64 ptrtoint (ptr @__ImageBase to i64)) to i32)"
+	}
 	for _, test := range []struct {
 		on                                   *machine
 		triple, personality, catchAll, throw string
@@ -151,8 +155,10 @@ func TestSafepointsInFunclets(t *testing.T) {
 	}, {
 		windows, "x86_64-pc-windows-msvc", "@__CxxFrameHandler3", "[ptr null, i32 64, ptr null]",
 		`@__ImageBase = external constant i8
-@types = constant i32 0
-@info = constant [4 x i32] [i32 0, i32 0, i32 0, i32 trunc (i64 sub (i64 ptrtoint (ptr @types to i64), i64 ptrtoint (ptr @__ImageBase to i64)) to i32)]
+@int = constant { ptr, ptr, [3 x i8] } { ptr null, ptr null, [3 x i8] c".H\00" }
+@catchable = constant [7 x i32] [i32 1, ` + inImage("@int") + `, i32 0, i32 -1, i32 0, i32 4, i32 0]
+@types = constant [2 x i32] [i32 1, ` + inImage("@catchable") + `]
+@info = constant [4 x i32] [i32 0, i32 0, i32 0, ` + inImage("@types") + `]
 declare void @_CxxThrowException(ptr, ptr)
 define void @throw() {
   call void @_CxxThrowException(ptr @types, ptr @info)

@@ -140,7 +140,11 @@ func (f *function) call() {
 
 // someDistance is often far enough to reach another object, or no object at all.
 func (f *function) someDistance() int {
-	return pick(f.program, 8*f.below(objectSize/8), f.below(objectSize), objectSize, -f.below(200), f.below(400), 1<<20, -1<<33)
+	far := -1 << 33
+	if f.Target.pointerSize() < 8 {
+		far = -1 << 21
+	}
+	return pick(f.program, 8*f.below(objectSize/8), f.below(objectSize), objectSize, -f.below(200), f.below(400), 1<<20, far)
 }
 
 // derive makes a chain of GEPs, at times too long or too costly to rematerialize.
