@@ -105,6 +105,7 @@ func (r *frames) placeSlots(f *gc.Func, found *safepoints.Survey, pointerToBase 
 		r.note([]*diag.Diagnostic{f.Warningf(diag.MiscompiledCall, found.Unwrapped[suspend],
 			"this coroutine has roots in its frame, which LLVM will move off the stack when it splits the function; run coro-split before the rewrite")})
 	}
+	followSlots(f, found, placed)
 	r.state.frame = placed
 	r.Stats.FrameStores, r.Stats.FrameLoads = len(placed.Stores), len(placed.Loads)
 	r.Stats.FrameSlots, r.Stats.StackObjects, r.Stats.LargestLiveSet = placed.Words(), len(placed.Objects), placed.LargestLiveSet()

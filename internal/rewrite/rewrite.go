@@ -34,6 +34,7 @@ func (j *job) rewrite(f *gc.Func, roots form) error {
 	}
 	reported := roots.slotsToReport(f, memory)
 	j.keepContract(f, found, memory, reported)
+	prepareVariables(f, found, memory, reported)
 	roots.adopt(f, found, memory, reported)
 	finder, err := j.normalize(f, found, roots)
 	if err != nil || len(found.Sites) == 0 {

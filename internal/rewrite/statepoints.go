@@ -29,7 +29,7 @@ func (j *job) complete(f *gc.Func, found *safepoints.Survey, inserted *statepoin
 	j.finish(StatepointsInserted)
 	follow(inserted)
 	if found.HasDebugUses {
-		statepoint.DropStaleDebugUses(f, slices.Concat(inserted.Statepoints, found.Statepoints))
+		j.followRelocates(f, slices.Concat(inserted.Statepoints, found.Statepoints))
 	}
 	j.finish(Finished)
 	j.Stats.Statepoints, j.Stats.Relocates, j.Stats.DerivedRelocates = len(inserted.Statepoints), inserted.Total, inserted.Derived

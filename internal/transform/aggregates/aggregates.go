@@ -21,6 +21,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/transform/deadcode"
+	"github.com/rs4gc/rs4gc/internal/transform/debuginfo"
 )
 
 type splitter struct {
@@ -68,6 +69,9 @@ func Split(f *gc.Func, found *safepoints.Survey) (int, error) {
 				s.visit(v)
 			}
 		}
+	}
+	if found.HasDebugUses {
+		debuginfo.Split(f, func(v ir.Value) []ir.Value { return s.parts[v] })
 	}
 	for _, v := range s.web {
 		s.finish(v)
@@ -285,7 +289,7 @@ func (s *splitter) finish(v ir.Value) {
 func (s *splitter) removeUnusedParts() {
 	f, sweep := s.f, deadcode.NewSweep(s.f.Func)
 	for v := s.firstNew; int(v) < f.NumValues(); v++ {
-		if !f.Op(v).IsTerminator() {
+		if !f.Op(v).IsTerminator() && f.Type(v) != ir.Void { // a debug record has no value
 			sweep.Optional.Add(v)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/transform/debuginfo"
 	"github.com/rs4gc/rs4gc/internal/transform/ssarepair"
 )
 
@@ -17,6 +18,7 @@ type promoter struct {
 	f         *gc.Func
 	repair    *ssarepair.Repair
 	variables map[place]ir.Value
+	declared  *debuginfo.Declared // nil without debug information
 }
 
 type place struct {
@@ -29,15 +31,19 @@ func Slots(f *gc.Func, found *safepoints.Survey, chosen []*slots.Slot) {
 	if len(chosen) == 0 {
 		return
 	}
-	p, declares := promoter{f, ssarepair.Start(f.Func), map[place]ir.Value{}}, debugDeclares(f.Func, found)
+	p := promoter{f, ssarepair.Start(f.Func), map[place]ir.Value{}, nil}
+	if found.HasDebugUses {
+		p.declared = debuginfo.Undeclare(f, chosen)
+	}
 	for _, s := range chosen {
 		p.declare(s)
 	}
 	for _, s := range chosen {
-		p.promote(s, declares[s.Memory])
+		p.promote(s)
 	}
 	f.ApplyReplacements()
 	p.repair.Run()
+	p.describeJoins()
 }
 
 func (p *promoter) declare(s *slots.Slot) {
@@ -50,6 +56,7 @@ func (p *promoter) declare(s *slots.Slot) {
 		initial := f.Zero(c.Type)
 		if s.Passing == slots.ByVal {
 			initial = f.LoadAt(start, s.Memory, c.Offset, c.Type, f.Align(s.Memory))
+			p.describe(s, c, initial, start)
 		}
 		variable := p.repair.CopyOf(initial, start)
 		p.repair.Declare(variable)
@@ -59,19 +66,16 @@ func (p *promoter) declare(s *slots.Slot) {
 
 func (p *promoter) set(s *slots.Slot, c slots.Cell, value, before ir.Value) {
 	p.repair.Redefine(p.variables[place{s, c.Offset}], p.repair.CopyOf(value, before))
+	p.describe(s, c, value, before)
 }
 
-func (p *promoter) promote(s *slots.Slot, declares []ir.Value) {
+func (p *promoter) promote(s *slots.Slot) {
 	f := p.f
 	holdsData := s.Passing != slots.Alloca || slices.ContainsFunc(s.Accesses, func(a slots.Access) bool {
 		return a.Kind == slots.CopiesIn || a.Kind == slots.CopiesOut || a.Kind != slots.Clears && f.HasPlainData(slots.AccessedType(f.Func, a.Instr))
 	})
 	for _, a := range s.Accesses {
 		cells := s.CellsIn(a.Offset, a.End)
-		var described []ir.Value
-		if !holdsData && a.Kind != slots.Clears && slots.AccessedType(f.Func, a.Instr) == s.Type {
-			described = declares
-		}
 		switch {
 		case a.Kind == slots.Clears:
 			for _, c := range cells {
@@ -84,16 +88,13 @@ func (p *promoter) promote(s *slots.Slot, declares []ir.Value) {
 		case a.Kind == slots.CopiesIn || a.Kind == slots.CopiesOut:
 			p.promoteCopy(s, a, cells)
 		case a.Kind == slots.Loads:
-			value := p.loadedValue(s, a)
-			describe(f.Func, described, value, a.Instr) // it may have moved since it was stored
-			f.Replace(a.Instr, value)
+			f.Replace(a.Instr, p.loadedValue(s, a))
 		default:
-			describe(f.Func, described, f.Arg(a.Instr, 0), a.Instr)
 			p.promoteStore(s, a)
 		}
 	}
 	if !holdsData {
-		for _, v := range slices.Concat(declares, s.Addresses, []ir.Value{s.Memory}) {
+		for _, v := range slices.Concat(s.Addresses, []ir.Value{s.Memory}) {
 			f.Discard(v)
 		}
 	}

@@ -1,6 +1,7 @@
 package recompute
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/liveness"
@@ -11,6 +12,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/transform/bases"
 	"github.com/rs4gc/rs4gc/internal/transform/deadcode"
+	"github.com/rs4gc/rs4gc/internal/transform/debuginfo"
 	"github.com/rs4gc/rs4gc/internal/transform/ssarepair"
 )
 
@@ -60,6 +62,7 @@ func ByOffsets(f *gc.Func, sites, crossing []ir.Value, pointerToBase *bases.Poin
 		return nil, err
 	}
 	r.rebuildAtUses(sites)
+	r.rebaseVariables()
 	r.removeReplacedPointers(firstAdded)
 	return &r.Clones, nil
 }
@@ -399,6 +402,25 @@ func (r *offsetCarrier) pointerAtHand(v, before ir.Value) ir.Value {
 	}
 	r.atHand.Set(v, stretchCopy{pointer, r.stretch})
 	return pointer
+}
+
+// rebaseVariables tells a debugger of the offsets. A pointer whose frozen copy equals its base does so too.
+func (r *offsetCarrier) rebaseVariables() {
+	var copies dense.Table[ir.Value, ir.Value]
+	for _, v := range r.wanted {
+		if r.f.Op(v) == ir.OpFreeze && r.f.IsZero(r.offsets.Get(v)) {
+			copies.Set(r.f.Arg(v, 0), v)
+		}
+	}
+	debuginfo.Rebase(r.f, func(v ir.Value) (base, offset ir.Value) {
+		if v = cmp.Or(copies.Get(v), v); !r.isWanted.Has(v) {
+			return 0, 0
+		}
+		if base = r.bases.Of(v); base == 0 {
+			base = r.bases.Finder.BaseOf(v) // which its offset has asked for, so this makes nothing
+		}
+		return base, r.offsets.Get(v)
+	})
 }
 
 // removeReplacedPointers also lists what is left of the new instructions as clones.
