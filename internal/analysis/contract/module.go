@@ -152,7 +152,7 @@ func (j *judge) reportSource(function *ir.Global, source escape.Source, broken e
 	case escape.StackPointer:
 		what, advice = "the address of a stack slot", "keep it a native pointer"
 	case escape.ConstantPointer:
-		name, what, advice = diag.NoObject, "a constant that is no object", "use null, or state --pointer-tag if the collector has small integers"
+		name, what, advice = diag.NoObject, "a constant or a tagged number that is no object", "use null, or state --pointer-tag if the collector has small integers"
 	case escape.Address, escape.InteriorAddress:
 		name, what = diag.InteriorFromInteger, "an address that ends up inside its object"
 	}

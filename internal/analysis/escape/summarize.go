@@ -414,6 +414,7 @@ func (b *builder) deriveComparison(v ir.Value) (r ref) {
 			if b.isOlder(v, i) || b.OriginOf(ir.Use{User: v, Index: int32(1 - i)}) != Ordinary {
 				b.use(b.operand(v, i), Published, v)
 			}
+		case b.OriginOf(ir.Use{User: v, Index: int32(1 - i)}) != Ordinary: // this is the boundary, which is meant to stay
 		case f.Type(other).Kind == ir.IntKind && (f.Predicate(v) >= ir.UGT || !f.Strategy.Tag.IsSet()): // it may be an age test
 			b.use(b.operand(v, i), Published, v)
 		}
