@@ -31,6 +31,7 @@ var modes = map[string]mode{
 	"":        {args: []string{"opt", waiver, rewritePass, "-S"}, optArgs: []string{rewritePass, "-S"}},
 	"bitcode": {args: []string{"opt", waiver, rewritePass}, optArgs: []string{rewritePass}, usesBitcode: true},
 	"frame":   {args: []string{"opt", waiver, "--roots=frame"}},
+	"linked":  {args: []string{"opt", "--roots=linked"}},
 	"repair":  {args: []string{"opt", waiver, "--repair-addresses"}},
 	"pack":    {args: []string{"stackmap", "--to=packed"}, readsAssembly: true},
 	"expand":  {args: []string{"stackmap", "--to=llvm"}, readsAssembly: true},
@@ -47,11 +48,11 @@ func splitMode(name string) (workloadName, modeName string) {
 	return name[:colon], name[colon+1:]
 }
 
-// growthCases is every shape in both forms of roots, and the other modes on shapes that give them work.
+// growthCases is every shape in each form of roots, and the other modes on shapes that give them work.
 func growthCases() []string {
 	names := workload.SyntheticNames()
 	for _, name := range workload.SyntheticNames() {
-		names = append(names, name+":frame")
+		names = append(names, name+":frame", name+":linked")
 	}
 	return append(names, "addresses:repair", "functions:pack", "functions:expand")
 }

@@ -107,6 +107,33 @@ var frameSeedings = []seeding{
 	}),
 }
 
+var liveStore = regexp.MustCompile(`^  %\d+ = getelementptr i8, ptr %gc\.frame, i64 8$`)
+
+func dropping(name string, applies func(body []string, line int) bool) seeding {
+	return seeding{name, func(body []string, line int, _ *rand.Rand) bool {
+		isApplied := applies(body, line)
+		body[line] = ""
+		return isApplied
+	}}
+}
+
+var linkedSeedings = []seeding{
+	{"flipped mask bit", func(body []string, line int, random *rand.Rand) bool {
+		var mask uint64
+		_, err := fmt.Sscanf(body[line], "  store i64 %d,", &mask)
+		flipped := mask ^ 2<<random.IntN(len(strconv.FormatUint(mask>>1, 2)))
+		body[line] = strings.Replace(body[line], fmt.Sprint("i64 ", mask), fmt.Sprint("i64 ", flipped), 1)
+		return err == nil && liveStore.MatchString(body[line-1])
+	}},
+	dropping("dropped mask", func(body []string, line int) bool { return liveStore.MatchString(body[line-1]) }),
+	dropping("dropped link", func(body []string, line int) bool {
+		return strings.Contains(body[line], "store ptr %gc.frame, ptr @rs4gc_chain")
+	}),
+	dropping("dropped unlink", func(body []string, line int) bool {
+		return strings.Contains(body[line], ", ptr @rs4gc_chain") && strings.Contains(body[line-1], "= load ptr, ptr %gc.")
+	}),
+}
+
 // isAccepted is rs4gc check --Werror. A module that is not valid IR gives an error.
 func isAccepted(t *testing.T, source string) (bool, error) {
 	config := &pipeline.Config{Jobs: 1}
@@ -135,6 +162,7 @@ func TestCheckMissesNoSeededFault(t *testing.T) {
 		// A base query makes the base a value of the program, which is not the checker's business.
 		{"relocates", (progen.All | progen.Relays | progen.VectorCalls) &^ progen.BaseQueries, []string{"--remat=none"}, relocateSeedings},
 		{"frame", progen.All | progen.CxxExceptions, []string{frameRoots}, frameSeedings},
+		{"linked", progen.All&^progen.Deopt | progen.CxxExceptions, []string{linkedRoots}, linkedSeedings},
 	} {
 		t.Run(form.name, func(t *testing.T) {
 			t.Parallel()
@@ -216,7 +244,7 @@ func (b *batch) seedFaults(seed uint64, seedings []seeding, counts map[string]*s
 
 // spoilLine returns a module with a seeding applied to one line, or nil if it does not apply there.
 func spoilLine(lines []string, line int, s seeding, random *rand.Rand) []string {
-	if !strings.Contains(lines[line], "addrspace(1)") && !strings.Contains(lines[line], "%gc.frame") || !strings.HasPrefix(lines[line], "  ") {
+	if !strings.Contains(lines[line], "addrspace(1)") && !strings.Contains(lines[line], "%gc.frame") && !strings.HasPrefix(lines[line], "  store ") || !strings.HasPrefix(lines[line], "  ") {
 		return nil
 	}
 	start := line

@@ -225,6 +225,8 @@ func (c *chain) store(v ir.Value, s chainState) {
 	}
 }
 
+var errLiveUnknown = errors.New("its live word is not sure to hold one odd mask or one descriptor; store it before the call")
+
 var errHeadUnknown = errors.New("what the chain's head holds is not known here; set it after each landing pad and each call like setjmp, and to the same frame on every path")
 
 func (c *chain) judge(v ir.Value, s chainState) {
@@ -273,7 +275,7 @@ func (c *chain) appendLive(regions []gc.Region, frame ir.Value, s chainState) (_
 	}
 	g := f.GlobalOf(live)
 	if g == nil {
-		return nil, errors.New("its live word is not sure to hold one odd mask or one descriptor; store it before the call")
+		return nil, errLiveUnknown
 	}
 	if c.descriptors[g] == nil {
 		if c.descriptors[g], err = gc.ReadDescriptor(g); err != nil {
@@ -297,6 +299,10 @@ func (c *Checker) checkChain() (isSound bool) {
 	if len(c.chain.faults) == 0 {
 		return true
 	}
-	c.report(diag.NoName, c.chain.faults[0].at, c.chain.faults[0].err.Error)
+	fault, name := c.chain.faults[0], diag.NoName
+	if errors.Is(fault.err, errLiveUnknown) { // as when an optimizer has merged two calls
+		name = diag.DoubtfulFrame
+	}
+	c.report(name, fault.at, fault.err.Error)
 	return false
 }
