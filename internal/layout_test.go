@@ -22,7 +22,7 @@ var layers = []string{
 	"cmd", "capi", "internal/capi", "internal/cmdline",
 	".", "passes", "liveness", "ssa", "internal/handle",
 	"internal/tool", "internal/pipeline", "internal/rewrite", "internal/transform", "remat", "internal/analysis", "internal/ir",
-	"internal/support/files", "internal/support/dense", "internal/support/diag",
+	"internal/support/files", "internal/support/mincut", "internal/support/dense", "internal/support/diag",
 }
 
 // layerOf returns -1 for a folder that is in no layer.
