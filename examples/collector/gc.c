@@ -29,7 +29,7 @@ enum {
   MAX_GAP = 7,           // granules left between objects under stress
   HEADROOM = 256 * 1024, // the least that is allocated between normal collections
   MAX_SIZE = 500000,
-  FIBER_STACK = 1 << 20,
+  FIBER_STACK = 8 << 20, // as large as a thread's
   SPOILED_SPACES = sizeof(void *) == 8 ? 1 << 20 : 64, // how many keep their addresses
 };
 
