@@ -21,7 +21,7 @@ type disguise struct {
 	conversion, safepoint ir.Value
 }
 
-type form uint16
+type form uint32
 
 const (
 	// absolute: the address plus or minus something that does not move, perhaps shifted or masked, with its top bit.
@@ -57,8 +57,12 @@ const (
 	assumed
 	// born: it is the address of a value that has been a GC pointer all along, and not one made from an integer.
 	born
+	// marked: an or, a xor or a high tag has set bits that the collector does not expect, and nothing has cleared them.
+	marked
+	// lowTag: the same, of the bits that alignment leaves free.
+	lowTag
 
-	history = displaced | untraced | ambiguous | rounded | assumed | born
+	history = displaced | untraced | ambiguous | rounded | assumed | born | marked | lowTag
 )
 
 const (
@@ -135,6 +139,12 @@ func (d disguise) join(other disguise) disguise {
 
 func (d disguise) plus(n int64) disguise {
 	const farthest = 1 << 30
+	switch {
+	case -largestTag <= n && n < 0:
+		d.forms &^= lowTag
+	case 0 < n && n <= largestTag && d.offset == 0:
+		d.forms |= lowTag
+	}
 	switch sum := int64(d.offset) + n; {
 	case n <= -largestObject || n >= largestObject:
 	case -farthest < sum && sum < farthest:
@@ -167,6 +177,7 @@ func (d disguise) dropping(low uint64) disguise {
 
 // shifted moves the address left by n bits, or right if n is negative.
 func (d disguise) shifted(n int) disguise {
+	d.forms &^= marked | lowTag
 	if n < 0 {
 		d = d.dropping(1<<-n - 1)
 		d.bits, d.offset = d.bits>>-n, d.offset/(1<<min(-n, 30))

@@ -31,11 +31,13 @@ func Solve(m *ir.Module, strategy *gc.Strategy, summaries []*Summary, scope Scop
 		module: m, strategy: strategy, nodes: map[*ir.Global][]Node{}, parts: map[symbol]Node{}, collecting: map[*ir.Global]bool{},
 		facts: []Fact{{}}, offsets: []provenance.Offset{{}},
 	}
-	var nodes, edges int
+	var nodes, edges, cells, accesses, offsets int
 	for _, s := range summaries {
-		nodes, edges = nodes+len(s.edges)+len(s.cells)+numParts+len(s.Function.ValueType.Params), edges+len(s.edges)+len(s.cells)
+		nodes += len(s.edges) + numParts + len(s.Function.ValueType.Params) + len(s.cells)
+		edges, cells, accesses, offsets = edges+len(s.edges), cells+len(s.cells), accesses+len(s.accesses), offsets+len(s.offsets)
 	}
-	g.facts, g.edges = slices.Grow(g.facts, nodes), slices.Grow(g.edges, edges)
+	g.facts, g.edges, g.offsets = slices.Grow(g.facts, nodes), slices.Grow(g.edges, edges+cells), slices.Grow(g.offsets, offsets+1)
+	g.cells, g.accesses = slices.Grow(g.cells, cells), slices.Grow(g.accesses, accesses)
 	var addressTaken []*ir.Global
 	var objects []Object
 	var wanted []Node
@@ -61,7 +63,13 @@ func Solve(m *ir.Module, strategy *gc.Strategy, summaries []*Summary, scope Scop
 			wanted = append(wanted, object.Node)
 		}
 	}
-	g.solveAccesses(wanted, scope)
+	hasRootSlot := slices.ContainsFunc(objects, func(o Object) bool { return o.Kind == StackSlot && o.IsRoot })
+	g.solveAccesses(wanted, scope, func(a Access) bool {
+		if scope == DirectCalls {
+			return !a.Has(Indirect)
+		}
+		return a.bearsOnPointers() || hasRootSlot && a.Has(WritesNumber)
+	})
 	return g
 }
 
@@ -103,14 +111,14 @@ type accessSolver struct {
 // done is the number of a node whose component is finished.
 const done = 1<<31 - 1
 
-func (g *Graph) solveAccesses(wanted []Node, scope Scope) {
-	s := &accessSolver{Graph: g, sum: accumulator{has: map[Access]bool{}}}
+func (g *Graph) solveAccesses(wanted []Node, scope Scope, isCarried func(Access) bool) {
+	s := &accessSolver{Graph: g, sum: accumulator{has: map[Access]bool{}, budget: leastBudget + fewAccesses*len(g.accesses)}}
 	isEmpty := true
 	for _, a := range g.accesses {
 		if g.facts[a.result].Uses&Stale(Dereferenced|Published) != 0 {
 			a.Flags |= ReadsStale
 		}
-		if scope == WholeModule && a.bearsOnPointers() || scope == DirectCalls && !a.Has(Indirect) {
+		if isCarried(a.Access) {
 			s.own.Add(a.pointer, a.Access)
 			isEmpty = false
 		}

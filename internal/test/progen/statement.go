@@ -85,7 +85,7 @@ func (f *function) statement() {
 func (f *function) somePointer() value { return f.some(pointer, anyPointers) }
 
 func (f *function) allocate() {
-	object := value{pointer, f.assign("call %s @gc_alloc(i64 %d, i64 %d)", ref, pointerFields, 8*wordFields), noOffset}
+	object := value{pointer, f.assign("call %s @gc_alloc(i64 %d, i64 %d)", ref, pointerFields*8/f.Target.pointerSize(), 8*wordFields), noOffset}
 	f.keep(object)
 	for i := range pointerFields {
 		f.emit("store %s, %s", f.some(pointer, basesOnly), f.field(object, i))
@@ -140,7 +140,11 @@ func (f *function) call() {
 
 // someDistance is often far enough to reach another object, or no object at all.
 func (f *function) someDistance() int {
-	return pick(f.program, 8*f.below(objectSize/8), f.below(objectSize), objectSize, -f.below(200), f.below(400), 1<<20, -1<<33)
+	far := -1 << 33
+	if f.Target.pointerSize() < 8 {
+		far = -1 << 21
+	}
+	return pick(f.program, 8*f.below(objectSize/8), f.below(objectSize), objectSize, -f.below(200), f.below(400), 1<<20, far)
 }
 
 // derive makes a chain of GEPs, at times too long or too costly to rematerialize.
@@ -371,6 +375,7 @@ func (f *function) loadSlot(s slot) value {
 func (f *function) intrinsic() {
 	// Objects are aligned to 16 bytes, so these masks act on the offset alone.
 	mask := pick(f.program, -2, -8, -16)
+	index := fmt.Sprint("i", 8*f.Target.pointerSize())
 	switch f.below(4) {
 	case 0:
 		p := f.somePointer()
@@ -380,12 +385,12 @@ func (f *function) intrinsic() {
 		v, ok := f.someVector()
 		if ok {
 			n, masks := len(v.typ.elements), splat(v.typ, mask)
-			name := f.assign("call %s @llvm.ptrmask.v%dp1.v%di64(%s, %s %s)", v.typ, n, n, v, v.typ.offsetText, masks)
+			name := f.assign(strings.ReplaceAll(fmt.Sprintf("call %s @llvm.ptrmask.v%dp1.v%di64(%%s, %s %s)", v.typ, n, n, v.typ.offsetText, masks), "i64", index), v)
 			f.keep(value{v.typ, name, f.assign("and %s, %s", v.typedOffset(), masks)})
 		}
 	default:
 		p := f.somePointer()
-		name := f.assign("call %s @llvm.ptrmask.p1.i64(%s, i64 %d)", ref, p, mask)
+		name := f.assign("call %s @llvm.ptrmask.p1.%s(%s, %[2]s %[4]d)", ref, index, p, mask)
 		f.keep(value{pointer, name, f.assign("and %s, %d", p.typedOffset(), mask)})
 	}
 }
