@@ -22,6 +22,7 @@ func Isolate(f *gc.Func, sites, resumptions []ir.Value) {
 		}
 	}
 	normalize.IsolateInvokes(f.Func, needOwnPad)
+	normalize.IsolateInvokes(f.Func, unwindingBackEdges(f))
 	var ending []ir.Value
 	for _, b := range f.Blocks() {
 		if last := f.Last(b); f.Op(last).IsCall() && f.IsGCPointer(last) {
@@ -33,6 +34,17 @@ func Isolate(f *gc.Func, sites, resumptions []ir.Value) {
 			f.PointAfter(call)
 		}
 	}
+}
+
+// unwindingBackEdges returns the invokes that make their landing pad the header of a loop.
+// If it is also the exit of another loop, llc's loop-simplify splits it and loses one half.
+func unwindingBackEdges(f *gc.Func) (invokes []ir.Value) {
+	for _, b := range f.Blocks() {
+		if last := f.Last(b); f.Op(last) == ir.OpInvoke && f.IsJoin(f.Targets(last)[1]) && f.Dominators().Dominates(f.Targets(last)[1], b) {
+			invokes = append(invokes, last)
+		}
+	}
+	return invokes
 }
 
 // hasPointerPhi counts the phis of raw views too, since they may get base phis.
