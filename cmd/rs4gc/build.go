@@ -34,7 +34,7 @@ type buildOptions struct {
 
 func buildCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
 	o := &buildOptions{Opt: cmdline.NewOpt(os.Stderr, responseFiles), compiler: build.Compiler{Level: 2}}
-	return &cli.Command{
+	return cmdline.WithGroupedHelp(&cli.Command{
 		Name:      "build",
 		Usage:     "rewrite a module and compile it to an object for the runtime library",
 		ArgsUsage: "[@FLAGS] FILE|-",
@@ -43,7 +43,7 @@ func buildCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
    rs4gc build -O3 --llc=llc-19 --llc-arg=-function-sections in.ll`,
 		Flags:  slices.Concat(o.ownFlags(), o.rewriteFlags()),
 		Action: func(ctx context.Context, cmd *cli.Command) error { return o.Reporter.Reported(o.run(ctx, cmd)) },
-	}
+	})
 }
 
 func (o *buildOptions) ownFlags() []cli.Flag {

@@ -17,7 +17,7 @@ type checkOptions struct {
 
 func checkCommand() *cli.Command {
 	o := &checkOptions{Check: cmdline.NewCheck(os.Stderr)}
-	return &cli.Command{
+	return cmdline.WithGroupedHelp(&cli.Command{
 		Name:      "check",
 		Usage:     "find stale pointers and wrong bases in rewritten IR",
 		ArgsUsage: "FILE|DIR|-...",
@@ -26,7 +26,7 @@ func checkCommand() *cli.Command {
    opt -S -passes=rewrite-statepoints-for-gc in.ll | rs4gc check -`,
 		Flags:  slices.Concat(o.Flags(), o.profiles.flags()),
 		Action: func(ctx context.Context, cmd *cli.Command) error { return o.Reporter.Reported(o.run(ctx, cmd)) },
-	}
+	})
 }
 
 func (o *checkOptions) run(ctx context.Context, cmd *cli.Command) error {

@@ -21,11 +21,12 @@ type explainOptions struct {
 
 func explainCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
 	o := &explainOptions{Opt: cmdline.NewOpt(os.Stderr, responseFiles)}
-	return &cli.Command{
+	return cmdline.WithGroupedHelp(&cli.Command{
 		Name:      "explain",
 		Usage:     "say why each pointer is live at each safepoint, and what its base is",
 		ArgsUsage: "[@FLAGS] FILE|-",
-		Description: `Give it the input and the flags that you give to opt. Examples:
+		Description: `Give it the input that you give to opt, and the same flags, less those that only shape
+opt's output or add to it, such as -S, --emit-gc and --stats. Examples:
    rs4gc explain in.ll --func main --value p
    rs4gc explain in.ll --statepoint-ids=unique --format=html -o in.html
    rs4gc explain in.ll --func main --format=dot | dot -Tsvg > main.svg`,
@@ -36,7 +37,7 @@ func explainCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
 			&cli.StringFlag{Name: "o", Value: "-", TakesFile: true, Usage: "write to `FILE`", Destination: &o.Output},
 		}, o.PipelineFlags(), o.profiles.flags()),
 		Action: func(ctx context.Context, cmd *cli.Command) error { return o.Reporter.Reported(o.run(ctx, cmd)) },
-	}
+	})
 }
 
 func (o *explainOptions) run(ctx context.Context, cmd *cli.Command) error {

@@ -22,7 +22,7 @@ type optOptions struct {
 func optCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
 	o := &optOptions{Opt: cmdline.NewOpt(os.Stderr, responseFiles)}
 	version := &cli.BoolFlag{Name: "version", Usage: "print the version", Destination: &o.version}
-	return &cli.Command{
+	return cmdline.WithGroupedHelp(&cli.Command{
 		Name:      "opt",
 		Usage:     "rewrite a module; takes opt's own spelling of flags",
 		ArgsUsage: "[@FLAGS] [FILE|-]",
@@ -31,7 +31,7 @@ func optCommand(responseFiles cmdline.ResponseFiles) *cli.Command {
    rs4gc opt -passes=place-safepoints,rewrite-statepoints-for-gc < in.ll | llc`,
 		Flags:  slices.Concat(o.Flags(), o.profiles.flags(), []cli.Flag{version}),
 		Action: func(ctx context.Context, cmd *cli.Command) error { return o.Reporter.Reported(o.run(ctx, cmd)) },
-	}
+	})
 }
 
 func (o *optOptions) run(ctx context.Context, cmd *cli.Command) error {

@@ -26,6 +26,7 @@ type Opt struct {
 	RunsLLC bool
 
 	options                 pipeline.Options
+	given                   []string // the flags that were set
 	passes                  string
 	steps                   []pipeline.Step
 	llvm                    llvmOpt
@@ -63,13 +64,9 @@ func (o *Opt) Flags() []cli.Flag {
 		&cli.BoolFlag{Name: "S", Usage: "write text, as is done anyway unless the output is named *.bc", Destination: &o.TextOnly},
 		&cli.StringFlag{Name: "emit-gc", Usage: "rename the collectors of --gc to `NAME` in the output", Destination: &config.EmitGC},
 		&cli.BoolFlag{Name: "f", Usage: "ignored"},
-		&cli.BoolFlag{Name: "verify-each", Usage: "verify after every pass", Destination: &config.VerifyEach},
 		&cli.BoolFlag{Name: "disable-output", Usage: "write no module", Destination: &o.NoOutput},
-		&cli.BoolFlag{Name: "disable-verify", Usage: "verify only the input of managed functions", Destination: &config.SkipVerify},
 		&cli.BoolFlag{Name: "verify-safepoint-ir", Usage: "run verify<safepoint-ir> last; alone, run nothing else", Destination: &o.verifySafepoints},
 		&cli.BoolFlag{Name: "safepoint-ir-verifier-print-only", Usage: "print stale uses and go on", Destination: &config.SafepointsPrintOnly},
-		&cli.BoolFlag{Name: "upgrade", Usage: "print attributes and constants as LLVM 22 spells them", Destination: &config.Upgrade},
-		&cli.BoolFlag{Name: "global-roots", Usage: "list the globals that hold GC pointers, for the runtime library", Destination: &config.GlobalRoots},
 		&cli.BoolFlag{Name: "stats", Usage: "print counts of what was done", Destination: &o.stats},
 		&cli.BoolFlag{Name: "time-passes", Usage: "print the time spent in each phase", Destination: &config.Timed},
 		&cli.BoolFlag{Name: "spp-print-liveset", Usage: "print what is live at each safepoint", Destination: &config.Print.LiveSets},
@@ -79,12 +76,16 @@ func (o *Opt) Flags() []cli.Flag {
 	}, o.PipelineFlags())
 }
 
-// PipelineFlags returns those of the Flags that explain takes too.
+// PipelineFlags returns those of the Flags that bear on the rewrite, which explain takes too.
 func (o *Opt) PipelineFlags() []cli.Flag {
-	options := &o.options
+	options, config := &o.options, &o.options.Config
 	return slices.Concat([]cli.Flag{
 		&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Value: pipeline.RewriteStatepoints.String(), Destination: &o.passes, Usage: "run a `LIST` of " + strings.Join(pipeline.PassNames(), ", ")},
 		&cli.StringFlag{Name: "llvm-opt", Sources: cli.EnvVars("RS4GC_OPT"), DefaultText: "RS4GC_OPT", TakesFile: true, Usage: "give any other pass to LLVM's opt, the program `OPT`", Destination: &o.llvm.program},
+		&cli.BoolFlag{Name: "global-roots", Usage: "list the globals that hold GC pointers, for the runtime library", Destination: &config.GlobalRoots},
+		&cli.BoolFlag{Name: "verify-each", Usage: "verify after every pass", Destination: &config.VerifyEach},
+		&cli.BoolFlag{Name: "disable-verify", Usage: "verify only the input of managed functions", Destination: &config.SkipVerify},
+		&cli.BoolFlag{Name: "upgrade", Usage: "print attributes and constants as LLVM 22 spells them", Destination: &config.Upgrade},
 		JobsFlag(options), ReaderFlag(options),
 	}, o.Reporter.Flags(options), TargetFlags(options), RewriteFlags(options), LeafFlags(options), PollFlags(options))
 }
@@ -119,6 +120,11 @@ func (o *Opt) Settle(ctx context.Context, cmd *cli.Command) (err error) {
 		return UsageErrorf("%s takes one input, but %d were given; name the output with -o", cmd.Name, len(paths)-1)
 	}
 	o.Input = paths[0]
+	for _, flag := range cmd.Flags {
+		if flag.IsSet() {
+			o.given = append(o.given, flag.Names()[0])
+		}
+	}
 	o.Config, err = Configure(ctx, cmd, &o.options)
 	if err != nil {
 		return err
@@ -159,6 +165,7 @@ type Publisher func(produce func(io.Writer) error) error
 
 // Transform runs the pipeline on a module, whose reading began at start.
 func (o *Opt) Transform(ctx context.Context, src *Source, start time.Time, publish Publisher) error {
+	o.noteIneffectiveFlags()
 	if o.NoOutput {
 		publish = func(produce func(io.Writer) error) error { return produce(nil) }
 	}
@@ -175,6 +182,7 @@ func (o *Opt) Transform(ctx context.Context, src *Source, start time.Time, publi
 
 // RunUpToRewrite runs the steps before the one that rewrites. It returns that step's input and configuration.
 func (o *Opt) RunUpToRewrite(ctx context.Context, src *Source) (*Source, pipeline.Config, error) {
+	o.noteIneffectiveFlags()
 	i := max(slices.IndexFunc(o.steps, rewrites), 0)
 	src, err := o.runBefore(ctx, i, src)
 	return src, o.configOf(i), err
