@@ -82,7 +82,8 @@ func read(f *ir.Func, v ir.Value) (r record, isRecord bool) {
 	} else {
 		steps, isRecord = r.readCall(f)
 	}
-	if !isRecord {
+	// The reader knows no field by name, so it lets through records that LLVM will refuse.
+	if !isRecord || r.variable == "" || steps == "" || r.address != 0 && r.kind != assignKind || r.list == nil && len(r.operands) > 1 {
 		return r, false
 	}
 	r.isUnknown = r.isUnknown || slices.ContainsFunc(r.operands, func(v ir.Value) bool { return f.Op(v).IsUndefined() })

@@ -67,7 +67,7 @@ func (r record) rebased(f *ir.Func, operand int, base, offset ir.Value) record {
 // Split describes each aggregate for which parts returns its fields by those.
 func Split(f *gc.Func, parts func(ir.Value) []ir.Value) {
 	for r := range recordsOf(f.Func, func(v ir.Value) bool { return parts(v) != nil }) {
-		if r.list != nil || len(r.operands) != 1 || len(r.steps) > 0 {
+		if r.list != nil || len(r.operands) != 1 || parts(r.operands[0]) == nil || len(r.steps) > 0 {
 			continue
 		}
 		whole, bits := r.operands[0], bitsOf(f.Module, r.variable)
