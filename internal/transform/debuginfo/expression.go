@@ -48,7 +48,7 @@ func parseExpression(m *ir.Module, ref string) (e expression) {
 	return e
 }
 
-func (e expression) String() string {
+func (e expression) spelled() string {
 	steps := e.steps
 	if e.part.bits != 0 {
 		steps = slices.Concat(steps, []string{opFragment, strconv.FormatInt(e.part.start, 10), strconv.FormatInt(e.part.bits, 10)})

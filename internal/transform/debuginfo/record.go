@@ -217,7 +217,7 @@ func (r record) write(f *ir.Func) {
 	if !r.isCall {
 		var room [2]string
 		f.SetArgs(r.instr, r.operands...)
-		f.SetTemplate(r.instr, append(append(append(room[:0], "#dbg_value("+head+" "), middle...), end+", "+r.variable+", "+r.expression.String()+", "+r.location+")"))
+		f.SetTemplate(r.instr, append(append(append(room[:0], "#dbg_value("+head+" "), middle...), end+", "+r.variable+", "+r.spelled()+", "+r.location+")"))
 		return
 	}
 	text := func(pieces ir.Template, locals ...ir.Value) ir.Value {
@@ -227,7 +227,7 @@ func (r record) write(f *ir.Func) {
 	}
 	callee := f.Module.Declare("llvm.dbg.value", f.Module.Types.Function(ir.Void, false, ir.Metadata, ir.Metadata, ir.Metadata))
 	f.SetArgs(r.instr, text(slices.Concat(ir.Template{head + " "}, middle, ir.Template{end}), r.operands...),
-		text(ir.Template{r.variable}), text(ir.Template{r.expression.String()}), f.Address(callee))
+		text(ir.Template{r.variable}), text(ir.Template{r.spelled()}), f.Address(callee))
 	f.SetCall(r.instr, f.StoreCall(&ir.Call{Signature: callee.ValueType}))
 }
 

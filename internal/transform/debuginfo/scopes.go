@@ -13,8 +13,6 @@ type position int32
 // An extent is a range of positions, both ends included.
 type extent struct{ first, last position }
 
-func (e extent) has(p position) bool { return e.first <= p && p <= e.last }
-
 // A nodeID stands for a reference to a node. Zero is none.
 type nodeID int32
 
