@@ -149,6 +149,13 @@ func (sh *shell) require(text string) {
 			testtools.Program(sh.t, program)
 		}
 	}
+	if strings.Contains(text, "TARGET=wasm32") {
+		probe := exec.CommandContext(sh.t.Context(), "clang-22", "--target=wasm32-wasi", "-x", "c", "-", "-o", filepath.Join(sh.t.TempDir(), "probe"))
+		probe.Stdin = strings.NewReader("int main(void) {}")
+		if probe.Run() != nil {
+			testtools.Skip(sh.t, "clang-22 cannot link for wasm32-wasi")
+		}
+	}
 }
 
 func matches(shown []string, output string) bool {
