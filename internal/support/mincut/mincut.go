@@ -35,12 +35,15 @@ func (g *Network) Reset(nodes int) {
 }
 
 // Add adds an edge, which costs its capacity if it leads from the source's side to the sink's.
-func (g *Network) Add(from, to int32, capacity float64) {
+func (g *Network) Add(from, to int32, capacity float64) { g.AddBoth(from, to, capacity, 0) }
+
+// AddBoth adds an edge and its reverse.
+func (g *Network) AddBoth(from, to int32, capacity, reverse float64) {
 	if from == to {
 		return
 	}
 	n := int32(len(g.edges))
-	g.edges = append(dense.Reserve(g.edges, 2), flowArc{to, g.first[from], capacity}, flowArc{from, g.first[to], 0})
+	g.edges = append(dense.Reserve(g.edges, 2), flowArc{to, g.first[from], capacity}, flowArc{from, g.first[to], reverse})
 	g.first[from], g.first[to] = n, n+1
 }
 

@@ -53,8 +53,10 @@ type Frame struct {
 	epochs      *safepoints.Epochs
 	dom         *ir.Dominators
 	frequencies remat.Frequencies
-	areas       []*area
-	firstArea   area // keeps its memory for the next function
+	// weighedBlocks is how many blocks there were when the frequencies were found.
+	weighedBlocks int
+	areas         []*area
+	firstArea     area // keeps its memory for the next function
 	// start is the first instruction that the function had, which all new allocas precede.
 	start ir.Value
 	// fixed has the regions of the objects that every site reports. scoped has, by object, those of
@@ -82,6 +84,7 @@ type shownPointer struct {
 func Lower(f *gc.Func, request Request) (*Frame, error) {
 	fr := ir.Scratch[Frame](f.Func)
 	fr.f, fr.Request, fr.areas, fr.shown, fr.Waiting = f, request, fr.areas[:0], map[int][]shownPointer{}, nil
+	fr.weighedBlocks = 0
 	fr.findScopes()
 	fr.clearObjects()
 	fr.Copies, fr.Stores, fr.Loads, fr.start = fr.Copies[:0], fr.Stores[:0], fr.Loads[:0], f.First(f.Entry())
@@ -94,7 +97,7 @@ func Lower(f *gc.Func, request Request) (*Frame, error) {
 	fr.epochs, fr.dom = safepoints.NewEpochs(f.Func, Collections(request.Sites, request.Resumptions)), f.Dominators()
 	pointers := fr.findNeeds()
 	if len(pointers) > 0 {
-		fr.frequencies.Compute(f.Func)
+		fr.Frequencies()
 		fr.startPlacing()
 	}
 	for _, v := range pointers {
@@ -112,6 +115,15 @@ func Lower(f *gc.Func, request Request) (*Frame, error) {
 	}
 	fr.keepAllocasStatic()
 	return fr, fr.describe(fixed)
+}
+
+// Frequencies returns how often each block runs. From here on the graph changes only by new blocks.
+func (fr *Frame) Frequencies() *remat.Frequencies {
+	if fr.weighedBlocks != fr.f.NumBlocks() {
+		fr.weighedBlocks = fr.f.NumBlocks()
+		fr.frequencies.Compute(fr.f.Func)
+	}
+	return &fr.frequencies
 }
 
 // Collections returns the calls after which a pointer in a register is stale, the sites first.

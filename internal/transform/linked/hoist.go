@@ -15,7 +15,7 @@ type hoister struct {
 }
 
 func (l *linker) hoist() {
-	f, h, frequencies := l.f, &l.hoister, &l.placer.frequencies
+	f, h, frequencies := l.f, &l.hoister, l.placer.frequencies
 	h.atEnd.Reset(f.NumBlocks())
 	loops := frequencies.Loops()
 	h.words, h.runs = dense.Zeroed(h.words, loops.Len()), dense.Zeroed(h.runs, loops.Len())

@@ -77,7 +77,7 @@ func Lower(f *gc.Func, found *safepoints.Survey, placed *frame.Frame, chain gc.C
 		return nil
 	}
 	l.listEvents(slices.Concat(found.Unwrapped, found.Statepoints))
-	l.placer.place(f.Func, &l.events)
+	l.placer.place(f.Func, &l.events, placed.Frequencies())
 	l.hoist()
 	l.placer.splitEdges()
 	l.head.findFunclets()

@@ -1,7 +1,6 @@
 package linked
 
 import (
-	"math"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -29,8 +28,10 @@ const (
 
 type placer struct {
 	f           *ir.Func
-	frequencies remat.Frequencies
+	frequencies *remat.Frequencies
 	network     mincut.Network
+	// leaders is a union-find over the tops and ends. Those that must have one state are one node.
+	leaders []int32
 	// atTop and atEnd have the blocks at whose top and end the frame is linked.
 	atTop, atEnd dense.Set[ir.Block]
 }
@@ -38,81 +39,103 @@ type placer struct {
 func top(b ir.Block) int32 { return 2 * int32(b) }
 func end(b ir.Block) int32 { return 2*int32(b) + 1 }
 
-func (p *placer) place(f *ir.Func, events *dense.Groups[ir.Block, event]) {
-	p.f = f
-	p.frequencies.Compute(f)
+func (p *placer) place(f *ir.Func, events *dense.Groups[ir.Block, event], frequencies *remat.Frequencies) {
+	p.f, p.frequencies, p.leaders = f, frequencies, p.leaders[:0]
+	for point := range int32(2 * f.NumBlocks()) {
+		p.leaders = append(p.leaders, point)
+	}
+	p.tie(unlinked, top(f.Entry()))
+	for _, b := range f.Blocks() {
+		p.tieEnd(b, events.Of(b))
+	}
 	p.network.Reset(2 * f.NumBlocks())
-	p.network.Add(unlinked, top(f.Entry()), math.Inf(1))
 	for _, b := range f.Blocks() {
 		p.addBlock(b, events.Of(b))
 	}
 	isCut := p.network.Cut(workPerBlock * f.NumBlocks())
+	// Without a cut, the frame is linked wherever it may be.
+	isLinked := func(point int32) bool {
+		node := p.nodeOf(point)
+		return node != unlinked && (!isCut || p.network.IsSinkSide(node))
+	}
 	p.atTop.Reset(3 * f.NumBlocks()) // a block has at most two edges that can be split
 	p.atEnd.Reset(3 * f.NumBlocks())
 	for _, b := range f.Blocks() {
-		// Without a cut, the frame is linked wherever it may be.
-		if isCut && p.network.IsSinkSide(top(b)) || !isCut && b != f.Entry() {
+		if isLinked(top(b)) {
 			p.atTop.Add(b)
 		}
-		isLinked := !isCut || p.network.IsSinkSide(end(b))
-		if all := events.Of(b); len(all) > 0 && p.isPinnedAtEnd(b, all[len(all)-1]) {
-			isLinked = all[len(all)-1].kind == rootedCall
-		}
-		if isLinked {
+		if isLinked(end(b)) {
 			p.atEnd.Add(b)
 		}
 	}
 }
 
-// isPinnedAtEnd reports whether an event settles the state at the end of its block.
-func (p *placer) isPinnedAtEnd(b ir.Block, e event) bool {
-	return e.at == p.f.Last(b) && (e.kind == rootedCall || e.kind == exit)
+func (p *placer) nodeOf(point int32) int32 {
+	for p.leaders[point] != point {
+		p.leaders[point] = p.leaders[p.leaders[point]]
+		point = p.leaders[point]
+	}
+	return point
 }
 
-// allow lets the state change between two nodes, so often.
-func (p *placer) allow(from, to int32, frequency, extra float64) {
-	if from > linked || to > linked {
-		p.network.Add(from, to, (frequency+sizeCost)*(linkCost+extra))
-		p.network.Add(to, from, (frequency+sizeCost)*(unlinkCost+extra))
+// tie keeps the source and the sink as leaders. They never meet, since an invoke is tied only to a block of its own.
+func (p *placer) tie(a, b int32) {
+	a, b = p.nodeOf(a), p.nodeOf(b)
+	p.leaders[max(a, b)] = min(a, b)
+}
+
+// tieEnd leaves free only the critical edges that can be split. On any other, the state can change in a block.
+func (p *placer) tieEnd(b ir.Block, events []event) {
+	f, last := p.f, p.f.Last(b)
+	if n := len(events); n > 0 && events[n-1].at == last && events[n-1].kind <= exit {
+		p.tie(end(b), nodeFor(events[n-1].kind))
+	}
+	if f.Op(last) == ir.OpCatchSwitch {
+		p.tie(top(b), end(b))
+	}
+	for _, succ := range f.Succs(b) {
+		if !p.isUnwoundTo(succ) && (len(f.Preds(succ)) == 1 || !p.canSplit(last)) {
+			p.tie(end(b), top(succ))
+		}
 	}
 }
 
-func (p *placer) tie(a, b int32) {
-	p.network.Add(a, b, math.Inf(1))
-	p.network.Add(b, a, math.Inf(1))
+func nodeFor(kind eventKind) int32 {
+	if kind == rootedCall {
+		return linked
+	}
+	return unlinked
+}
+
+func (p *placer) isUnwoundTo(b ir.Block) bool {
+	return p.f.Global.Personality != "" && p.f.Op(p.f.FirstNonPhi(b)).IsPad()
+}
+
+// allow lets the state change between two points, so often.
+func (p *placer) allow(from, to int32, frequency, extra float64) {
+	if from, to = p.nodeOf(from), p.nodeOf(to); from > linked || to > linked {
+		p.network.AddBoth(from, to, (frequency+sizeCost)*(linkCost+extra), (frequency+sizeCost)*(unlinkCost+extra))
+	}
 }
 
 func (p *placer) addBlock(b ir.Block, events []event) {
-	f, frequency := p.f, p.frequencies.Of(b)
-	at, isPinned := top(b), false
+	f, frequency, at := p.f, p.frequencies.Of(b), top(b)
 	for _, e := range events {
 		switch e.kind {
-		case rootedCall:
-			p.allow(at, linked, frequency, 0)
-			at, isPinned = linked, p.isPinnedAtEnd(b, e)
-		case exit:
-			p.allow(at, unlinked, frequency, 0)
-			at, isPinned = unlinked, p.isPinnedAtEnd(b, e)
+		case rootedCall, exit:
+			p.allow(at, nodeFor(e.kind), frequency, 0)
+			at = nodeFor(e.kind)
 		case rootlessCall:
-			p.network.Add(unlinked, end(b), (frequency+sizeCost)*maskCost)
+			p.network.Add(unlinked, p.nodeOf(end(b)), (frequency+sizeCost)*maskCost)
 		case landing:
 		}
 	}
-	last := f.Last(b)
-	switch {
-	case f.Op(last) == ir.OpCatchSwitch:
-		p.tie(at, end(b))
-	case !isPinned && f.Op(last) != ir.OpUnreachable:
+	if f.Op(f.Last(b)) != ir.OpUnreachable {
 		p.allow(at, end(b), frequency, 0)
-		at = end(b)
 	}
 	for _, succ := range f.Succs(b) {
-		switch {
-		case f.Op(f.FirstNonPhi(succ)).IsPad():
-		case p.canSplit(last):
-			p.allow(at, top(succ), min(frequency, p.frequencies.Of(succ)), jumpCost)
-		default:
-			p.tie(at, top(succ))
+		if !p.isUnwoundTo(succ) {
+			p.allow(end(b), top(succ), min(frequency, p.frequencies.Of(succ)), jumpCost)
 		}
 	}
 }
@@ -129,7 +152,7 @@ func (p *placer) splitEdges() {
 	var changing []edge
 	for _, b := range f.Blocks() {
 		for _, succ := range f.Succs(b) {
-			if p.atEnd.Has(b) != p.atTop.Has(succ) && !f.Op(f.FirstNonPhi(succ)).IsPad() {
+			if p.atEnd.Has(b) != p.atTop.Has(succ) && !p.isUnwoundTo(succ) {
 				changing = append(changing, edge{b, succ})
 			}
 		}
