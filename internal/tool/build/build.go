@@ -89,9 +89,13 @@ func (c *Compiler) Compile(ctx context.Context, module []byte) (packed []byte, m
 // targetArgs makes the object fit those of the target's C compiler, where llc's own defaults do not.
 func (c *Compiler) targetArgs(module []byte) []string {
 	const pic = "-relocation-model=pic"
+	has := func(text string) bool { return bytes.Contains(module, []byte(text)) }
+	// For WebAssembly, llc drops every handler unless it is told how to lower them.
 	switch isWasm := facts.ParseTarget(c.Triple).Arch() == facts.Wasm; {
-	case isWasm && bytes.Contains(module, []byte("@__gxx_wasm_personality_v0")): // or else llc drops every handler
+	case isWasm && (has("catchswitch within ") || has("cleanuppad within ")):
 		return []string{"-wasm-enable-eh", "-exception-model=wasm", "-mattr=+exception-handling"}
+	case isWasm && has("landingpad "):
+		return []string{"-enable-emscripten-cxx-exceptions"}
 	case isWasm:
 		return nil
 	case strings.HasPrefix(c.Triple, "riscv") && strings.Contains(c.Triple, "-linux"):
