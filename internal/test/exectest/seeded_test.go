@@ -119,10 +119,10 @@ func dropping(name string, applies func(body []string, line int) bool) seeding {
 
 var linkedSeedings = []seeding{
 	{"flipped mask bit", func(body []string, line int, random *rand.Rand) bool {
-		var mask uint64
-		_, err := fmt.Sscanf(body[line], "  store i64 %d,", &mask)
+		var width, mask uint64
+		_, err := fmt.Sscanf(body[line], "  store i%d %d,", &width, &mask)
 		flipped := mask ^ 2<<random.IntN(len(strconv.FormatUint(mask>>1, 2)))
-		body[line] = strings.Replace(body[line], fmt.Sprint("i64 ", mask), fmt.Sprint("i64 ", flipped), 1)
+		body[line] = strings.Replace(body[line], fmt.Sprintf(" %d,", mask), fmt.Sprintf(" %d,", flipped), 1)
 		return err == nil && liveStore.MatchString(body[line-1])
 	}},
 	dropping("dropped mask", func(body []string, line int) bool { return liveStore.MatchString(body[line-1]) }),
@@ -158,11 +158,12 @@ func TestCheckMissesNoSeededFault(t *testing.T) {
 		features progen.Features
 		flags    []string
 		seedings []seeding
+		target   progen.Target
 	}{
 		// A base query makes the base a value of the program, which is not the checker's business.
-		{"relocates", (progen.All | progen.Relays | progen.VectorCalls) &^ progen.BaseQueries, []string{"--remat=none"}, relocateSeedings},
-		{"frame", progen.All | progen.CxxExceptions, []string{frameRoots}, frameSeedings},
-		{"linked", progen.All&^progen.Deopt | progen.CxxExceptions, []string{linkedRoots}, linkedSeedings},
+		{"relocates", (progen.All | progen.Relays | progen.VectorCalls) &^ progen.BaseQueries, []string{"--remat=none"}, relocateSeedings, progen.NoTarget},
+		{"frame", progen.All | progen.CxxExceptions, []string{frameRoots}, frameSeedings, progen.NoTarget},
+		{"linked", progen.All&^progen.Deopt | progen.CxxExceptions, []string{linkedRoots}, linkedSeedings, progen.ImpliedLayout},
 	} {
 		t.Run(form.name, func(t *testing.T) {
 			t.Parallel()
@@ -171,7 +172,7 @@ func TestCheckMissesNoSeededFault(t *testing.T) {
 				counts[s.name] = &seedCount{}
 			}
 			for seed := *firstSeed; seed < *firstSeed+*seededPrograms; seed++ {
-				b := newBatch(t, tools, recipe{Options: progen.Options{Features: form.features}, flags: form.flags, level: "-O0"}, []uint64{seed})
+				b := newBatch(t, tools, recipe{Options: progen.Options{Features: form.features, Target: form.target}, flags: form.flags, level: "-O0"}, []uint64{seed})
 				b.seedFaults(seed, form.seedings, counts)
 			}
 			for _, s := range form.seedings {

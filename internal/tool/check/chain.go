@@ -21,6 +21,7 @@ import (
 	"math/bits"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/facts"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/ir/verify/safepointir"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -31,6 +32,9 @@ type cell struct {
 	memory ir.Value
 	offset int64
 }
+
+// high stands for all of a live word but its low byte, which code for x86 stores by itself.
+func (at cell) high() cell { return cell{at.memory, at.offset + 1} }
 
 // A word holds an address, a constant, or one of these.
 const (
@@ -55,6 +59,7 @@ type chain struct {
 	faults []chainFault
 
 	wordSize int64
+	isX86    bool
 	// isFrame has the allocas that are given the head or are put there.
 	isFrame map[ir.Value]bool
 	frames  []ir.Value
@@ -70,6 +75,8 @@ func (c *chain) follow(t *safepointir.Timeline) {
 		return
 	}
 	c.regionsAt, c.isLink, c.results = map[ir.Value][]gc.Region{}, map[ir.Value]bool{}, map[ir.Value]ir.Value{}
+	arch := facts.ParseTarget(f.Module.Triple).Arch()
+	c.isX86 = arch == facts.X86_64 || arch == facts.X86
 	c.descriptors = map[*ir.Global][]gc.LinkedRegion{}
 	entries := c.solve(t)
 	for _, call := range t.Safepoints {
@@ -133,7 +140,14 @@ func (c *chain) solve(t *safepointir.Timeline) []chainState {
 	return entries
 }
 
-func (c *chain) isSame(a, b ir.Value) bool { return a == b || a > 0 && b > 0 && c.f.Same(a, b) }
+func (c *chain) isSame(a, b ir.Value) bool {
+	if a == b || a <= 0 || b <= 0 {
+		return a == b
+	}
+	x, isInteger := c.f.IntValue(a)
+	y, areIntegers := c.f.IntValue(b)
+	return isInteger && areIntegers && x == y || c.f.Same(a, b)
+}
 
 // transfer reports whether what some load or phi gives has changed.
 func (c *chain) transfer(b ir.Block, s chainState, visit func(ir.Value, chainState)) (changed bool) {
@@ -178,7 +192,7 @@ func (c *chain) transfer(b ir.Block, s chainState, visit func(ir.Value, chainSta
 
 // forgetLive is for a second return, which may come from any later call.
 func (c *chain) forgetLive(s chainState) {
-	maps.DeleteFunc(s, func(at cell, _ ir.Value) bool { return at == cell{} || at.offset == gc.LiveWord*c.wordSize })
+	maps.DeleteFunc(s, func(at cell, _ ir.Value) bool { return at == cell{} || at.offset/c.wordSize == gc.LiveWord })
 }
 
 func (c *chain) wordOf(v ir.Value) (word ir.Value, isReached bool) {
@@ -215,10 +229,21 @@ func (c *chain) store(v ir.Value, s chainState) {
 		return
 	}
 	size := int64(f.Module.Layout.StoreSize(f.Type(value)))
+	word, _ := c.wordOf(value)
+	n, isInteger := f.IntValue(value)
+	isLive := isInteger && at.offset == gc.LiveWord*c.wordSize && c.isX86
+	if high := s[at.high()]; isLive && size == 1 && high != unknownWord {
+		rest, _ := f.IntValue(high)
+		s[at] = f.Int(ir.I64, rest|n&0xff)
+		return
+	}
 	for offset := at.offset - at.offset%c.wordSize; offset < at.offset+size && len(s) > 0; offset += c.wordSize {
 		delete(s, cell{at.memory, offset})
+		delete(s, cell{at.memory, offset}.high())
 	}
-	word, _ := c.wordOf(value)
+	if isLive && size == c.wordSize {
+		s[at.high()] = f.Int(ir.I64, n&^0xff)
+	}
 	_, isOwn := staticSize(f, max(word, unknownWord))
 	if c.isLink[v] = isOwn; word != unknownWord && size == c.wordSize && (isOwn || at.offset < gc.HeaderWords*c.wordSize) {
 		s[at] = word

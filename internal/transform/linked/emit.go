@@ -1,26 +1,10 @@
 package linked
 
 import (
-	"cmp"
-
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
-
-// The live word is stored just before a call, unless it is sure to hold that value already.
-// Besides a value, what is known of it is one of these.
-const (
-	unreached ir.Value = 0
-	unknown   ir.Value = -1
-)
-
-func meet(a, b ir.Value) ir.Value {
-	if a == b || a == unreached || b == unreached {
-		return cmp.Or(a, b)
-	}
-	return unknown
-}
 
 // save keeps the head for the landings. A coroutine, which may have no frame, can be
 // resumed on another chain, and so saves before each invoke too.
@@ -68,13 +52,13 @@ func (l *linker) eventsOf(b ir.Block) []event {
 func (l *linker) emit() {
 	f := l.f
 	l.known = dense.Zeroed(l.known, f.NumBlocks())
-	l.known[f.Entry()] = unknown
-	// What is known at a top changes at most twice.
+	l.known[f.Entry()] = nothingKnown
+	// What is known at a top changes at most three times.
 	for stack := []ir.Block{f.Entry()}; len(stack) > 0; {
 		b := dense.Pop(&stack)
 		known := l.pass(b, false)
 		for _, succ := range f.Succs(b) {
-			if met := meet(l.known[succ], known); met != l.known[succ] {
+			if met := l.known[succ].meet(known); met != l.known[succ] {
 				l.known[succ], stack = met, append(stack, succ)
 			}
 		}
@@ -85,7 +69,7 @@ func (l *linker) emit() {
 }
 
 // pass returns what is known at the end of a block. It links as late as it can, and unlinks as early.
-func (l *linker) pass(b ir.Block, writes bool) (known ir.Value) {
+func (l *linker) pass(b ir.Block, writes bool) (known knowledge) {
 	f, events := l.f, l.eventsOf(b)
 	isLinked, linkedAtEnd, known := l.placer.atTop.Has(b), l.placer.atEnd.Has(b), l.known[b]
 	if f.Op(f.Last(b)) == ir.OpUnreachable { // whoever catches what is thrown here sets the head
@@ -108,7 +92,7 @@ func (l *linker) pass(b ir.Block, writes bool) (known ir.Value) {
 		isNeeded := next < len(events) && events[next].kind == rootedCall || next == len(events) && linkedAtEnd
 		switch {
 		case e.kind == landing:
-			isLinked, known, earliest = isNeeded && isLinked, unknown, e.at
+			isLinked, known, earliest = isNeeded && isLinked, nothingKnown, e.at
 			if writes {
 				l.setHead(isLinked, e.at)
 			}
@@ -122,21 +106,14 @@ func (l *linker) pass(b ir.Block, writes bool) (known ir.Value) {
 		}
 		if writes {
 			f.SetFlags(e.at, f.Flags(e.at)&^ir.Tail) // which promises that the callee leaves the frame alone
-			l.setLive(e.live, known, e.at)
 		}
-		known, earliest = e.live, f.Next(e.at)
+		known, earliest = l.setLive(e.live, known, e.at, writes), f.Next(e.at)
 	}
 	if f.Op(f.Last(b)) != ir.OpUnreachable {
 		become(linkedAtEnd, f.Last(b))
 	}
-	if live := l.hoister.atEnd.Get(b); live != 0 && writes {
-		l.setLive(live, known, f.Last(b))
+	if live := l.hoister.atEnd.Get(b); live != 0 {
+		return l.setLive(live, known, f.Last(b), writes)
 	}
-	return cmp.Or(l.hoister.atEnd.Get(b), known)
-}
-
-func (l *linker) setLive(live, known, before ir.Value) {
-	if size := gc.WordSize(l.f.Module); known != live {
-		l.f.StoreAt(before, l.memory, gc.LiveWord*size, live, uint64(size))
-	}
+	return known
 }

@@ -17,13 +17,15 @@ type head struct {
 	// symbol is the variable or the function, once it is needed.
 	symbol *ir.Global
 	module *ir.Module
+	isX86  bool
 	// funclets has, by block, the pad that a call there must name.
 	funclets dense.Table[ir.Block, ir.Value]
 }
 
 func (h *head) start(f *ir.Func, chain gc.Chain) {
 	if h.module != f.Module || h.chain != chain {
-		h.symbol = nil
+		arch := facts.ParseTarget(f.Module.Triple).Arch()
+		h.symbol, h.isX86 = nil, arch == facts.X86_64 || arch == facts.X86
 	}
 	h.f, h.module, h.chain = f, f.Module, chain
 }

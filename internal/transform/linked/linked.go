@@ -61,7 +61,7 @@ type linker struct {
 	marker    marker
 	hoister   hoister
 	// known has, by block, what the live word is sure to hold at its top.
-	known []ir.Value
+	known []knowledge
 }
 
 // Lower links the frame in which the roots of f have been placed.
