@@ -27,9 +27,9 @@ func init() {
 }
 
 // batches returns the seeds asked for, by the number of their batch.
-func batches() map[uint64][]uint64 {
+func batches(count uint64) map[uint64][]uint64 {
 	seeds := map[uint64][]uint64{}
-	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		seeds[seed / *batchSize] = append(seeds[seed / *batchSize], seed)
 	}
 	return seeds
@@ -79,6 +79,13 @@ func (y *tally) report(t *testing.T, refusedPercent int) {
 
 func TestGeneratedPrograms(t *testing.T) {
 	for _, c := range slices.Concat(campaigns, linkedCampaigns) {
+		count := *programs
+		if c.machine != nil {
+			count = *crossPrograms
+		}
+		if !c.machine.isWanted() {
+			continue
+		}
 		if features != 0 {
 			c.features = features
 		}
@@ -87,7 +94,7 @@ func TestGeneratedPrograms(t *testing.T) {
 			tools := toolchainFor(t, c.machine)
 			counts := tally{messages: map[string][]uint64{}}
 			t.Cleanup(func() { counts.report(t, c.refusedPercent) })
-			for number, seeds := range batches() {
+			for number, seeds := range batches(count) {
 				t.Run(fmt.Sprint(seeds[0]), func(t *testing.T) {
 					t.Parallel()
 					b := newBatch(t, tools, c.recipe(number), seeds)

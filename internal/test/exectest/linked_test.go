@@ -13,7 +13,10 @@ import (
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 )
 
-var usesWine = flag.Bool("wine", false, "run programs for Windows too, under Wine")
+var (
+	crossPrograms = flag.Uint64("cross-programs", 10, "how many programs each campaign for another machine generates")
+	usesWine      = flag.Bool("wine", false, "run programs for Windows too, under Wine")
+)
 
 // A machine is a target, with the tools that build and run for it.
 type machine struct {
@@ -65,6 +68,8 @@ func linkedCampaign(name string, on *machine, features progen.Features, after ..
 	return campaign{name: name, machine: on, features: features, flags: []string{linkedRoots}, before: optimizers[:2], after: after, refusedPercent: 5}
 }
 
+func (p *machine) isWanted() bool { return p != windows || *usesWine }
+
 // withoutRewrite returns a module in a form that llc takes as it is.
 func (p *machine) withoutRewrite(module string) string {
 	if p.target == "" {
@@ -102,9 +107,6 @@ func toolchainFor(t *testing.T, p *machine) toolchain {
 	tools := newToolchain(t)
 	if p == nil {
 		return tools
-	}
-	if p == windows && !*usesWine {
-		t.Skip("it needs -wine")
 	}
 	for _, words := range [][]string{p.cc, p.linker, p.runner} {
 		testtools.Program(t, words[0])
@@ -166,6 +168,9 @@ define void @throw() {
 }
 `, nil, []string{"-lmsvcrt", "-lucrtbase"}, // the second only for the personality
 	}} {
+		if !test.on.isWanted() {
+			continue
+		}
 		t.Run(test.on.name, func(t *testing.T) {
 			t.Parallel()
 			tools, dir := toolchainFor(t, test.on), t.TempDir()
