@@ -57,6 +57,8 @@ func (b block) commands() (commands []command) {
 	for i, line := range b.lines {
 		text, isPrompt := strings.CutPrefix(line, "$ ")
 		switch {
+		case b.language == "sh" && i > 0 && strings.HasSuffix(b.lines[i-1], `\`):
+			commands[len(commands)-1].text += "\n" + line
 		case b.language == "sh":
 			commands = append(commands, command{text: line, line: b.start + i})
 		case b.language != "console":
@@ -131,7 +133,7 @@ var needs = map[string][]string{
 	"rs4gc build": {"llc-22"}, "llc-22": {"llc-22"}, "cc": {"cc"}, "examples/run": {"cc", "llc-22"},
 	"make": {"make", "cc", "llc-22"}, "cmake": {"cmake", "make", "cc", "llc-22"}, "cargo": {"cargo", "ar", "cc", "llc-22"},
 	"opt-22": {"opt-22"}, "llvm-as-14": {"llvm-as-14", "llvm-dis-22"}, "llvm-as-22": {"llvm-as-22", "llvm-dis-22"},
-	"tangle.sh": {"seq"}, "llvm-link-22": {"llvm-link-22"}, "TARGET=wasm32": {"clang-22", "node"},
+	"tangle.sh": {"seq"}, "llvm-link-22": {"llvm-link-22"}, "clang-22": {"clang-22"}, "node": {"node"},
 	"grep": {"grep"}, "ln": {"ln"}, "mkdir": {"mkdir"},
 }
 
@@ -149,7 +151,7 @@ func (sh *shell) require(text string) {
 			testtools.Program(sh.t, program)
 		}
 	}
-	if strings.Contains(text, "TARGET=wasm32") {
+	if strings.Contains(text, "--target=wasm32-wasi") {
 		probe := exec.CommandContext(sh.t.Context(), "clang-22", "--target=wasm32-wasi", "-x", "c", "-", "-o", filepath.Join(sh.t.TempDir(), "probe"))
 		probe.Stdin = strings.NewReader("int main(void) {}")
 		if probe.Run() != nil {

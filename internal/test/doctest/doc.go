@@ -4,7 +4,7 @@
 // that has the examples:
 //
 //   - A block after a line that ends in "as `NAME`:" is saved as that file.
-//   - Each line of an sh block is a command that must succeed.
+//   - Each line of an sh block is a command that must succeed. A backslash continues it.
 //   - In a console block, "$ " starts a command, and what follows is all that it prints.
 //     There, "..." stands for any text within a line, or alone for any lines.
 //     The command must succeed unless the next one is "echo $?".
