@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/pipeline"
-	"github.com/rs4gc/rs4gc/internal/tool/check"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/tool/check"
 )
 
 // Check looks for stale pointers and wrong bases in the text of a rewritten module, whoever rewrote it,

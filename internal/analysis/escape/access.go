@@ -65,7 +65,9 @@ type Access struct {
 func (a Access) Has(flags AccessFlags) bool { return a.Flags&flags != 0 }
 
 // bearsOnPointers reports whether an access tells where GC pointers are or go.
-func (a Access) bearsOnPointers() bool { return a.Has(HoldsPointer|ReadsStale) || a.Copy != 0 || a.Link != 0 && a.Size >= 8 }
+func (a Access) bearsOnPointers() bool {
+	return a.Has(HoldsPointer|ReadsStale) || a.Copy != 0 || a.Link != 0 && a.Size >= 8
+}
 
 // A localAccess is an access as a summary has it. Result is the node of what it reads as plain data.
 type localAccess struct {
