@@ -145,9 +145,6 @@ func (p path) flagged(a Access) Access {
 	if p&(uncertain|indirect) != 0 {
 		a.Flags &^= Always
 	}
-	if a.Has(Indirect) {
-		a.Link = 0
-	}
 	return a
 }
 
