@@ -3,6 +3,7 @@ package addresses
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
@@ -125,6 +126,10 @@ func (a *Flow) findCopiedPointers() (words []ir.Value) {
 			if !a.marks.Has(v) || !isMerge && a.Epochs().Crossed(ir.Use{User: user, Index: int32(i)}) == 0 {
 				continue
 			}
+			if isAtomicMove(f.Func, v) && isAtomicMove(f.Func, user) {
+				words = append(words, v)
+				continue
+			}
 			all = append(all, evidence{v, v})
 			if op == ir.OpStore || op == ir.OpCmpXchg || op == ir.OpAtomicRMW {
 				all = append(all, evidence{v, user})
@@ -132,7 +137,7 @@ func (a *Flow) findCopiedPointers() (words []ir.Value) {
 		}
 	}
 	if len(all) == 0 {
-		return nil
+		return words
 	}
 	a.marks.Reset(f.NumValues())
 	for _, e := range all {
@@ -150,6 +155,15 @@ func (a *Flow) findCopiedPointers() (words []ir.Value) {
 		}
 	}
 	return words
+}
+
+// isAtomicMove reports a load, store or exchange as Clang writes it for a pointer, with no sign of the type.
+// Front ends that make every access unordered keep their types.
+func isAtomicMove(f *ir.Func, v ir.Value) bool {
+	if op := f.Op(v); op == ir.OpLoad || op == ir.OpStore {
+		return f.Flags(v)&ir.Atomic != 0 && !strings.HasSuffix(f.Ordering(v), "unordered")
+	}
+	return f.Op(v) == ir.OpAtomicRMW && f.Predicate(v) == ir.Xchg
 }
 
 // accessOfPointer returns the access that v shows to be of a GC pointer, or 0.
