@@ -30,7 +30,11 @@ enum {
   HEADROOM = 256 * 1024, // the least that is allocated between normal collections
   MAX_SIZE = 500000,
   FIBER_STACK = 8 << 20, // as large as a thread's
+#ifdef _WIN32
+  SPOILED_SPACES = 1 << 14, // Wine allows only so many reservations
+#else
   SPOILED_SPACES = sizeof(void *) == 8 ? 1 << 20 : 64, // how many keep their addresses
+#endif
 };
 
 // Precedes each object.

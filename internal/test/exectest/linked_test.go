@@ -41,7 +41,7 @@ var (
 	riscv64     = crossMachine("riscv64", progen.RISCV64, "riscv64-linux-gnu", "qemu-riscv64", "-mattr=+m,+a,+f,+d,+c")
 	windows     = &machine{
 		name: "windows", target: progen.Windows, runner: []string{"wine"}, suffix: ".exe",
-		cc: []string{"x86_64-w64-mingw32-gcc"}, linker: []string{"x86_64-w64-mingw32-g++", "-static", "-pthread"},
+		cc: []string{"x86_64-w64-mingw32-gcc"}, linker: []string{"x86_64-w64-mingw32-g++", "-static", "-pthread", "-Wl,--stack,8388608"},
 	}
 	wasm32 = &machine{
 		name: "wasm32", target: progen.Wasm32, llcArgs: []string{"-enable-emscripten-cxx-exceptions"}, suffix: ".wasm",
