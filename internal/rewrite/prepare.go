@@ -70,7 +70,7 @@ func (j *job) promoteSlots(f *gc.Func, found *safepoints.Survey, policy promote.
 	defer j.finish(SlotsPromoted)
 	j.Changed = true
 	if found.HasFrameRecords && len(found.Sites) > 0 {
-		j.note([]*diag.Diagnostic{f.Errorf(found.Sites[0], "%s was added after the function got frame roots, and which of its slots are live here cannot be known; rewrite each function once", f.DescribeCall(found.Sites[0]))})
+		j.note([]*diag.Diagnostic{f.Errorf(found.Sites[0], "%s was added after the function got frame roots or a linked frame, and which of its slots are live here cannot be known; rewrite each function once", f.DescribeCall(found.Sites[0]))})
 	}
 	normalize.FoldSingleEntryPhis(f.Func)
 	memory := j.contract.Slots(f, found)

@@ -39,7 +39,7 @@ func TestArchivesHoldAnExecutable(t *testing.T) {
 
 func TestArchivesCarryTheRuntime(t *testing.T) {
 	members := must(commonMembers(os.DirFS("../../..")))
-	for _, name := range []string{"LICENSE", "runtime/CMakeLists.txt", "runtime/rs4gc_roots.h", "runtime/rs4gc_internal.h", "runtime/walk.c"} {
+	for _, name := range []string{"LICENSE", "runtime/CMakeLists.txt", "runtime/rs4gc_roots.h", "runtime/rs4gc_core.h", "runtime/walk.c"} {
 		if !slices.ContainsFunc(members, func(m member) bool { return m.name == name && len(m.content) > 0 }) {
 			t.Errorf("the archives lack %s", name)
 		}

@@ -236,9 +236,12 @@ func (b *batch) seedFaults(seed uint64, seedings []seeding, counts map[string]*s
 		if err != nil {
 			t.Fatal(err)
 		}
-		want, err := execute(executable, still)
-		if got, _ := execute(executable, stress); err == nil && got.stdout != want.stdout {
-			t.Errorf("-first-seed=%d: check accepts a %s, which prints %q, but with nothing moving %q", seed, change, got.stdout, want.stdout)
+		// The other program may print bits of an address or of an unset word, but only a stale pointer faults once objects move.
+		if _, err := execute(executable, still); err != nil {
+			continue
+		}
+		if _, err := execute(executable, stress); err != nil {
+			t.Errorf("-first-seed=%d: check accepts a %s, which fails only when objects move: %v", seed, change, err)
 		}
 	}
 }

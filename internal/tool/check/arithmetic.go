@@ -98,6 +98,9 @@ func (g *graph) binaryNode(n node, i int) nodeID {
 	}
 	left, right := g.lane(x, i), g.lane(y, i)
 	if !isOwn(left) && !isOwn(right) {
+		if (op == ir.OpAdd || op == ir.OpOr) && (left == stackNode || right == stackNode) { // an offset stays in its slot
+			return stackNode
+		}
 		return max(left, right, constantNode)
 	}
 	operand, isConstant := constantLane(f, y, i)
