@@ -66,7 +66,7 @@ func TestBuiltPrograms(t *testing.T) {
 
 // runBuilt wants each program to print, with every object moving, what its reference prints on this machine.
 func (p platform) runBuilt(t *testing.T, tools toolchain, seeds []uint64) {
-	options := progen.Options{Features: cmp.Or(features, framed), Swarm: true, Target: progen.ImpliedLayout}
+	options := progen.Options{Features: cmp.Or(features, framed|progen.Ordinary), Swarm: true, Target: progen.ImpliedLayout}
 	b := newBatch(t, tools, recipe{Options: options}, seeds)
 	if p.emulated {
 		options.Target = armTarget
