@@ -116,9 +116,9 @@ func (c *Config) rewritesTo(roots rewrite.Roots) bool {
 	return c.Rewrite.Roots == roots && slices.Contains(c.Passes, RewriteStatepoints)
 }
 
-// writesFrameRecords holds of linked frames too. Both forms are made for the runtime library.
-func (c *Config) writesFrameRecords() bool {
-	return c.rewritesTo(rewrite.FrameRoots) || c.rewritesTo(rewrite.LinkedRoots)
+// listsGlobals holds unasked of frame roots and linked frames, since both are made for the runtime library.
+func (c *Config) listsGlobals() bool {
+	return c.GlobalRoots || c.rewritesTo(rewrite.FrameRoots) || c.rewritesTo(rewrite.LinkedRoots)
 }
 
 // keepsChain reports whether the program has linked frames, be it in other modules.

@@ -24,7 +24,7 @@ func NewContract(ctx context.Context, input *Input, config *Config, leaves *gc.L
 	}
 	return &contract.Module{
 		IR: input.Module, Policy: safepoints.Policy{Leaves: leaves, RequireDeopt: config.Rewrite.RequireDeopt},
-		GetsPolls: slices.Contains(config.Passes, PlaceSafepoints), IsAsserted: config.Rewrite.RepairAddresses, ListsGlobals: config.GlobalRoots || config.writesFrameRecords(),
+		GetsPolls: slices.Contains(config.Passes, PlaceSafepoints), IsAsserted: config.Rewrite.RepairAddresses, ListsGlobals: config.listsGlobals(),
 		StrategyOf: func(g *ir.Global) *gc.Strategy {
 			if own, _ := config.StrategyOf(g); own != nil {
 				return own

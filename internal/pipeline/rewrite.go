@@ -47,7 +47,7 @@ func (w *worker) rewriteStage() stage {
 		if w.watches(f) {
 			w.watcher.Rewriting(f)
 		}
-		if w.config.GlobalRoots || w.config.writesFrameRecords() {
+		if w.config.listsGlobals() {
 			out.diagnostics = append(out.diagnostics, globalroots.Hidden(f, strategy)...)
 		}
 		result, err := rewriter.Rewrite(f, strategy)
@@ -59,7 +59,7 @@ func (w *worker) rewriteStage() stage {
 			return false, err
 		}
 		isLinked := options.Roots == rewrite.LinkedRoots
-		if !isLinked && (w.config.GlobalRoots || w.config.writesFrameRecords()) {
+		if !isLinked && w.config.listsGlobals() {
 			globalroots.MarkIfUnmapped(f, strategy)
 		}
 		restored := (!isLinked || result.Stats.Functions == 0) && w.restoreChain(f)

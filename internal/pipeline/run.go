@@ -79,7 +79,7 @@ func (r *run) execute(ctx context.Context) error {
 	if r.config.EmitGC != "" {
 		r.renameCollectors()
 	}
-	if r.config.GlobalRoots || r.config.writesFrameRecords() {
+	if r.config.listsGlobals() {
 		if err := r.listGlobalRoots(); err != nil {
 			return err
 		}

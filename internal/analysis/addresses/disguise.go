@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
 
@@ -66,15 +67,14 @@ const (
 )
 
 const (
-	// Objects move by multiples of 1<<tagBits, so the bits below are free for tags.
-	tagBits    = 3
-	largestTag = 1<<tagBits - 1
+	tagBits    = provenance.TagBits
+	largestTag = provenance.LargestTag
 	// Some runtimes align objects to 16 bytes, and have one bit more.
 	widestTagMask = 15
 	// Bits from addressBits up are free for tags too, as in a NaN box.
 	addressBits = 47
 	// A constant of this size is a tag in the high bits, not an offset.
-	largestObject = 1 << 32
+	largestObject = provenance.LargestObject
 	// A mask below this gives a misalignment, and a factor below it is a stride.
 	pageSize = 4096
 	// Without so many of its low bits an address names a card. A hash drops only those that alignment makes zero.

@@ -165,6 +165,5 @@ func (in *Inspection) withoutTag(v ir.Value) (root ir.Value, isOffset bool) {
 		}
 		sum, v = sum+offset, f.Arg(v, 0)
 	}
-	const largestTag = 7
-	return v, sum != 0 && (!f.Strategy.Tag.IsSet() || max(sum, -sum) > largestTag)
+	return v, sum != 0 && (!f.Strategy.Tag.IsSet() || max(sum, -sum) > provenance.LargestTag)
 }

@@ -445,14 +445,13 @@ func (b *builder) deriveGEP(v ir.Value) ref {
 }
 
 func (b *builder) deriveArithmetic(v ir.Value) ref {
-	const largestTag, largestObject = 7, 1 << 32
 	f, op := b.f, b.f.Op(v)
 	left, right := b.operand(v, 0), b.operand(v, 1)
 	n, isConstant := f.IntValue(f.Arg(v, 1))
 	var p path
 	switch op {
 	case ir.OpAdd, ir.OpSub:
-		if size := max(n, -n); !isConstant || size > largestTag && size < largestObject {
+		if size := max(n, -n); !isConstant || size > provenance.LargestTag && size < provenance.LargestObject {
 			p = displaced
 		}
 		if op == ir.OpSub {

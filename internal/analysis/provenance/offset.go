@@ -13,6 +13,11 @@ type Offset struct{ Start, Stride, Low, High int64 }
 const (
 	// Far lies beyond any object, and leaves room for sums. As a size it means that the size is not known.
 	Far = 1 << 60
+	// Objects move by multiples of 1<<TagBits, so the bits below are free for tags.
+	TagBits    = 3
+	LargestTag = 1<<TagBits - 1
+	// A constant of LargestObject or more is no offset, but a tag in the high bits.
+	LargestObject = 1 << 32
 	// nearLimit bounds the offsets that are followed, so that their sums and products cannot overflow.
 	nearLimit = 1 << 30
 )
