@@ -32,6 +32,7 @@ type block struct {
 	body       strings.Builder
 	terminator string
 	lastLabel  string  // the label before the terminator; a statement may add labels
+	normalEdge string  // the label between an invoke and its normal successor, if there is one
 	values     []value // what is available at the end of the body
 	result     *value  // of the invoke that ends the block
 }
@@ -287,6 +288,11 @@ func (f *function) leave(b *block) {
 		b.terminator = "unreachable"
 	case invokes:
 		edges := fmt.Sprintf(" to label %%%s unwind label %%%s", b.successors[0].name(), b.successors[1].name())
+		// If both successors have equal phis, llc -O0 sets that of the pad only after the call has returned.
+		if f.Reference {
+			b.normalEdge = b.name() + ".normal"
+			edges = fmt.Sprintf(" to label %%%s unwind label %%%s\n%[1]s:\n  br label %%%[3]s", b.normalEdge, b.successors[1].name(), b.successors[0].name())
+		}
 		if f.oneIn(2) {
 			b.terminator = "invoke void " + f.unwinder.maybeThrow + "()" + f.deoptBundle() + edges
 			return
@@ -330,8 +336,12 @@ func (f *function) phiText(b *block) string {
 			if i == 0 || from != b.predecessors[i-1] {
 				input = f.phiInput(phi, from, b)
 			}
-			inputs = append(inputs, fmt.Sprintf("[ %s, %%%s ]", input.name, from.lastLabel))
-			offsets = append(offsets, fmt.Sprintf("[ %s, %%%s ]", input.offset, from.lastLabel))
+			label := from.lastLabel
+			if from.normalEdge != "" && !b.isPad {
+				label = from.normalEdge
+			}
+			inputs = append(inputs, fmt.Sprintf("[ %s, %%%s ]", input.name, label))
+			offsets = append(offsets, fmt.Sprintf("[ %s, %%%s ]", input.offset, label))
 		}
 		fmt.Fprintf(&text, "  %s = phi %s %s\n", phi.name, phi.typ, strings.Join(inputs, ", "))
 		if !phi.isBase() {
