@@ -8,6 +8,7 @@
 // the others have suspended their stacks, and then moves the roots of them all.
 #include "gc.h"
 #include "platform.h"
+#include "throw.h"
 
 #include "../../runtime/rs4gc_roots.h"
 
@@ -17,7 +18,6 @@
 #ifndef __wasm__
 #include <signal.h>
 #include <unistd.h>
-#include <unwind.h>
 #endif
 #ifdef __GLIBC__
 #include <ucontext.h>
@@ -377,29 +377,9 @@ uint64_t gc_size_argument(int argc, char **argv) {
 
 #ifdef __wasm__
 
-static void throw_to_pad(void) {
-#ifdef __wasm_exception_handling__
-  static char exception;
-  __builtin_wasm_throw(0, &exception); // with the tag of C++
-#endif
-}
-
 static void explain_faults(void) {}
 
 #else
-
-static _Unwind_Reason_Code keep_unwinding(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
-                                          struct _Unwind_Exception *exception, struct _Unwind_Context *frame,
-                                          void *argument) {
-  (void)version, (void)actions, (void)class, (void)exception, (void)frame, (void)argument;
-  return _URC_NO_REASON;
-}
-
-// A forced unwind enters cleanup pads, and needs no C++ runtime.
-static void throw_to_pad(void) {
-  static _Thread_local struct _Unwind_Exception exception;
-  _Unwind_ForcedUnwind(&exception, keep_unwinding, NULL);
-}
 
 static void on_fault(int number) {
   static const char message[] = "gc: memory fault, most likely through a stale pointer\n";

@@ -1,9 +1,10 @@
-// A generational collector for one thread. Of gc.h it has only gc_alloc, and it reads GC_STATS and GC_MODE=stress.
+// A generational collector for one thread. Of gc.h it has gc_alloc and gc_throw, and it reads GC_STATS and GC_MODE=stress.
 //
 // Objects are born in a small nursery. A minor collection moves those that live to the old space, and does
 // not look at the rest of that. So compiled code must tell it of each old object in which it stores a pointer:
 // features/write-barrier.ll has the barrier. A major collection moves everything to a new old space.
 #include "gc.h"
+#include "throw.h"
 
 #include "../../runtime/rs4gc_roots.h"
 
@@ -117,6 +118,13 @@ void *gc_alloc(uint64_t pointers, uint64_t bytes) {
   header->size = (uint32_t)size;
   header->pointers = (uint16_t)pointers;
   return header + 1;
+}
+
+void gc_throw(void) {
+  if (is_stressed)
+    collect();
+  throw_to_pad();
+  fail("nothing caught a throw");
 }
 
 static void print_stats(void) {
