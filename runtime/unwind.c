@@ -17,6 +17,39 @@
 #pragma weak _Unwind_GetIP
 #endif
 
+// ---- Rows ----
+
+#ifdef __x86_64__
+// A function that tail-calls one with more stack arguments starts by making room for them. If it then saves the
+// frame pointer, llc 15 and 16 describe that as if it had come first. Returns the room that such a table leaves out.
+static int32_t forgotten_room(const Fde *fde) {
+  static const uint8_t SAVES_FIRST[] = {0x0e, 16, 0x80 | FRAME_POINTER, 2}; // after an advance: CFA = SP + 16, FP at CFA - 16
+  static const uint32_t ENDBR64 = 0xfa1e0ff3;
+  enum { ADVANCE_PAST_PUSH = 0x41, SUB_BYTE = 0xec8348, SUB_LONG = 0xec8148 };
+  Input in = fde->instructions;
+  if (read_field(&in, 1) == ADVANCE_PAST_PUSH || read_field(&in, sizeof SAVES_FIRST) != field_at(SAVES_FIRST, sizeof SAVES_FIRST) ||
+      fde->code.size < 12 || !rs4gc_is_readable(fde->code.start))
+    return 0;
+  uint64_t code = word_at(fde->code.start);
+  if ((uint32_t)code == ENDBR64)
+    code = word_at(fde->code.start + 4);
+  return (code & 0xffffff) == SUB_BYTE ? (int8_t)(code >> 24) : (code & 0xffffff) == SUB_LONG ? (int32_t)(code >> 24) : 0;
+}
+#else
+#define forgotten_room(fde) 0
+#endif
+
+static bool find_row(const Fde *fde, uintptr_t instruction, Row *row) {
+  if (!rs4gc_find_row(fde, instruction, row))
+    return false;
+  if (row->cfa.kind == IN_REGISTER && row->cfa.operand == FRAME_POINTER) {
+    int32_t room = forgotten_room(fde);
+    row->cfa_offset += room;
+    row->saved[FRAME_POINTER].operand -= room;
+  }
+  return true;
+}
+
 // ---- Rules ----
 
 enum { MOST_CFA_WORDS = (1 << 20) - 1, MOST_SAVED_WORDS = (1 << 13) - 1 };
@@ -30,7 +63,7 @@ static uint64_t words_below_cfa(Saved saved) { return (uint64_t)(-saved.operand 
 Rule rs4gc_rule_of(const Fde *fde, uintptr_t instruction) {
   Row row;
   Rule rule = {0};
-  if (fde->is_signal_frame || !rs4gc_find_row(fde, instruction, &row))
+  if (fde->is_signal_frame || !find_row(fde, instruction, &row))
     return rule;
   Saved return_address = row.saved[fde->return_column], frame = row.saved[FRAME_POINTER], base = row.saved[BASE_POINTER];
   if (return_address.kind == UNDEFINED)
@@ -79,7 +112,7 @@ static bool restore(const Registers *frame, const Fde *fde, Saved saved, uintptr
 bool rs4gc_step_by_table(Registers *frame, const Fde *fde) {
   Row row;
   uintptr_t cfa;
-  if (!rs4gc_find_row(fde, instruction_of(frame), &row) || !restore(frame, fde, row.cfa, 0, &cfa))
+  if (!find_row(fde, instruction_of(frame), &row) || !restore(frame, fde, row.cfa, 0, &cfa))
     return false;
   if (row.cfa.kind == IN_REGISTER)
     cfa += (uintptr_t)row.cfa_offset;

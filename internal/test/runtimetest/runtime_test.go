@@ -134,7 +134,7 @@ func sorted(ts *testscript.TestScript, _ bool, args []string) {
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	prepare(t, "clang-22", "ld.lld-22", "opt-22", "readelf", "objcopy", "aarch64-linux-gnu-gcc", "qemu-aarch64",
-		"ld.gold", "mold", "patchelf", "musl-gcc", "llvm-jitlink-22", "ld64.lld-22",
+		"llc-15", "llc-16", "llc-19", "c++", "ld.gold", "mold", "patchelf", "musl-gcc", "llvm-jitlink-22", "ld64.lld-22",
 		"i686-linux-gnu-gcc", "arm-linux-gnueabihf-gcc", "riscv64-linux-gnu-gcc", "wasm-ld-22", "node")
 	runScripts(t, "testdata", nil, "FUZZ_RUNS="+strconv.Itoa(*fuzzRuns))
 }

@@ -74,10 +74,14 @@ func (c *Compiler) Compile(ctx context.Context, module []byte) (packed []byte, m
 		return nil, messages, fmt.Errorf("%w; to see what it was given, run rs4gc opt --roots=%s, or name another llc with --llc", err, c.Roots)
 	case !bytes.Contains(compiled, []byte{0}): // as the header of every format does
 		return nil, messages, fmt.Errorf("%s wrote no object; --llc must name LLVM's llc, and --llc-arg must leave its output alone", name)
-	case c.Roots == rewrite.LinkedRoots:
-		return compiled, messages, nil
-	case !relocatable.Is(compiled):
+	case c.Roots != rewrite.LinkedRoots && !relocatable.Is(compiled):
 		return nil, messages, unsupported(name + " wrote another format")
+	}
+	if err := mendUnwindTables(compiled); err != nil {
+		return nil, messages, fmt.Errorf("cannot use %s: %w", name, err)
+	}
+	if c.Roots == rewrite.LinkedRoots {
+		return compiled, messages, nil
 	}
 	packed, err = convert.Object(compiled, stackmap.Packed)
 	if err != nil {
