@@ -29,14 +29,23 @@ __attribute__((noinline)) void **rs4gc_chain_address(void) {
   return thread_head();
 }
 
-rs4gc_chain_mark rs4gc_save_chain(void) { return (rs4gc_chain_mark){{*rs4gc_chain_address(), rs4gc_global_chain}}; }
+// These two are out of line for the same reason.
+__attribute__((noinline)) void rs4gc_save_chain_at(rs4gc_chain_mark *mark) { *mark = (rs4gc_chain_mark){{*thread_head(), rs4gc_global_chain}}; }
 
-void rs4gc_restore_chain(rs4gc_chain_mark mark) {
-  *rs4gc_chain_address() = mark.words[0];
+__attribute__((noinline)) void rs4gc_restore_chain_at(const rs4gc_chain_mark *mark) {
+  *thread_head() = mark->words[0];
   // Threads that do not use the global head must not race to write it.
-  if (rs4gc_global_chain != mark.words[1])
-    rs4gc_global_chain = mark.words[1];
+  if (rs4gc_global_chain != mark->words[1])
+    rs4gc_global_chain = mark->words[1];
 }
+
+rs4gc_chain_mark rs4gc_save_chain(void) {
+  rs4gc_chain_mark mark;
+  rs4gc_save_chain_at(&mark);
+  return mark;
+}
+
+void rs4gc_restore_chain(rs4gc_chain_mark mark) { rs4gc_restore_chain_at(&mark); }
 
 void rs4gc_suspend_chains(rs4gc_stack *stack) {
   rs4gc_chain_mark mark = rs4gc_save_chain();
@@ -46,16 +55,28 @@ void rs4gc_suspend_chains(rs4gc_stack *stack) {
 }
 
 #if !READS_MAPS
-void rs4gc_suspend(rs4gc_stack *stack) {
+void *rs4gc_this_thread(void) { return (void *)rs4gc_chain_address(); }
+
+// Inlined, it would have its caller's frame, and linked frames might lie below the top of that.
+__attribute__((noinline)) void rs4gc_suspend(rs4gc_stack *stack) {
   stack->words[0] = stack;
+  stack->words[SAVED_STACK_POINTER] = __builtin_frame_address(0);
+  stack->words[SAVED_THREAD] = rs4gc_this_thread();
   rs4gc_suspend_chains(stack);
 }
 #endif
 
-void rs4gc_resume(rs4gc_stack *stack) {
-  stack->words[0] = NULL;
-  rs4gc_restore_chain((rs4gc_chain_mark){{stack->words[SAVED_CHAINS], stack->words[SAVED_CHAINS + 1]}});
-}
+// ---- Stacks that change their thread ----
+
+// Code may keep the address of its thread's head across a call, and so write to it from another thread.
+// The library cannot tell which functions on a stack have done so, and goes by the whole process.
+static atomic_bool keeps_head_address, has_changed_thread;
+
+void rs4gc_note_kept_head_address(void) { keeps_head_address = true; }
+
+bool rs4gc_note_changed_thread(void) { return !has_changed_thread && !atomic_exchange(&has_changed_thread, true); }
+
+int rs4gc_check_threads(void) { return has_changed_thread && keeps_head_address ? RS4GC_CHANGED_THREAD : RS4GC_OK; }
 
 // ---- The roots of a frame ----
 
@@ -78,12 +99,25 @@ static const Region *region_after(const Region *region) {
   return (const Region *)(region->masks + (words_of(region) + MASK_BITS - 1) / MASK_BITS);
 }
 
+static bool may_point_to(const void *pointer, size_t alignment) {
+#ifdef __wasm__
+  enum { LOWEST_ADDRESS = 1 };
+#else
+  enum { LOWEST_ADDRESS = 4096 };
+#endif
+  return (uintptr_t)pointer >= LOWEST_ADDRESS && (uintptr_t)pointer % alignment == 0;
+}
+
 int rs4gc_check_linked(const LinkedFrame *frame) {
+  if (!may_point_to(frame, _Alignof(LinkedFrame)))
+    return RS4GC_BROKEN_CHAIN;
   if (frame->live & 1)
     return RS4GC_OK;
   const Descriptor *descriptor = (const Descriptor *)frame->live;
-  if (!descriptor || descriptor->version != VERSION)
-    return descriptor ? RS4GC_UNKNOWN_VERSION : RS4GC_DAMAGED_MAP;
+  if (!may_point_to(descriptor, _Alignof(Descriptor)))
+    return RS4GC_BROKEN_CHAIN;
+  if (descriptor->version != VERSION)
+    return RS4GC_UNKNOWN_VERSION;
   const Region *region = (const Region *)(descriptor + 1);
   for (uint32_t left = descriptor->region_count; left > 0; left--, region = region_after(region)) {
     if (size_of(region) != 4 && size_of(region) != 8)

@@ -26,6 +26,10 @@ const char *rs4gc_error_text(int error) {
     return "a managed frame is not at a safepoint, as after a signal or in a leaf call; let it run on, and try again";
   case RS4GC_NOT_SUSPENDED:
     return "the stack is not suspended; call rs4gc_suspend from native code first";
+  case RS4GC_BROKEN_CHAIN:
+    return "the chain has a frame that is gone; after a catch or a longjmp, call rs4gc_restore_chain, or rewrite that code with --chain";
+  case RS4GC_CHANGED_THREAD:
+    return "a stack has resumed on another thread, which linked frames cannot follow here; rewrite them with --chain=call";
   default:
     return "unknown error";
   }

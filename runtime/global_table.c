@@ -1,7 +1,17 @@
 // Reads versions 1 and 2 of the table of globals: see docs/packed-map.md.
 #include "rs4gc_core.h"
 
-enum { KIND = 'G', LINKED_FRAMES = 1, WORD = sizeof(uintptr_t) };
+enum { KIND = 'G', WORD = sizeof(uintptr_t) };
+
+// How a module reaches the head of its linked frames: by a call or a global, at an offset from the thread pointer, or by a lookup.
+enum { ANY_THREAD = 1, BY_OFFSET, BY_LOOKUP };
+
+// On x86, llc adds the offset to a segment register in the very instruction that uses the head.
+#if defined(__linux__) && !defined(__ANDROID__) && (defined(__i386__) || defined(__x86_64__) && defined(__LP64__))
+enum { OFFSET_FOLLOWS_THREAD = true };
+#else
+enum { OFFSET_FOLLOWS_THREAD = false };
+#endif
 
 static uintptr_t read_word(Input *in) { return (uintptr_t)read_field(in, WORD); }
 
@@ -52,8 +62,10 @@ int rs4gc_read_globals(Globals *globals, Range section) {
     check(&in, read_field(&in, 1) == KIND && read_field(&in, 2) == 0);
     uint64_t count = read_field(&in, 4);
     uintptr_t form = version == 2 ? read_word(&in) : 0;
-    globals->has_linked_frames |= form == LINKED_FRAMES;
-    globals->has_frame_records |= form > LINKED_FRAMES;
+    globals->has_linked_frames |= form >= ANY_THREAD && form <= BY_LOOKUP;
+    globals->has_frame_records |= form > BY_LOOKUP;
+    if (form == BY_LOOKUP || (form == BY_OFFSET && !OFFSET_FOLLOWS_THREAD))
+      rs4gc_note_kept_head_address();
     for (; count > 0 && !in.error; count--)
       read_variable(&in, globals, version);
   }

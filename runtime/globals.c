@@ -75,6 +75,8 @@ static int visit_variables(Hold hold, void *context) {
   Client *client = context;
   const Merged *merged;
   int error = merge(hold, &merged);
+  if (!error)
+    error = rs4gc_check_threads();
   for (size_t i = 0; !error && i < merged->globals.variables.count; i++) {
     const Variable *variable = (const Variable *)merged->globals.variables.at + i;
     for (const Run *run = variable->runs; run < variable->runs + variable->run_count; run++)

@@ -1,7 +1,7 @@
 // The part of the library that knows no object format, loader or processor. The rest is behind
 // the last functions of this file, and is declared in rs4gc_files.h, rs4gc_maps.h and rs4gc_unwind.h.
 //
-//   stack.c         moves and visits the roots of frames
+//   stack.c         moves and visits the roots of frames, and resumes stacks
 //   chain.c         has the heads of the chains of linked frames, and reads such a frame
 //   globals.c       moves and visits the roots in globals
 //   added_tables.c  keeps the tables that JITs add, and images.c finds those of files, outside Linux
@@ -298,8 +298,15 @@ typedef struct LinkedFrame {
   void *words[];
 } LinkedFrame;
 
-// The words of an rs4gc_stack. The first is null unless it is suspended. suspend.c fills those before the chains.
-enum { CHAIN_COUNT = 2, SAVED_CHAINS = 14 };
+// The words of an rs4gc_stack. The first is null unless it is suspended. suspend.c keeps registers in the others.
+enum { CHAIN_COUNT = 2, SAVED_STACK_POINTER = 1, SAVED_THREAD = 13, SAVED_CHAINS = 14 };
+
+// Returns a word that tells this thread from the others. If READS_MAPS, it is in suspend.c.
+void *rs4gc_this_thread(void);
+// Together, these two are an error from then on. The second reports whether this is the first time.
+void rs4gc_note_kept_head_address(void);
+bool rs4gc_note_changed_thread(void);
+int rs4gc_check_threads(void);
 
 // Saves the heads, and starts empty chains for the stack that runs next.
 void rs4gc_suspend_chains(rs4gc_stack *stack);

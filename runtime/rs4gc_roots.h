@@ -27,6 +27,8 @@ enum {
   RS4GC_LOST_MAP = 9,
   RS4GC_NOT_AT_SAFEPOINT = 10,
   RS4GC_NOT_SUSPENDED = 11,
+  RS4GC_BROKEN_CHAIN = 12,
+  RS4GC_CHANGED_THREAD = 13,
 };
 
 // Returns a sentence for a result of any function here.
@@ -57,7 +59,9 @@ typedef struct {
 // Native code calls this before it switches away or blocks. The function that calls
 // it must not return, touch a GC pointer or walk its stack as the running one until it has called rs4gc_resume.
 void rs4gc_suspend(rs4gc_stack *stack);
-void rs4gc_resume(rs4gc_stack *stack);
+
+// Fails if the stack has changed its thread, and the program has linked frames that cannot follow it. So does every later walk.
+int rs4gc_resume(rs4gc_stack *stack);
 
 // Updates the roots of a suspended stack, from any thread. The stack must stay suspended meanwhile.
 int rs4gc_move_suspended_roots(const rs4gc_stack *stack, rs4gc_mover move, void *context);
@@ -107,6 +111,10 @@ typedef struct {
 
 rs4gc_chain_mark rs4gc_save_chain(void);
 void rs4gc_restore_chain(rs4gc_chain_mark mark);
+
+// The same, for rewritten code that has a stack map. It calls these if they are defined.
+void rs4gc_save_chain_at(rs4gc_chain_mark *mark);
+void rs4gc_restore_chain_at(const rs4gc_chain_mark *mark);
 
 // Returns where the head of the calling thread's chain is. Code that was rewritten with --chain=call uses it.
 void **rs4gc_chain_address(void);

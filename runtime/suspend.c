@@ -1,5 +1,5 @@
 // An rs4gc_stack holds the return address of the call of rs4gc_suspend, the registers that a call preserves,
-// the end of the thread's stack, and the heads of the chains.
+// its thread, and the heads of the chains.
 // The caller may go on using those registers: what it has saved
 // of its own caller's stays where it is until it returns.
 #include "rs4gc_unwind.h"
@@ -42,12 +42,12 @@ FUNCTION(rs4gc_suspend,
          "b rs4gc_finish_suspending\n");
 #endif
 
-enum { THREAD_STACK_END = SAVED_CHAINS - 1 };
-_Static_assert(sizeof SAVED < THREAD_STACK_END, "the registers fit");
+_Static_assert(sizeof SAVED < SAVED_THREAD, "the registers fit");
 
-static void *end_of_thread_stack(void) {
+// Without glibc, a walk needs the end of the thread's stack, so that serves. As a fiber may change threads, it stays out of line.
+__attribute__((noinline)) void *rs4gc_this_thread(void) {
 #ifdef __GLIBC__
-  return NULL;
+  return (void *)rs4gc_chain_address();
 #else
   static _Thread_local char *known;
   pthread_attr_t attributes;
@@ -63,7 +63,7 @@ static void *end_of_thread_stack(void) {
 }
 
 __attribute__((used, visibility("hidden"))) void rs4gc_finish_suspending(rs4gc_stack *stack) {
-  stack->words[THREAD_STACK_END] = end_of_thread_stack();
+  stack->words[SAVED_THREAD] = rs4gc_this_thread();
   rs4gc_suspend_chains(stack);
 }
 
@@ -75,6 +75,6 @@ void rs4gc_saved_registers(const rs4gc_stack *stack, Registers *frame) {
   }
 }
 
-uintptr_t rs4gc_thread_stack_end(const rs4gc_stack *stack) { return (uintptr_t)stack->words[THREAD_STACK_END]; }
+uintptr_t rs4gc_thread_stack_end(const rs4gc_stack *stack) { return (uintptr_t)stack->words[SAVED_THREAD]; }
 
 #endif

@@ -178,7 +178,7 @@ static void wait_for(const size_t *count) {
     await_change();
   world.running++;
   delist(&self);
-  rs4gc_resume(&self.stack);
+  must(rs4gc_resume(&self.stack));
 }
 
 static void set_stopping(bool is_stopping) {
@@ -322,7 +322,7 @@ static void switch_stacks(ucontext_t *from, const ucontext_t *to) {
   lock();
   delist(&self);
   unlock();
-  rs4gc_resume(&self.stack);
+  must(rs4gc_resume(&self.stack));
 }
 
 static void run_generator(void) {

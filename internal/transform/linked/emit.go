@@ -15,7 +15,7 @@ func (l *linker) save(hasFrame bool) {
 	}
 	first := f.Next(l.memory)
 	l.savePrevious(l.head.address(first), first)
-	if _, isCoroutine := f.Global.FnAttrs.Find("presplitcoroutine"); !isCoroutine || hasFrame {
+	if !isCoroutine(f) || hasFrame {
 		return
 	}
 	for _, b := range f.Blocks() {
@@ -23,6 +23,11 @@ func (l *linker) save(hasFrame bool) {
 			l.savePrevious(l.head.address(last), last)
 		}
 	}
+}
+
+func isCoroutine(f *ir.Func) bool {
+	_, found := f.Global.FnAttrs.Find("presplitcoroutine")
+	return found
 }
 
 func (l *linker) savePrevious(head, before ir.Value) {

@@ -30,23 +30,33 @@ func (h *head) start(f *ir.Func, chain gc.Chain) {
 	h.f, h.module, h.chain = f, f.Module, chain
 }
 
+// ModelFor returns how a module reaches the head, given what was asked for, which may be nothing.
+func ModelFor(m *ir.Module, chain gc.Chain) gc.Chain {
+	// Android's loader refuses initial-exec in a library that is opened late, and WebAssembly has no such model.
+	if chain == "" && strings.Contains(m.Triple, "-android") {
+		return gc.GeneralDynamic
+	}
+	chain = cmp.Or(chain, gc.InitialExec)
+	if chain == gc.InitialExec && facts.ParseTarget(m.Triple).Arch() == facts.Wasm {
+		return gc.GeneralDynamic
+	}
+	return chain
+}
+
 func declareHead(m *ir.Module, chain gc.Chain) *ir.Global {
-	switch chain {
+	switch model := ModelFor(m, chain); model {
 	case gc.ChainByCall:
 		return m.Declare(gc.HeadAddress, m.Types.Function(ir.Ptr, false))
 	case gc.GlobalChain:
 		return m.DeclareVariable(gc.GlobalHead, ir.Ptr, "external global ptr")
+	case gc.GeneralDynamic:
+		return m.DeclareVariable(gc.ThreadHead, ir.Ptr, "external thread_local global ptr")
+	default:
+		return m.DeclareVariable(gc.ThreadHead, ir.Ptr, "external thread_local("+strings.ReplaceAll(string(model), "-", "")+") global ptr")
 	}
-	// WebAssembly has no initial-exec model, and Android's loader refuses it in a library that is opened late.
-	isWasm := facts.ParseTarget(m.Triple).Arch() == facts.Wasm
-	storage := "thread_local(" + strings.ReplaceAll(string(cmp.Or(chain, gc.InitialExec)), "-", "") + ")"
-	if chain == gc.GeneralDynamic || isWasm && chain != gc.LocalExec || chain == "" && strings.Contains(m.Triple, "-android") {
-		storage = "thread_local"
-	}
-	return m.DeclareVariable(gc.ThreadHead, ir.Ptr, "external "+storage+" global ptr")
 }
 
-// address is good only just before the instruction, since a fiber may change its thread in any call.
+// address is asked for at each use, since a fiber may change its thread in any call.
 func (h *head) address(before ir.Value) ir.Value {
 	f := h.f
 	if h.symbol == nil {
@@ -55,7 +65,7 @@ func (h *head) address(before ir.Value) ir.Value {
 	if h.chain != gc.ChainByCall {
 		return f.Address(h.symbol)
 	}
-	details := ir.Call{Signature: f.Module.Types.Function(ir.Ptr, false), Prototype: ir.Prototype{FnAttrs: f.Module.Attrs.Of("nounwind", `"gc-leaf-function"`)}}
+	details := ir.Call{Signature: f.Module.Types.Function(ir.Ptr, false), Prototype: leafPrototype(f.Module)}
 	args := []ir.Value{f.Address(h.symbol)}
 	if pad := h.funclets.Get(f.BlockOf(before)); pad != 0 {
 		details.Bundles, args = []ir.Bundle{{Tag: "funclet", Len: 1}}, []ir.Value{pad, args[0]}
@@ -63,6 +73,10 @@ func (h *head) address(before ir.Value) ir.Value {
 	call := f.Emit(before, ir.OpCall, ir.Ptr, args...)
 	f.SetCall(call, f.StoreCall(&details))
 	return call
+}
+
+func leafPrototype(m *ir.Module) ir.Prototype {
+	return ir.Prototype{FnAttrs: m.Attrs.Of("nounwind", `"gc-leaf-function"`)}
 }
 
 // findFunclets must follow the last change to the graph.
