@@ -76,11 +76,14 @@ type Global struct {
 	// alias's target starts; 0 for a declaration.
 	Body, BodyEnd diag.Pos
 
-	// Text is the definition of a variable or alias, less its attributes.
+	// Text is the definition of a variable or alias, less its attributes. For a function that
+	// a pass has added with a body, it is the lines after the opening brace.
 	Text                      string
 	IsConstant, IsThreadLocal bool
 	// Aliasee is the global that an alias names outright, if it does.
 	Aliasee *Global
+	// Callee is the function that the Text of an added one calls, if any.
+	Callee *Global
 
 	Prototype
 	// Linkage is the text between "define" or "declare" and the calling convention.

@@ -12,6 +12,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
+	"github.com/rs4gc/rs4gc/internal/transform/linked"
 	"github.com/rs4gc/rs4gc/internal/transform/leaves"
 )
 
@@ -64,7 +65,7 @@ func (r *run) listGlobalRoots() error {
 	if r.config.rewritesTo(rewrite.FrameRoots) {
 		frames = globalroots.FrameRecords
 	} else if r.config.rewritesTo(rewrite.LinkedRoots) {
-		frames = globalroots.LinkedFrames
+		frames = globalroots.LinkedFrames(linked.ModelFor(r.input.Module, r.config.Rewrite.Chain))
 	}
 	warnings, err := globalroots.List(r.input.Module, r.config.Strategies, frames)
 	for _, warning := range warnings {

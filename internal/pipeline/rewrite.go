@@ -69,7 +69,10 @@ func (w *worker) rewriteStage() stage {
 }
 
 func (w *worker) restoreChain(f *ir.Func) (changed bool) {
-	return w.config.keepsChain() && linked.Restore(f, w.config.Rewrite.Chain)
+	if w.config.keepsChain() {
+		return linked.Restore(f, w.config.Rewrite.Chain)
+	}
+	return w.config.listsGlobals() && linked.RestoreThroughLibrary(f)
 }
 
 func (w *worker) strip(f *ir.Func) (changed bool) {

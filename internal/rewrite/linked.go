@@ -26,6 +26,8 @@ func (r *linkedFrames) lower(f *gc.Func, found *safepoints.Survey, _ live, point
 	if err := linked.Lower(f, found, placed, r.options.Chain); err != nil {
 		return err
 	}
-	r.complete(f, found, &statepoint.Inserted{Statepoints: found.Sites}, func(*statepoint.Inserted) {})
+	calls := &statepoint.Inserted{Statepoints: found.Sites}
+	r.finishCalls(calls)
+	r.complete(f, found, calls)
 	return nil
 }

@@ -18,16 +18,21 @@ func (j *job) insertStatepoints(f *gc.Func, found *safepoints.Survey, roots stat
 	if err != nil {
 		return err
 	}
-	j.complete(f, found, inserted, follow)
+	j.finishCalls(inserted)
+	follow(inserted)
+	j.complete(f, found, inserted)
 	return nil
 }
 
-// complete takes every form from its last calls to the end.
-func (j *job) complete(f *gc.Func, found *safepoints.Survey, inserted *statepoint.Inserted, follow func(*statepoint.Inserted)) {
+// finishCalls notes that the sites have their last form.
+func (j *job) finishCalls(inserted *statepoint.Inserted) {
 	j.state.inserted, j.state.Live = inserted, nil
 	j.note(inserted.Warnings)
 	j.finish(StatepointsInserted)
-	follow(inserted)
+}
+
+// complete takes every form from there to the end.
+func (j *job) complete(f *gc.Func, found *safepoints.Survey, inserted *statepoint.Inserted) {
 	if found.HasDebugUses {
 		j.followRelocates(f, slices.Concat(inserted.Statepoints, found.Statepoints))
 	}

@@ -164,6 +164,9 @@ func (p *Printer) noteDeclaration(g *ir.Global) {
 		}
 	}
 	p.chunk.added = append(added, g)
+	if g.Callee != nil {
+		p.noteDeclaration(g.Callee)
+	}
 }
 
 func appendType(out []byte, typ *ir.Type) []byte { return append(out, typ.String()...) }

@@ -207,11 +207,18 @@ func (w *Writer) writeGlobal(g *ir.Global, prototype *ir.Prototype, suffix strin
 		line = strconv.AppendInt(append(line, " #"...), w.groupNumber(prototype.FnAttrs), 10)
 	}
 	line = appendWord(line, suffix)
-	if g.IsDefinedFunction() {
+	if hasBody(g) {
 		line = append(line, " {"...)
 	}
 	w.line = append(line, '\n')
 	w.write(w.line)
+	if isFunction {
+		_, _ = w.out.WriteString(g.Text)
+	}
+}
+
+func hasBody(g *ir.Global) bool {
+	return g.IsDefinedFunction() || g.Kind == ir.Function && g.Text != ""
 }
 
 func appendAttrsComment(out []byte, attrs *ir.Attrs) []byte {
@@ -234,7 +241,7 @@ func appendAttrsComment(out []byte, attrs *ir.Attrs) []byte {
 
 // appendHeading appends a function's heading up to its attributes.
 func appendHeading(out []byte, g *ir.Global, prototype *ir.Prototype) []byte {
-	if g.IsDefinedFunction() {
+	if hasBody(g) {
 		out = append(out, "define"...)
 	} else {
 		out = append(out, "declare"...)
@@ -250,7 +257,7 @@ func appendHeading(out []byte, g *ir.Global, prototype *ir.Prototype) []byte {
 			out = append(out, ", "...)
 		}
 		out = appendWord(appendType(out, param), prototype.Param(i).String())
-		if !g.IsDefinedFunction() {
+		if !hasBody(g) {
 			continue
 		}
 		if name := g.ParamNames[i]; strings.Trim(name, "%0123456789") == "" || name == `%""` {

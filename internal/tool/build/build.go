@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,18 +20,16 @@ import (
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/convert"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/relocatable"
+	"github.com/rs4gc/rs4gc/internal/transform/linked"
 )
 
 // Collector is the name that every llc knows, and so the one that declared collectors are given.
 const Collector = "statepoint-example"
 
-// walkedTriples are the targets on which the runtime library reads stack maps.
-var walkedTriples = regexp.MustCompile(`^(x86_64|amd64|aarch64|arm64)-(\w+-)?linux(-(gnu|musl|android\d*))?$`)
-
 // RootsFor chooses the form of roots for a target. An empty triple is llc's own, and so taken for ours.
 func RootsFor(triple string) rewrite.Roots {
 	isHostWalked := runtime.GOOS == "linux" && (runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64")
-	if walkedTriples.MatchString(triple) || triple == "" && isHostWalked {
+	if linked.LibraryReadsMaps(triple) || triple == "" && isHostWalked {
 		return rewrite.FrameRoots
 	}
 	return rewrite.LinkedRoots

@@ -27,9 +27,23 @@ const (
 	Unstated Frames = iota
 	// FrameRecords makes the table refer to gc.FrameReader.
 	FrameRecords
-	// LinkedFrames tells the library that the module has lost no stack map.
-	LinkedFrames
+	// The rest tell the library that the module has lost no stack map, and whether its frames can follow a fiber to another thread.
+	linkedOnAnyThread
+	linkedByOffset
+	linkedByLookup
 )
+
+// LinkedFrames is for a module that reaches the head of its chain by this model.
+func LinkedFrames(model gc.Chain) Frames {
+	switch model {
+	case gc.InitialExec, gc.LocalExec:
+		return linkedByOffset
+	case gc.GeneralDynamic:
+		return linkedByLookup
+	default:
+		return linkedOnAnyThread
+	}
+}
 
 // List edits the module's top level, which nothing may be reading. A table that would say nothing is left out.
 func List(m *ir.Module, declared gc.Strategies, frames Frames) (warnings []*diag.Diagnostic, err error) {
@@ -58,7 +72,7 @@ func List(m *ir.Module, declared gc.Strategies, frames Frames) (warnings []*diag
 			variables = append(variables, variable{g, runs})
 		}
 	}
-	if !isManaged || frames == FrameRecords && listed["@"+gc.FrameReader] || frames == LinkedFrames && len(listed) > 0 {
+	if !isManaged || frames == FrameRecords && listed["@"+gc.FrameReader] || frames >= linkedOnAnyThread && len(listed) > 0 {
 		frames = Unstated
 	}
 	return warnings, addTables(m, variables, frames)

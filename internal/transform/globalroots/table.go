@@ -89,8 +89,12 @@ func (w *writer) frameReader(frames Frames) string {
 	switch frames {
 	case Unstated:
 		return "0"
-	case LinkedFrames:
+	case linkedOnAnyThread:
 		return "1"
+	case linkedByOffset:
+		return "2"
+	case linkedByLookup:
+		return "3"
 	}
 	if declared := w.m.Global(ref); declared != nil {
 		return w.address(declared.Type.String(), ref, 0)
