@@ -31,6 +31,9 @@ func (p *profiles) around(ctx context.Context, inputs []string, output string, w
 	if err := cmp.Or(cmdline.ProtectInputs(inputs, cpuFile, memoryFile), cmdline.KeepApart(output, cpuFile, memoryFile)); err != nil {
 		return err
 	}
+	if memoryFile != "" {
+		runtime.MemProfileRate = 64 << 10
+	}
 	var cpu bytes.Buffer
 	if cpuFile != "" {
 		if err := pprof.StartCPUProfile(&cpu); err != nil {

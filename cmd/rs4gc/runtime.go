@@ -8,6 +8,8 @@ import (
 
 // tuneCollector makes Go's collector run seldom. Workers reuse their memory, so there is little to collect.
 func tuneCollector() {
+	runtime.MemProfileRate = 0 // until a profile is asked for
+
 	// The first cycle comes when the heap is this percentage of 4 MB.
 	const firstPercent, laterPercent = 3200, 400
 	if os.Getenv("GOGC") == "" {

@@ -4,6 +4,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"strings"
 )
 
 // A BodyReader reads the function bodies of one File, one at a time.
@@ -180,13 +181,16 @@ type localKey struct {
 
 // keyOf takes a local's spelling without its sigil or colon.
 func (p *parser) keyOf(spelled string, offset int) localKey {
+	if number, isShort := shortNumber(spelled); isShort {
+		return localKey{number: number}
+	}
 	isPlain := false
 	switch c := spelled[0]; {
 	case c == '"':
 		spelled = p.unquoteName(spelled)
 	case classes[c]&digit == 0:
 		isPlain = true
-	case isAllDigits(spelled):
+	case strings.TrimLeft(spelled, "0123456789") == "":
 		return localKey{number: p.number(spelled)}
 	}
 	if len(spelled) > ir.MaxNameLen || spelled == "" {
@@ -195,13 +199,16 @@ func (p *parser) keyOf(spelled string, offset int) localKey {
 	return localKey{name: spelled, isPlain: isPlain}
 }
 
-func isAllDigits(text string) bool {
-	for _, c := range []byte(text) {
-		if classes[c]&digit == 0 {
-			return false
+// shortNumber returns the value of a text that has only digits, and so few that it is sure to fit.
+func shortNumber(text string) (number uint32, isShort bool) {
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
 		}
+		number = 10*number + uint32(digit)
 	}
-	return true
+	return number, len(text) <= 9
 }
 
 // definitionKey is keyOf for a definition, which takes the next number if it has no spelling.

@@ -48,16 +48,16 @@ func (p *parser) skimAttachment() (_ ir.Attachment, ok bool) {
 
 // skimValue returns the end of the number, word, string or node number at i, or 0.
 func (p *parser) skimValue(i int) int {
-	const longestNodeNumber = 9 // digits that are sure to fit
 	switch c := p.at(i); {
 	case classes[c]&digit != 0:
 		return p.skip(i, digit)
 	case c == '!':
 		end := p.skip(i+1, digit)
-		if end == i+1 || end-i-1 > longestNodeNumber {
+		number, isShort := shortNumber(p.src[i+1 : end])
+		if end == i+1 || !isShort {
 			return 0
 		}
-		p.useNode(p.number(p.src[i+1:end]), i)
+		p.useNode(number, i)
 		return end
 	case classes[c]&wordByte != 0:
 		if end := p.skip(i, wordByte); c < 'a' || !isTypeWord(p.src[i:end]) {

@@ -8,10 +8,10 @@ type ID interface{ ~int32 }
 // Zeroed returns n zero elements, in the memory of s if it is large enough.
 func Zeroed[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]T, n, roomFor(n))
+		s = make([]T, n, roomFor(n))
 	}
 	s = s[:n]
-	clear(s)
+	clear(s) // even if it is new: a page that is read before it is written faults twice, and stops the other cores
 	return s
 }
 

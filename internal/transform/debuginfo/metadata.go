@@ -41,8 +41,8 @@ func cutField(text string, depth int) (field, rest string, open int, isWhole boo
 
 // nextField is cutField for text that has whole fields.
 func nextField(text string) (field, rest string) {
-	field, rest, _, _ = cutField(text, 0)
-	return strings.TrimSpace(field), rest
+	field, rest, _, _ = cutField(strings.TrimPrefix(text, " "), 0) // the reader leaves at most one space between tokens
+	return strings.TrimSuffix(field, " "), rest
 }
 
 // A node is a specialized metadata node: its kind, and the text after the opening bracket.
@@ -85,14 +85,12 @@ func (n node) field(label string) string {
 	if before := rest[:at]; strings.IndexByte(before, '"') < 0 && strings.IndexByte(before, '(') < 0 && strings.HasSuffix(before, " ") {
 		rest = rest[at:] // the label is not in a string or another node
 	}
-	for rest != "" {
-		var field string
-		field, rest = nextField(rest)
-		if value, found := strings.CutPrefix(field, label); found {
-			if value = strings.TrimSpace(value); value != "null" {
-				return value
-			}
-		}
+	for rest != "" && !strings.HasPrefix(rest, label) {
+		_, rest = nextField(rest)
+		rest = strings.TrimLeft(rest, " ")
+	}
+	if value, _ := nextField(strings.TrimPrefix(rest, label)); value != "null" {
+		return value
 	}
 	return ""
 }

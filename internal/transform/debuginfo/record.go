@@ -231,11 +231,8 @@ func (r record) write(f *ir.Func) {
 	f.SetCall(r.instr, f.StoreCall(&ir.Call{Signature: callee.ValueType}))
 }
 
-// repeat is insert, but shares the text of an earlier instruction that says the same, if there is one.
-func (r record) repeat(f *ir.Func, earlier, before ir.Value) ir.Value {
-	if earlier == 0 || r.isCall {
-		return r.insert(f, before)
-	}
+// repeat inserts a copy of an earlier record that is no call. The two share their text.
+func repeat(f *ir.Func, earlier, before ir.Value) ir.Value {
 	v := f.Clone(earlier)
 	f.InsertBefore(v, before)
 	return v

@@ -29,8 +29,10 @@ type walk struct {
 	next   plannedRecord
 	// ends are the records that make the part unknown. The flags say whether they need guards.
 	ends                      []ir.Value
-	lastEnd                   ir.Value // of those that it has made
 	leavesRegister, mayRepeat bool
+	// lastEnd and lastShownBy are the last records of each kind that it has made. Spelling a record costs more than finding its place.
+	lastEnd, lastShownBy ir.Value
+	lastShown            plannedRecord
 }
 
 // A blockState has the record that gave the part its value on every path, or nil, and where the debugger looks for that.
@@ -155,7 +157,7 @@ func (w *walk) write() {
 			}
 		}
 	}
-	w.lastEnd = 0
+	w.lastEnd, w.lastShown = 0, plannedRecord{}
 	w.writes, w.ends, w.leavesRegister, w.mayRepeat = true, w.ends[:0], false, len(w.events) > 1
 	for _, b := range w.reached {
 		if state := &w.states[b]; !state.isQuiet || state.toldAtTop != state.toldAtExit {
@@ -267,7 +269,11 @@ func (w *walk) guard() {
 	bit := w.sample.of(f.Poison(ir.Ptr), expression{part: fragment{w.part.start, 1}})
 	var first ir.Value
 	for _, end := range w.ends {
-		first = bit.repeat(f, first, f.Next(end))
+		if first == 0 || bit.isCall {
+			first = bit.insert(f, f.Next(end))
+		} else {
+			repeat(f, first, f.Next(end))
+		}
 	}
 }
 
@@ -291,14 +297,35 @@ func (w *walk) flush(at position) {
 		if next.source == nil {
 			next.source = w.sample
 		}
-		if f := w.f.Func; next.place == nowhere {
-			w.lastEnd = next.source.unknown(f).repeat(f, w.lastEnd, next.before)
+		if next.place == nowhere {
+			w.lastEnd = w.insert(next, w.lastEnd)
 			w.noteEnd(w.lastEnd, next.at)
 		} else {
-			w.places.describe(next.source, next.place).insert(f, next.before)
+			w.show(next)
 			w.mayRepeat = w.mayRepeat || !next.place.isMemory
 		}
 		w.told = next.place
 	}
 	w.next.before = 0
+}
+
+// show writes a record that names a place. Most differ from the last one in their operand alone.
+func (w *walk) show(next plannedRecord) {
+	f, last, like := w.f, w.lastShown, ir.Value(0)
+	if last.source == next.source && next.source.pointer != 0 && next.source.list == nil && !next.source.isCall && f.Type(last.place.value) == f.Type(next.place.value) &&
+		last.place.isMemory == next.place.isMemory && last.place.offset == next.place.offset {
+		like = w.lastShownBy
+	}
+	w.lastShown, w.lastShownBy = next, w.insert(next, like)
+	if like != 0 {
+		f.SetArg(w.lastShownBy, 0, next.place.value)
+	}
+}
+
+// insert writes a record, as a copy of an earlier one with the same text if it is given one.
+func (w *walk) insert(next plannedRecord, like ir.Value) ir.Value {
+	if like == 0 || next.source.isCall {
+		return w.places.describe(next.source, next.place).insert(w.f.Func, next.before)
+	}
+	return repeat(w.f.Func, like, next.before)
 }

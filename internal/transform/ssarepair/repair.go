@@ -283,10 +283,11 @@ func (p *Repair) renameBlock(b ir.Block) {
 }
 
 func (p *Repair) renameOperands(v ir.Value) {
+	isCall := p.f.Op(v).IsCall()
 	for i, arg := range p.f.Args(v) {
 		if id := p.roles.Get(arg).is; id != 0 {
 			p.f.SetArg(v, i, p.variables[id].current)
-		} else if p.f.Op(arg) == ir.OpMetadataText {
+		} else if isCall && p.f.Op(arg) == ir.OpMetadataText {
 			p.renameOperands(arg)
 		}
 	}
