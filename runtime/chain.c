@@ -70,7 +70,7 @@ __attribute__((noinline)) void rs4gc_suspend(rs4gc_stack *stack) {
 
 // Code may keep the address of its thread's head across a call, and so write to it from another thread.
 // The library cannot tell which functions on a stack have done so, and goes by the whole process.
-static atomic_bool keeps_head_address, has_changed_thread;
+static atomic_int keeps_head_address, has_changed_thread; // not every processor can exchange a byte
 
 void rs4gc_note_kept_head_address(void) { keeps_head_address = true; }
 
