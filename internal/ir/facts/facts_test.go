@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
 	"github.com/rs4gc/rs4gc/internal/test/testtools"
 )
 
@@ -107,9 +108,25 @@ func TestLookupIntrinsic(t *testing.T) {
 			t.Errorf("%s: got %q, %t; want %q", name, got.Name, ok, want)
 		}
 	}
-	for _, e := range intrinsics {
-		if got, _ := LookupIntrinsic("llvm." + e.name); got.Name != "llvm."+e.name {
-			t.Errorf("llvm.%s: found %q", e.name, got.Name)
+	for _, run := range intrinsics {
+		for _, ending := range run.endings {
+			name := "llvm." + run.prefix + ending
+			want := intrinsicAttrs[run.attrs]
+			want.Name = name
+			if got, _ := LookupIntrinsic(name); !cmp.Equal(got, want) {
+				t.Errorf("%s: found %+v", name, got)
+			}
+			if got, ok := LookupIntrinsic(name + "_"); ok && got.Name == name {
+				t.Errorf("%s_ was taken for %[1]s", name)
+			}
+		}
+	}
+}
+
+func BenchmarkLookupIntrinsic(b *testing.B) {
+	for b.Loop() {
+		for _, name := range [...]string{"llvm.memcpy.p0.p0.i64", "llvm.smax.i32", "llvm.assume", "llvm.x86.sse2.pause", "llvm.aarch64.sve.mls.nxv4i32"} {
+			LookupIntrinsic(name)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -14,10 +15,31 @@ type Intrinsic struct {
 	ParamAttrs []string
 }
 
-type intrinsicEntry struct {
-	name       string // without "llvm."
+// An intrinsicRun has intrinsics that follow each other in the order of names, and differ in nothing else.
+type intrinsicRun struct {
 	attrs      uint16 // index into intrinsicAttrs
 	overloaded bool
+	// Each name is "llvm.", the prefix, and one of the endings, which are sorted.
+	prefix  string
+	endings []string
+}
+
+// findIntrinsic returns the run that has a name, or nil.
+func findIntrinsic(name string) *intrinsicRun {
+	i := sort.Search(len(intrinsics), func(i int) bool {
+		run := &intrinsics[i]
+		cut := min(len(name), len(run.prefix))
+		if order := strings.Compare(name[:cut], run.prefix); order != 0 {
+			return order < 0
+		}
+		return name[cut:] <= run.endings[len(run.endings)-1]
+	})
+	if i < len(intrinsics) {
+		if ending, shares := strings.CutPrefix(name, intrinsics[i].prefix); shares && slices.Contains(intrinsics[i].endings, ending) {
+			return &intrinsics[i]
+		}
+	}
+	return nil
 }
 
 // LookupIntrinsic finds the intrinsic with the longest name that matches a
@@ -31,14 +53,11 @@ func LookupIntrinsic(name string) (Intrinsic, bool) {
 		return Intrinsic{}, false
 	}
 	for stem := full; ; {
-		i, found := slices.BinarySearchFunc(intrinsics[:], stem, func(e intrinsicEntry, name string) int {
-			return strings.Compare(e.name, name)
-		})
-		if found {
-			if stem != full && !intrinsics[i].overloaded {
+		if run := findIntrinsic(stem); run != nil {
+			if stem != full && !run.overloaded {
 				return Intrinsic{}, false
 			}
-			result := intrinsicAttrs[intrinsics[i].attrs]
+			result := intrinsicAttrs[run.attrs]
 			result.Name = name[:len("llvm.")+len(stem)]
 			return result, true
 		}

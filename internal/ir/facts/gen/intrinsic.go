@@ -28,6 +28,15 @@ type intrinsic struct {
 	overloaded bool
 }
 
+// An intrinsicRun is a row of the table: neighbouring names, and the text of the fields that they share.
+type intrinsicRun struct {
+	shared string
+	names  []string
+}
+
+// longestRun bounds the linear part of a lookup.
+const longestRun = 12
+
 func writeIntrinsics(out *bytes.Buffer, l llvm) error {
 	intrinsics, err := readIntrinsics(l)
 	if err != nil {
@@ -51,20 +60,40 @@ func writeIntrinsics(out *bytes.Buffer, l llvm) error {
 	for _, m := range regexp.MustCompile(`(?m)^declare (?:(.*) )?i32 @llvm\.([\w.]+)\(i32(.*)\) ?(#\d+)?$`).FindAllStringSubmatch(text, -1) {
 		literals[classes[m[2]]] = attrsLiteral(groups[m[4]], m[1], strings.Split(m[3], ", i32"))
 	}
-	var distinct []string
-	out.WriteString("var intrinsics = [...]intrinsicEntry{\n")
+	var distinct interned
+	var runs []intrinsicRun
 	for _, in := range intrinsics {
 		literal, found := literals[in.class]
 		if !found {
 			return fmt.Errorf("opt did not print the attributes of llvm.%s", in.name)
 		}
-		if !slices.Contains(distinct, literal) {
-			distinct = append(distinct, literal)
+		shared := fmt.Sprintf("%d, %t", distinct.number(literal), in.overloaded)
+		if last := len(runs) - 1; last < 0 || runs[last].shared != shared || len(runs[last].names) == longestRun {
+			runs = append(runs, intrinsicRun{shared: shared})
 		}
-		fmt.Fprintf(out, "{%q, %d, %t},\n", in.name, slices.Index(distinct, literal), in.overloaded)
+		runs[len(runs)-1].names = append(runs[len(runs)-1].names, in.name)
+	}
+	out.WriteString("var intrinsics = [...]intrinsicRun{\n")
+	for _, run := range runs {
+		prefix, endings := cutCommonPrefix(run.names)
+		fmt.Fprintf(out, "{%s, %q, %#v},\n", run.shared, prefix, endings)
 	}
 	fmt.Fprintf(out, "}\n\nvar intrinsicAttrs = [...]Intrinsic{\n%s,\n}\n", strings.Join(distinct, ",\n"))
 	return nil
+}
+
+// cutCommonPrefix cuts only after a dot.
+func cutCommonPrefix(sorted []string) (prefix string, endings []string) {
+	for _, part := range strings.SplitAfter(sorted[0], ".") {
+		if !strings.HasSuffix(part, ".") || !strings.HasPrefix(sorted[len(sorted)-1], prefix+part) {
+			break
+		}
+		prefix += part
+	}
+	for _, name := range sorted {
+		endings = append(endings, name[len(prefix):])
+	}
+	return prefix, endings
 }
 
 func attrsLiteral(fn, result string, params []string) string {
