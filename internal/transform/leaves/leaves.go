@@ -6,13 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/graph"
-	"gonum.org/v1/gonum/graph/simple"
-	"gonum.org/v1/gonum/graph/topo"
-
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
-	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/transform/polls"
 )
 
@@ -29,57 +25,34 @@ func mark(m *ir.Module, g *ir.Global) {
 	g.FnAttrs = m.Attrs.Union(g.FnAttrs, m.Attrs.Of(`"gc-leaf-function"`))
 }
 
-// maxFunctions bounds the depth to which the search for components recurses.
-const maxFunctions = 1 << 20
-
 // MarkInferred marks each function that can never collect. It takes a summary of every defined function.
 func MarkInferred(m *ir.Module, summaries []Summary) error {
-	if len(summaries) > maxFunctions {
-		return diag.Errorf(0, "leaves can be inferred among at most %d functions; split the module", maxFunctions)
-	}
-	isLeaf := map[*ir.Global]bool{}
+	callers := map[*ir.Global][]*ir.Global{}
+	var collecting []*ir.Global // whose callers are still to be told
 	for _, s := range summaries {
-		isLeaf[s.Function] = !s.MayCollect
-	}
-	for _, s := range summaries {
-		for _, g := range s.needsStatepoint {
-			isLeaf[g] = false
+		collecting = append(collecting, s.needsStatepoint...)
+		if s.MayCollect {
+			collecting = append(collecting, s.Function)
+		}
+		for _, callee := range s.callees {
+			callers[callee] = append(callers[callee], s.Function)
+			if !callee.IsDefinedFunction() {
+				collecting = append(collecting, callee)
+			}
 		}
 	}
-	mayCollect := func(g *ir.Global) bool { return !isLeaf[g] }
-	// Callees come first, and the functions of one component reach each other, so they share their fate.
-	for _, component := range topo.TarjanSCC(callGraph(summaries)) {
-		collects := slices.ContainsFunc(component, func(node graph.Node) bool {
-			s := summaries[node.ID()]
-			return mayCollect(s.Function) || slices.ContainsFunc(s.callees, mayCollect)
-		})
-		for _, node := range component {
-			isLeaf[summaries[node.ID()].Function] = !collects
+	mayCollect := map[*ir.Global]bool{}
+	for len(collecting) > 0 {
+		if g := dense.Pop(&collecting); !mayCollect[g] {
+			mayCollect[g], collecting = true, append(collecting, callers[g]...)
 		}
 	}
 	for _, s := range summaries {
-		if isLeaf[s.Function] {
+		if !mayCollect[s.Function] {
 			mark(m, s.Function)
 		}
 	}
 	return nil
-}
-
-// callGraph has a node for each summary, by its index.
-func callGraph(summaries []Summary) graph.Directed {
-	calls, nodes := simple.NewDirectedGraph(), map[*ir.Global]simple.Node{}
-	for i, s := range summaries {
-		nodes[s.Function] = simple.Node(i)
-		calls.AddNode(simple.Node(i))
-	}
-	for _, s := range summaries {
-		for _, callee := range s.callees {
-			if node, isDefined := nodes[callee]; isDefined && callee != s.Function {
-				calls.SetEdge(simple.Edge{F: nodes[s.Function], T: node})
-			}
-		}
-	}
-	return calls
 }
 
 // A Summary is what one body says about collection.
