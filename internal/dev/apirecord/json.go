@@ -13,8 +13,8 @@ import (
 	"strings"
 )
 
-// releasedAs has the names under which the record knows packages that have been renamed since.
-var releasedAs = map[string]string{"bench": "lab"}
+// releasedAs has the names under which the record knows packages that have been renamed since, or have taken over its fields.
+var releasedAs = map[string]string{"bench": "lab", "stackmap": "listing"}
 
 // JSONFields returns a line for each JSON field name that the code below root declares, with its package.
 func JSONFields(root string) ([]string, error) {

@@ -106,13 +106,17 @@ func (k Kind) String() string {
 	return [...]string{Register: "register", Direct: "direct", Indirect: "indirect", Constant: "constant"}[k]
 }
 
+// MarshalText gives a kind its name in a listing.
+func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+
 // A Location is where one value is.
 type Location struct {
-	Kind Kind
+	Kind Kind `json:"kind"`
 	// Size is in bytes, and Register is a DWARF number.
-	Size, Register uint16
+	Size     uint16 `json:"size"`
+	Register uint16 `json:"register"`
 	// Value is the offset, or the constant.
-	Value int64
+	Value int64 `json:"value"`
 }
 
 // NewConstant returns the location that llc gives to a constant.

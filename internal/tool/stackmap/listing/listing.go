@@ -57,36 +57,25 @@ type Safepoint struct {
 	Label  string  `json:"label,omitempty"`
 	Roots  []Root  `json:"roots"`
 	// Runs are further roots, in large stack objects.
-	Runs    []Run      `json:"runs,omitempty"`
-	Allocas []Location `json:"allocas,omitempty"`
+	Runs    []Run               `json:"runs,omitempty"`
+	Allocas []stackmap.Location `json:"allocas,omitempty"`
 	// Values are the deopt values, or the operands of a record of the other form.
-	Values   []Location `json:"values,omitempty"`
-	LiveOuts []Location `json:"live_outs,omitempty"`
+	Values   []stackmap.Location `json:"values,omitempty"`
+	LiveOuts []stackmap.Location `json:"live_outs,omitempty"`
 }
 
 // A Root is a pointer that the collector must update.
 type Root struct {
-	Base Location `json:"base"`
+	Base stackmap.Location `json:"base"`
 	// Derived is missing if the root is the base itself.
-	Derived *Location `json:"derived,omitempty"`
+	Derived *stackmap.Location `json:"derived,omitempty"`
 }
 
 // A Run is slots that hold bases. They are there Count times, Stride bytes apart.
 type Run struct {
-	Slots  []Location `json:"slots"`
-	Count  int64      `json:"count"`
-	Stride int64      `json:"stride"`
-}
-
-// A Location is where a value is.
-type Location struct {
-	Kind     string `json:"kind"`
-	Size     uint16 `json:"size"`
-	Register uint16 `json:"register"`
-	// Value is the offset from the register, or the constant.
-	Value int64 `json:"value"`
-
-	source stackmap.Location
+	Slots  []stackmap.Location `json:"slots"`
+	Count  int64               `json:"count"`
+	Stride int64               `json:"stride"`
 }
 
 // New describes the maps of some files. It fails on a damaged frame record, with a *diag.Diagnostic.
@@ -160,36 +149,25 @@ func newSafepoint(record stackmap.Record) Safepoint {
 		s.Offset = &record.Offset.Value
 	}
 	for _, live := range record.LiveOuts {
-		s.LiveOuts = append(s.LiveOuts, newLocation(stackmap.Location{Kind: stackmap.Register, Size: uint16(live.Size), Register: live.Register}))
+		s.LiveOuts = append(s.LiveOuts, stackmap.Location{Kind: stackmap.Register, Size: uint16(live.Size), Register: live.Register})
 	}
 	statepoint, ok := record.Statepoint()
 	if !ok {
-		s.Values = newLocations(record.Locations)
+		s.Values = record.Locations
 		return s
 	}
-	s.Form, s.Values, s.Allocas = "statepoint", newLocations(statepoint.Deopt), newLocations(statepoint.Allocas)
+	s.Form, s.Values, s.Allocas = "statepoint", statepoint.Deopt, statepoint.Allocas
 	for _, pair := range statepoint.Pairs {
-		root := Root{Base: newLocation(pair.Base)}
+		root := Root{Base: pair.Base}
 		if pair.Derived != pair.Base {
-			root.Derived = new(newLocation(pair.Derived))
+			root.Derived = &pair.Derived
 		}
 		s.Roots = append(s.Roots, root)
 	}
 	for _, run := range record.Runs {
-		s.Runs = append(s.Runs, Run{newLocations(run.Pattern()), run.Count, run.Stride})
+		s.Runs = append(s.Runs, Run{run.Pattern(), run.Count, run.Stride})
 	}
 	return s
-}
-
-func newLocation(l stackmap.Location) Location {
-	return Location{l.Kind.String(), l.Size, l.Register, l.Value, l}
-}
-
-func newLocations(locations []stackmap.Location) (list []Location) {
-	for _, l := range locations {
-		list = append(list, newLocation(l))
-	}
-	return list
 }
 
 // WriteJSON writes the listing as one JSON object.

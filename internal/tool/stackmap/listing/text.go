@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/rs4gc/rs4gc/internal/support/diag"
+	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
 )
 
 // WriteText writes a line for each function and safepoint, and then the summary.
@@ -51,9 +52,9 @@ func (s Safepoint) writeText(out io.Writer) {
 	}
 	for _, root := range s.Roots {
 		if root.Derived == nil {
-			fmt.Fprint(out, " ", root.Base.source)
+			fmt.Fprint(out, " ", root.Base)
 		} else {
-			fmt.Fprintf(out, " %v<-%v", root.Derived.source, root.Base.source)
+			fmt.Fprintf(out, " %v<-%v", root.Derived, root.Base)
 		}
 	}
 	for _, run := range s.Runs {
@@ -65,12 +66,12 @@ func (s Safepoint) writeText(out io.Writer) {
 	fmt.Fprintln(out)
 }
 
-func writeLocations(out io.Writer, title string, locations []Location) {
+func writeLocations(out io.Writer, title string, locations []stackmap.Location) {
 	if len(locations) > 0 {
 		fmt.Fprintf(out, "  %s:", title)
 	}
 	for _, l := range locations {
-		fmt.Fprint(out, " ", l.source)
+		fmt.Fprint(out, " ", l)
 	}
 }
 

@@ -7,7 +7,6 @@ package object
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap"
 	"github.com/rs4gc/rs4gc/internal/tool/stackmap/packed"
+	"github.com/rs4gc/rs4gc/internal/tool/stackmap/relocatable"
 )
 
 // A File is one object, library or executable.
@@ -182,10 +182,7 @@ func (f field) get() uint64 {
 }
 
 func (f field) set(value uint64) {
-	copy(f.Data, binary.LittleEndian.AppendUint64(nil, value))
-	if f.IsBigEndian {
-		slices.Reverse(f.Data)
-	}
+	copy(f.Data, relocatable.Encoding{IsBigEndian: f.IsBigEndian}.Append(nil, len(f.Data), value))
 }
 
 func unknownRelocation(kind uint32) error {
