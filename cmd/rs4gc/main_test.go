@@ -35,6 +35,7 @@ func TestScripts(t *testing.T) {
 		Condition:     hasPrograms,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
+			env.Setenv("ESC", "\x1b")
 			env.Setenv("GORACE", "atexit_sleep_ms=0") // under -race, each command would wait a second to exit
 			return nil
 		},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
 	"github.com/rs4gc/rs4gc/internal/ir/reader"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/support/files"
 	"github.com/rs4gc/rs4gc/internal/tool/offload"
 )
@@ -52,7 +53,7 @@ func runOffload(ctx context.Context, cmd *cli.Command) error {
 	}
 	note := ""
 	if len(report.Calls)+len(report.Warnings) == 0 {
-		note = input.Name + " has no offload calls. Clang emits them in the host's IR when it is given a target:\n  " + emitOffloadCalls + "\n"
+		note = diag.Printable(input.Name) + " has no offload calls. Clang emits them in the host's IR when it is given a target:\n  " + emitOffloadCalls + "\n"
 	}
 	err = files.Replace(ctx, "-", os.Stdout, func(out io.Writer) error {
 		if format == "json" {

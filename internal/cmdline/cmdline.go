@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v3"
+
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
 // The exit codes.
@@ -41,10 +43,10 @@ func ExitCode(err error, messages io.Writer) int {
 	case err == nil:
 		return exitSuccess
 	case errors.As(err, &usage), errors.As(err, &unknownTopic) && unknownTopic.ExitCode() == cliUnknownTopic:
-		fmt.Fprintf(messages, "rs4gc: error: %v\nRun 'rs4gc --help' or 'rs4gc COMMAND --help' for usage.\n", err)
+		fmt.Fprintf(messages, "rs4gc: error: %s\nRun 'rs4gc --help' or 'rs4gc COMMAND --help' for usage.\n", diag.Printable(err.Error()))
 		return exitBadUsage
 	case !errors.Is(err, ErrReported):
-		fmt.Fprintf(messages, "rs4gc: error: %v\n", err)
+		fmt.Fprintf(messages, "rs4gc: error: %s\n", diag.Printable(err.Error()))
 	}
 	return exitBadInput
 }

@@ -113,7 +113,7 @@ func (r Reporter) print(m message) {
 		_ = encoder.Encode(m) // there is nowhere left to report a failure
 		return
 	}
-	place, tag := cmp.Or(m.File, "rs4gc"), ""
+	place, tag := diag.Printable(cmp.Or(m.File, "rs4gc")), ""
 	if m.Line > 0 {
 		place = fmt.Sprintf("%s:%d:%d", place, m.Line, m.Column)
 	}
