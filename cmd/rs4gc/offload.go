@@ -9,7 +9,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
-	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/support/files"
 	"github.com/rs4gc/rs4gc/internal/tool/offload"
@@ -43,11 +42,7 @@ func runOffload(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	file, err := reader.Read(input.Source, reader.Options{})
-	if err != nil {
-		return input.Reported(err)
-	}
-	report, err := offload.Analyze(file.Module, file.NewBodyReader())
+	report, err := offload.Analyze(input.Source)
 	if err != nil {
 		return input.Reported(err)
 	}

@@ -88,7 +88,7 @@ func (t *witness) reconcile(w, v ir.Value) (part string) {
 		return "the blocks"
 	case !t.reconcileOperands(w, v):
 		return "an operand"
-	case native.Type(w) != f.Type(v), hasElemType(op) && native.ElemType(w) != f.ElemType(v):
+	case native.Type(w) != f.Type(v), (op == ir.OpAlloca || op == ir.OpGEP) && native.ElemType(w) != f.ElemType(v):
 		return "the type"
 	case !slices.EqualFunc(native.Attachments(w), f.Attachments(v), sameAttachment):
 		return "the metadata"
@@ -104,8 +104,6 @@ func (t *witness) reconcile(w, v ir.Value) (part string) {
 	f.SetAttachments(v, native.Attachments(w)...)
 	return ""
 }
-
-func hasElemType(op ir.Op) bool { return op == ir.OpAlloca || op == ir.OpGEP }
 
 func hasOrdering(op ir.Op) bool { return op >= ir.OpLoad && op <= ir.OpAtomicRMW }
 
@@ -136,30 +134,12 @@ func (t *witness) reconcileOperands(user, partner ir.Value) bool {
 	return true
 }
 
-// partner returns the partner of a local, or a copy of a constant. The reader has bounded the depth.
+// partner returns the partner of a local, or a copy of a constant.
 func (t *witness) partner(w ir.Value) ir.Value {
-	native, f := t.native, t.f
-	if t.partners[w] != 0 {
-		return t.partners[w]
+	if t.partners[w] == 0 {
+		t.partners[w] = t.f.ImportConstant(t.native, w)
 	}
-	if g := native.GlobalOf(w); g != nil {
-		return f.Address(g)
-	}
-	var args []ir.Value
-	for _, arg := range native.Args(w) {
-		args = append(args, t.partner(arg))
-	}
-	v := f.Const(native.Op(w), native.Type(w), native.Literal(w), args...)
-	if op := native.ExprOp(w); native.Op(w) == ir.OpConstExpr {
-		f.SetExprOp(v, op)
-		f.SetFlags(v, native.Flags(w))
-		f.SetPredicate(v, native.Predicate(w))
-		if hasElemType(op) {
-			f.SetElemType(v, native.ElemType(w))
-		}
-	}
-	t.partners[w] = v
-	return v
+	return t.partners[w]
 }
 
 func sameAttachment(a, b ir.Attachment) bool { return a.Kind == b.Kind && sameMeaning(a.Node, b.Node) }

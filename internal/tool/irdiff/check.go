@@ -18,7 +18,7 @@ type liveValue struct {
 }
 
 func (c *comparison) check() {
-	c.reported = nil
+	c.reported = map[liveValue]bool{}
 	for v := range c.a.f.AllInstrs() {
 		if partner := c.a.partner(v); partner != 0 {
 			c.checkPair(v, partner)
@@ -198,9 +198,6 @@ func (c *comparison) checkLiveSets(x, y ir.Value) {
 	onlyA, onlyB := a.without(a.liveSet(x), b, b.liveSet(y)), b.without(b.liveSet(y), a, a.liveSet(x))
 	if len(onlyA)+len(onlyB) == 0 {
 		return
-	}
-	if c.reported == nil {
-		c.reported = map[liveValue]bool{}
 	}
 	byOrigin := map[int32]ir.Value{}
 	for _, live := range onlyB {

@@ -28,17 +28,20 @@ type frames struct {
 
 func (s *side) findFrames() {
 	f := &s.f
-	s.frames = frames{}
+	s.frames = frames{records: map[ir.Value]gc.Record{}, isRegion: map[ir.Value]bool{}, stored: map[ir.Value]ir.Value{}}
 	for v := range f.AllInstrs() {
 		s.frames.relocates = s.frames.relocates || f.Intrinsic(v) == ir.GCRelocate
 		if !gc.HasRecord(f, v) {
 			continue
 		}
 		if record, err := gc.ReadRecord(f, v); err == nil {
-			s.frames.add(v, record)
+			s.frames.records[v] = record
+			for _, region := range record.Regions {
+				s.frames.isRegion[region.Start] = true
+			}
 		}
 	}
-	if s.frames.records == nil {
+	if len(s.frames.records) == 0 {
 		return
 	}
 	contents := map[frameWord]ir.Value{}
@@ -51,16 +54,6 @@ func (s *side) findFrames() {
 				s.frames.stored[v] = contents[word]
 			}
 		}
-	}
-}
-
-func (fr *frames) add(statepoint ir.Value, record gc.Record) {
-	if fr.records == nil {
-		fr.records, fr.isRegion, fr.stored = map[ir.Value]gc.Record{}, map[ir.Value]bool{}, map[ir.Value]ir.Value{}
-	}
-	fr.records[statepoint] = record
-	for _, region := range record.Regions {
-		fr.isRegion[region.Start] = true
 	}
 }
 
@@ -81,7 +74,7 @@ func (s *side) accessedWord(v ir.Value) (frameWord, bool) {
 // onlyFramedSide returns the side that has frame roots if the other has relocates alone, and otherwise nil.
 func (c *comparison) onlyFramedSide() *side {
 	for _, s := range [...]*side{c.a, c.b} {
-		if other := c.other(s); s.frames.records != nil && other.frames.records == nil && other.frames.relocates {
+		if other := c.other(s); len(s.frames.records) > 0 && len(other.frames.records) == 0 && other.frames.relocates {
 			return s
 		}
 	}
@@ -90,7 +83,7 @@ func (c *comparison) onlyFramedSide() *side {
 
 // checkRecords reports the words that only one of two statepoints has live.
 func (c *comparison) checkRecords(x, y ir.Value) {
-	if c.a.frames.records != nil || c.b.frames.records != nil {
+	if len(c.a.frames.records) > 0 || len(c.b.frames.records) > 0 {
 		c.checkRegions(c.a, x, y)
 		c.checkRegions(c.b, y, x)
 	}

@@ -1,6 +1,8 @@
 package irdiff
 
 import (
+	"cmp"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
@@ -111,10 +113,7 @@ func (s *side) blockID(b ir.Block) int32 {
 
 // origin returns what v is a relocation, reload, clone or merged copy of; else v itself.
 func (s *side) origin(v ir.Value) ir.Value {
-	if origin := s.values[v].origin; origin != 0 {
-		return origin
-	}
-	return v
+	return cmp.Or(s.values[v].origin, v)
 }
 
 // maxOriginRounds bounds the work on deep nests of loops. Origins only guide
@@ -168,10 +167,7 @@ func (s *side) originOfPhi(phi ir.Value) ir.Value {
 			common = origin
 		}
 	}
-	if common == 0 {
-		return phi
-	}
-	return common
+	return cmp.Or(common, phi)
 }
 
 func (s *side) originOfDerivation(v ir.Value, known map[uint64]ir.Value) ir.Value {

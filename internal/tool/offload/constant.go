@@ -12,19 +12,12 @@ import (
 
 type constants struct {
 	*analysis
-	bodies Bodies
 	// pool holds the initializers that have been read.
 	pool         ir.Func
 	initializers map[*ir.Global]ir.Value
 	addresses    map[*ir.Global]*term
 	// err is the first initializer that could not be read.
 	err error
-}
-
-func (c *constants) init(a *analysis, bodies Bodies) {
-	c.analysis, c.bodies = a, bodies
-	c.initializers, c.addresses = map[*ir.Global]ir.Value{}, map[*ir.Global]*term{}
-	c.pool.Reset(a.module, nil)
 }
 
 // bitsOf returns the width of a type that sums can have, or else 0.

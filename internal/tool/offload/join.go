@@ -4,7 +4,8 @@ package offload
 // stays behind a gate, which a later branch on the same condition opens.
 
 import (
-	"sort"
+	"cmp"
+	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
@@ -27,14 +28,10 @@ func (f *fact) decide(condition *term) (truth, known bool) {
 }
 
 func (f *fact) taken(condition *term) (truth, known bool) {
-	for range maxFacts {
-		if f == nil {
-			break
-		}
+	for i := 0; f != nil && i < maxFacts; i, f = i+1, f.earlier {
 		if f.condition == condition {
 			return f.truth, true
 		}
-		f = f.earlier
 	}
 	return false, false
 }
@@ -123,13 +120,9 @@ func (r *run) join(a, b state, condition *term) state {
 			}
 			return merged
 		}
-		some := x.leaf
-		if some == nil {
-			some = y.leaf
-		}
 		left, right := r.current(&a, x.leaf), r.current(&b, y.leaf)
 		cells := r.joinCells(r.settle(left.cells, a.facts), r.settle(right.cells, b.facts), condition)
-		merged.leaf = &contents{root: some.root, cells: cells, asOf: r.tick(), lost: pathBound}
+		merged.leaf = &contents{root: cmp.Or(x.leaf, y.leaf).root, cells: cells, asOf: r.tick(), lost: pathBound}
 		if left.lost == overwritten || right.lost == overwritten {
 			merged.leaf.lost = overwritten
 		}
@@ -187,7 +180,7 @@ func (r *run) joinCells(a, b []cell, condition *term) []cell {
 			gated(c, nil, r.scalarOf(c))
 		}
 	}
-	sort.Slice(joined, func(i, j int) bool { return joined[i].start < joined[j].start })
+	slices.SortFunc(joined, func(a, b cell) int { return cmp.Compare(a.start, b.start) })
 	return joined
 }
 

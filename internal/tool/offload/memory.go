@@ -12,6 +12,8 @@ package offload
 import (
 	"slices"
 	"sort"
+
+	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
 type instant int
@@ -114,9 +116,7 @@ func (r *run) isVisibleAt(root *term, time instant) bool {
 // escape records that the objects in values, and all that they hold, can be reached unseen.
 func (r *run) escape(values ...*term) {
 	for work := slices.Clone(values); len(work) > 0; {
-		t := work[len(work)-1]
-		work = work[:len(work)-1]
-		switch {
+		switch t := dense.Pop(&work); {
 		case t == nil:
 		case t.kind == sum:
 			for _, p := range t.parts {

@@ -12,15 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rs4gc/rs4gc/internal/ir/reader"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
-
-// Bodies reads the parts of a module that its top level leaves as text.
-type Bodies interface {
-	Read(g *ir.Global, f *ir.Func) error
-	Initializer(g *ir.Global, f *ir.Func) (ir.Value, error)
-}
 
 // A Report has the offload calls of a module, in the order of the IR.
 type Report struct {
@@ -133,6 +129,7 @@ type site struct {
 // An analysis is the state for one module.
 type analysis struct {
 	module    *ir.Module
+	bodies    *reader.BodyReader
 	functions map[*ir.Global]*function
 	// orphans has the tasks that a creator hands over in a way that was not followed.
 	orphans   []*function
@@ -147,11 +144,16 @@ const (
 	leastBudget   = 1 << 21
 )
 
-// Analyze recovers the tables of m. It fails only if a body cannot be read.
-func Analyze(m *ir.Module, bodies Bodies) (*Report, error) {
-	a := &analysis{module: m, functions: map[*ir.Global]*function{}, budget: leastBudget + budgetPerByte*len(m.Source)}
-	a.constants.init(a, bodies)
-	functions, err := a.readFunctions(bodies)
+// Analyze recovers the tables of a module. It fails only if that cannot be read.
+func Analyze(source string) (*Report, error) {
+	file, err := reader.Read(source, reader.Options{})
+	if err != nil {
+		return nil, err
+	}
+	a := &analysis{module: file.Module, bodies: file.NewBodyReader(), functions: map[*ir.Global]*function{}, budget: leastBudget + budgetPerByte*len(source)}
+	a.constants = constants{analysis: a, initializers: map[*ir.Global]ir.Value{}, addresses: map[*ir.Global]*term{}}
+	a.constants.pool.Reset(a.module, nil)
+	functions, err := a.readFunctions()
 	if err != nil {
 		return nil, err
 	}
@@ -193,7 +195,7 @@ func (a *analysis) makesCalls(g *ir.Global) bool {
 }
 
 // readFunctions keeps the bodies that call the runtime, create tasks or lay out a task's privates.
-func (a *analysis) readFunctions(bodies Bodies) ([]*function, error) {
+func (a *analysis) readFunctions() ([]*function, error) {
 	var kept []*function
 	f := &ir.Func{}
 	for _, item := range a.module.Items {
@@ -201,7 +203,7 @@ func (a *analysis) readFunctions(bodies Bodies) ([]*function, error) {
 		if g == nil || !g.IsDefinedFunction() {
 			continue
 		}
-		if err := bodies.Read(g, f); err != nil {
+		if err := a.bodies.Read(g, f); err != nil {
 			return nil, err
 		}
 		fn := &function{Func: f}

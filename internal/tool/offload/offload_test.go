@@ -13,23 +13,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/tool/offload"
 )
 
 var labelled = []string{"captures", "dataenv", "lambda", "mapper", "members", "strided"}
 
-func tryAnalyze(source string) (*offload.Report, error) {
-	file, err := reader.Read(source, reader.Options{})
-	if err != nil {
-		return nil, err
-	}
-	return offload.Analyze(file.Module, file.NewBodyReader())
-}
-
 func analyze(t testing.TB, source string) *offload.Report {
 	t.Helper()
-	report, err := tryAnalyze(source)
+	report, err := offload.Analyze(source)
 	if err != nil {
 		t.Fatalf("%v in:\n%s", err, source)
 	}
@@ -270,7 +261,7 @@ func FuzzAnalyze(f *testing.F) {
 	}
 	f.Add(module("store i64 8, ptr %sizes\nCALL"))
 	f.Fuzz(func(t *testing.T, source string) {
-		report, err := tryAnalyze(source)
+		report, err := offload.Analyze(source)
 		if err != nil {
 			return
 		}

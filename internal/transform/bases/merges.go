@@ -1,6 +1,7 @@
 package bases
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -222,7 +223,7 @@ func (b *Finder) makeBaseMerge(merge ir.Value, gcPointer *ir.Type) ir.Value {
 		f.SetType(baseMerge, typ)
 		f.InsertBefore(baseMerge, merge)
 	}
-	f.NameAfter(baseMerge, merge, ".base", fallbackName(f.Op(baseMerge)))
+	f.NameAfter(baseMerge, merge, ".base", cmp.Or(fallbackNames[f.Op(baseMerge)], "base"))
 	f.Attach(baseMerge, ir.Attachment{Kind: "is_base_value", Node: "!{}"})
 	b.definitions.Set(baseMerge, definition{value: baseMerge})
 	b.solved.Set(baseMerge, baseMerge)
@@ -230,20 +231,10 @@ func (b *Finder) makeBaseMerge(merge ir.Value, gcPointer *ir.Type) ir.Value {
 	return baseMerge
 }
 
-func fallbackName(op ir.Op) string {
-	switch op {
-	case ir.OpPhi:
-		return "base_phi"
-	case ir.OpSelect:
-		return "base_select"
-	case ir.OpExtractElement:
-		return "base_ee"
-	case ir.OpInsertElement:
-		return "base_ie"
-	case ir.OpShuffleVector:
-		return "base_sv"
-	}
-	return "base"
+// fallbackNames are LLVM's, for the base merge of a merge that has no name.
+var fallbackNames = [ir.NumOps]string{
+	ir.OpPhi: "base_phi", ir.OpSelect: "base_select",
+	ir.OpExtractElement: "base_ee", ir.OpInsertElement: "base_ie", ir.OpShuffleVector: "base_sv",
 }
 
 func (b *Finder) fillBaseMerge(merge, baseMerge ir.Value) {

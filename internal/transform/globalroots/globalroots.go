@@ -4,7 +4,6 @@
 package globalroots
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -81,26 +80,21 @@ func isCopy(g *ir.Global) bool { return linkageOf(g) == "available_externally" }
 
 // ManagedSpaces joins the strategies that are declared or used. A module of data alone uses none.
 func ManagedSpaces(m *ir.Module, declared gc.Strategies) *gc.Strategy {
-	spaces := map[uint32]bool{}
-	add := func(strategy *gc.Strategy) {
-		for _, space := range strategy.Spaces {
-			spaces[space] = true
-		}
-	}
+	var spaces []uint32
 	for _, strategy := range declared {
-		add(strategy)
+		spaces = append(spaces, strategy.Spaces...)
 	}
 	for _, item := range m.Items {
 		if item.Global == nil {
 			continue
 		}
-		strategy, _ := declared.For(item.Global) // the rewrite reports an unknown one
-		if strategy != nil {
-			add(strategy)
+		if strategy, _ := declared.For(item.Global); strategy != nil { // the rewrite reports an unknown one
+			spaces = append(spaces, strategy.Spaces...)
 		}
 	}
 	if len(spaces) == 0 {
 		return gc.Default
 	}
-	return &gc.Strategy{Spaces: slices.Collect(maps.Keys(spaces))}
+	slices.Sort(spaces)
+	return &gc.Strategy{Spaces: slices.Compact(spaces)}
 }
