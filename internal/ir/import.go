@@ -1,7 +1,5 @@
 package ir
 
-import "strings"
-
 // Import returns a copy of a value of another function of the same module, with
 // the given operands. The copy has no name and no targets, and is in no block yet.
 func (f *Func) Import(from *Func, v Value, args ...Value) Value {
@@ -29,11 +27,7 @@ func (f *Func) ImportConstant(from *Func, v Value) Value {
 	for _, member := range from.Args(v) {
 		members = append(members, f.ImportConstant(from, member))
 	}
-	literal := from.Literal(v)
-	if f.Global == nil { // it outlasts the function, and must not keep that part of the source in memory
-		literal = strings.Clone(literal)
-	}
-	copied := f.Const(from.Op(v), from.Type(v), literal, members...)
+	copied := f.Const(from.Op(v), from.Type(v), from.Literal(v), members...)
 	if from.Op(v) == OpConstExpr {
 		f.CopyDetails(copied, from, v)
 	}

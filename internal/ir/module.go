@@ -134,7 +134,6 @@ func (m *Module) Global(ref string) *Global { return m.globals[ref] }
 func (m *Module) Mention(ref string, pos diag.Pos) *Global {
 	g := m.globals[ref]
 	if g == nil {
-		ref = strings.Clone(ref) // or each use would bring a far part of the source back into memory
 		g = &Global{Name: Unquote(ref[1:]), Ref: ref, Pos: pos}
 		m.globals[ref] = g
 	}

@@ -170,7 +170,7 @@ func (p *parser) attrs(place attrPlace) *ir.Attrs {
 			p.attrCache[place] = map[string]*ir.Attrs{}
 		}
 		set = p.attrSet(place, p.attrList, groups)
-		p.attrCache[place][strings.Clone(spelled)] = set
+		p.attrCache[place][spelled] = set
 	}
 	return set
 }
