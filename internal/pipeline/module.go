@@ -38,7 +38,8 @@ func (r *run) markLeaves(ctx context.Context) error {
 			summaries[i].Function, summaries[i].MayCollect = g, true
 		}
 	}
-	return leaves.MarkInferred(m, summaries)
+	leaves.MarkInferred(m, summaries)
+	return nil
 }
 
 // renameCollectors changes only how the declared collectors are printed.

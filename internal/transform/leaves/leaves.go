@@ -26,7 +26,7 @@ func mark(m *ir.Module, g *ir.Global) {
 }
 
 // MarkInferred marks each function that can never collect. It takes a summary of every defined function.
-func MarkInferred(m *ir.Module, summaries []Summary) error {
+func MarkInferred(m *ir.Module, summaries []Summary) {
 	callers := map[*ir.Global][]*ir.Global{}
 	var collecting []*ir.Global // whose callers are still to be told
 	for _, s := range summaries {
@@ -52,7 +52,6 @@ func MarkInferred(m *ir.Module, summaries []Summary) error {
 			mark(m, s.Function)
 		}
 	}
-	return nil
 }
 
 // A Summary is what one body says about collection.
