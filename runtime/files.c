@@ -31,8 +31,11 @@ static int read_file(File *file, const LoadedFile *loaded) {
   Globals globals = {0};
   int error = rs4gc_find_sections(loaded, &file->arena, &sections);
   file->tables = sections.of_kind[GLOBALS];
+  // Notes that lead to linked frames are as good as those that lead to a packed map.
   if (!error)
     error = read_tables(file, &globals);
+  else if (error == RS4GC_UNREADABLE_FILE && read_tables(file, &globals) == RS4GC_OK && globals.has_linked_frames)
+    error = RS4GC_OK;
 #if READS_MAPS
   if (!error)
     error = rs4gc_read_code(file, loaded, &sections, &globals);

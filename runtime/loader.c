@@ -158,15 +158,45 @@ static const LoadedFile *permanent_at(uintptr_t address) {
   return NULL;
 }
 
+// From glibc 2.35 on, the lists of the namespaces that dlmopen has made follow the program's.
+static const struct r_debug *next_namespace(const struct r_debug *debug) {
+#ifdef DLFO_EH_SEGMENT_TYPE
+  return debug && debug->r_version >= 2 ? (const struct r_debug *)((const struct r_debug_extended *)debug)->r_next : NULL;
+#else
+  (void)debug;
+  return NULL;
+#endif
+}
+
+static bool is_static(const Permanent *permanent) {
+  return permanent->files.count > 0 && rs4gc_span_of(permanent->files.at, PT_DYNAMIC, 0).size == 0;
+}
+
+// Returns the start of the loader's list, or null. A static program has one too, since glibc lets it open libraries.
+static const struct link_map *first_link(const Permanent *permanent) {
+  if (permanent->debug)
+    return permanent->debug->r_map;
+#ifdef DLFO_EH_SEGMENT_TYPE
+  struct dl_find_object found;
+  if (is_static(permanent) && _dl_find_object((void *)getauxval(AT_ENTRY), &found) == 0)
+    return found.dlfo_link_map;
+#endif
+  return NULL;
+}
+
 // This reads only the links of permanent files, which are never freed.
 __attribute__((no_sanitize("thread"))) bool rs4gc_may_have_opened(void) {
   const Permanent *permanent = permanent_files();
-  if (!permanent->debug)
-    return permanent->files.count == 0 || rs4gc_span_of(permanent->files.at, PT_DYNAMIC, 0).size > 0;
-  const struct link_map *link = permanent->debug->r_map;
+#ifndef __GLIBC__
+  if (is_static(permanent))
+    return false;
+#endif
+  const struct link_map *link = first_link(permanent);
+  if (!link)
+    return true;
   for (size_t i = 0; link && i < permanent->files.count; i++)
     link = link->l_next;
-  return link != NULL;
+  return link || next_namespace(permanent->debug);
 }
 
 bool rs4gc_is_in_loader(uintptr_t address) {
@@ -223,12 +253,26 @@ static int visit_if_opened(const LoadedFile *file, void *context) {
   return permanent_at(file->extent.start) || is_opening(file) ? RS4GC_OK : visit->visit(file, visit->context);
 }
 
+// dl_iterate_phdr shows only its caller's namespace.
+static int visit_other_namespaces(Visit *visit) {
+  int error = RS4GC_OK;
+  for (const struct r_debug *space = permanent_files()->debug; !error && (space = next_namespace(space));) {
+    LoadedFile file;
+    for (const struct link_map *link = space->r_map; link && !error; link = link->l_next)
+      error = rs4gc_find_loaded((uintptr_t)link->l_ld, &file) ? visit_if_opened(&file, visit) : RS4GC_OK;
+  }
+  return error;
+}
+
 int rs4gc_each_loaded(Hold hold, FileVisitor visit, void *context) {
   const Vector *files = &permanent_files()->files;
   int error = RS4GC_OK;
   for (size_t i = 0; i < files->count && !error; i++)
     error = visit((const LoadedFile *)files->at + i, context);
-  return error || !hold.is_locked ? error : ask_loader(visit_if_opened, &(Visit){visit, context});
+  if (error || !hold.is_locked)
+    return error;
+  error = ask_loader(visit_if_opened, &(Visit){visit, context});
+  return error ? error : visit_other_namespaces(&(Visit){visit, context});
 }
 
 int rs4gc_hold_files(HeldAction action, void *context) {
