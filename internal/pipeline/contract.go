@@ -18,8 +18,8 @@ import (
 func NewContract(ctx context.Context, input *Input, config *Config, leaves *gc.Leaves) *contract.Module {
 	var first *gc.Strategy
 	for _, g := range input.Functions() {
-		if first == nil {
-			first, _ = config.StrategyOf(g) // the error is reported in the function's turn
+		if first, _ = config.StrategyOf(g); first != nil { // the error is reported in the function's turn
+			break
 		}
 	}
 	return &contract.Module{

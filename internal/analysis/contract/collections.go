@@ -14,7 +14,7 @@ import (
 // This file finds the collections that have no statepoint: under a call that is taken for a leaf, and in a function
 // that lacks its gc attribute. Only the solved call graph shows them, so such a function is read a second time.
 
-func hasUnseenCollection(graph *escape.Graph, fn *Function) bool {
+func hasUnseenCollection(graph *escape.CallGraph, fn *Function) bool {
 	if fn.isManaged {
 		return slices.ContainsFunc(fn.Leaves, graph.Collects)
 	}
@@ -23,7 +23,7 @@ func hasUnseenCollection(graph *escape.Graph, fn *Function) bool {
 }
 
 // inspectAgain looks for a pointer that waits out an unseen collection. For an unmanaged function it also gives a new summary.
-func (m *Module) inspectAgain(f *gc.Func, fn *Function, graph *escape.Graph, safepointCallees map[*ir.Global]bool) (*diag.Diagnostic, *Function) {
+func (m *Module) inspectAgain(f *gc.Func, fn *Function, graph *escape.CallGraph, safepointCallees map[*ir.Global]bool) (*diag.Diagnostic, *Function) {
 	found := m.Policy.Survey(f)
 	found.Sites, found.Statepoints, found.Unwrapped = nil, nil, nil
 	for v := range f.AllInstrs() {

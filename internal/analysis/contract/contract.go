@@ -101,7 +101,11 @@ func (m *Module) isFinal(g *ir.Global) bool {
 
 // Slots returns the slots of f, with what its callees do to them.
 func (m *Module) Slots(f *gc.Func, found *safepoints.Survey) *slots.Memory {
-	return slots.Context{Leaves: m.Policy.Leaves, Effects: m.effectsOf}.Find(f, found)
+	return m.slotContext().Find(f, found)
+}
+
+func (m *Module) slotContext() slots.Context {
+	return slots.Context{Leaves: m.Policy.Leaves, Effects: m.effectsOf}
 }
 
 // effectsOf serves the rewrite, which cannot wait for Conclude. So the first slot that is passed to a function
@@ -117,7 +121,7 @@ func (m *Module) effectsOf(callee *ir.Global, param int) (effects escape.Effects
 		summaries := make([]*escape.Summary, len(functions))
 		m.EachBody(functions, func(i int, body *ir.Func) {
 			f := gc.Manage(body, m.StrategyOf(body.Global))
-			summaries[i] = m.newInspection(f, m.Policy.Survey(f)).summarize(false, nil)
+			summaries[i] = m.newInspection(f, m.Policy.Survey(f)).summarize(escape.DirectCalls, false, nil)
 		})
 		m.callees = escape.Solve(m.IR, strategy, slices.DeleteFunc(summaries, func(s *escape.Summary) bool { return s == nil }), escape.DirectCalls)
 	})
@@ -140,7 +144,8 @@ type Inspection struct {
 	epochs *safepoints.Epochs // nil if nothing collects
 	traits *provenance.Traits
 	// cursors are the loads of allocation pointers, once they are needed.
-	cursors map[ir.Value]bool
+	cursors    map[ir.Value]bool
+	cursorUses map[ir.Value]cursorUses
 }
 
 // A Function is what Conclude needs to know of one.
@@ -193,15 +198,15 @@ func (in *Inspection) conclude(isManaged bool, memory *slots.Memory, reported ma
 			}
 		}
 	}
-	in.Function = &Function{Summary: in.summarize(isManaged, kept), strategy: in.f.Strategy, isManaged: isManaged}
+	in.Function = &Function{Summary: in.summarize(escape.WholeModule, isManaged, kept), strategy: in.f.Strategy, isManaged: isManaged}
 	in.Function.isRewritten, in.Function.hasRecords = in.found.IsRewritten(), in.found.HasFrameRecords
 	in.describeObjects(memory, reported)
 }
 
-func (in *Inspection) summarize(isManaged bool, kept []ir.Value) *escape.Summary {
+func (in *Inspection) summarize(scope escape.Scope, isManaged bool, kept []ir.Value) *escape.Summary {
 	return escape.Summarize(in.f, escape.Request{
-		Found: in.found, Epochs: in.epochs, Leaves: in.module.Policy.Leaves, IsFinal: in.module.isFinal,
-		IsManaged: isManaged, OriginOf: in.originOf, Kept: kept,
+		Scope: scope, Found: in.found, Epochs: in.epochs, Leaves: in.module.Policy.Leaves, IsFinal: in.module.isFinal,
+		IsManaged: isManaged, OriginOf: in.classify, HasAddresses: in.Flow != nil, IsAddress: in.Flow.Moves, Kept: kept,
 	})
 }
 

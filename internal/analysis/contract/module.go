@@ -15,46 +15,52 @@ import (
 
 // A judge holds the solved graph against what the functions said of their values and objects.
 type judge struct {
-	graph     *escape.Graph
-	functions []*Function
-	messages  []*diag.Diagnostic
+	module     *Module
+	graph      *escape.Graph
+	functions  []*Function
+	messages   []*diag.Diagnostic
+	suspicions []suspicion
 }
 
 // Conclude returns the faults that take more than one function to see. The functions must be in source order.
 func (m *Module) Conclude(functions []*Function) []*diag.Diagnostic {
-	isManaged, hasWayOut := func(fn *Function) bool { return fn.isManaged }, func(fn *Function) bool { return !fn.isManaged || fn.HasWayOut() }
-	if !slices.ContainsFunc(functions, isManaged) || !slices.ContainsFunc(functions, hasWayOut) {
+	if !slices.ContainsFunc(functions, func(fn *Function) bool { return fn.isManaged }) {
 		return nil
 	}
-	j := &judge{functions: slices.Clone(functions)}
-	j.solve(m.IR)
-	if isChanged := j.judgeCollections(m); isChanged {
-		j.solve(m.IR)
+	j := &judge{module: m, functions: slices.Clone(functions)}
+	if slices.ContainsFunc(functions, func(fn *Function) bool { return !fn.isManaged || len(fn.Leaves) > 0 }) {
+		j.judgeCollections()
 	}
-	j.judgeSources(m.ListsGlobals)
-	j.judgeObjects(m.IR)
+	if slices.ContainsFunc(j.functions, (*Function).HasWayOut) {
+		j.graph = escape.Solve(m.IR, functions[0].strategy, j.summaries(), escape.WholeModule)
+		j.judgeSources(m.ListsGlobals)
+		j.judgeHeapWords()
+		j.judgeObjects(m.IR)
+		j.judgeSuspicions()
+	}
 	return j.messages
 }
 
-func (j *judge) solve(m *ir.Module) {
+func (j *judge) summaries() []*escape.Summary {
 	summaries := make([]*escape.Summary, len(j.functions))
 	for i, fn := range j.functions {
 		summaries[i] = fn.Summary
 	}
-	j.graph = escape.Solve(m, j.functions[0].strategy, summaries, escape.WholeModule)
+	return summaries
 }
 
-// judgeCollections reports whether some function has a new summary.
-func (j *judge) judgeCollections(m *Module) (isChanged bool) {
+// judgeCollections may give a function a new summary.
+func (j *judge) judgeCollections() {
+	m, calls := j.module, escape.SolveCalls(j.module.IR, j.summaries())
 	var indices []int
 	var suspects []*ir.Global
 	for i, fn := range j.functions {
-		if hasUnseenCollection(j.graph, fn) {
+		if hasUnseenCollection(calls, fn) {
 			indices, suspects = append(indices, i), append(suspects, fn.Function)
 		}
 	}
 	if len(suspects) == 0 {
-		return false
+		return
 	}
 	safepointCallees := map[*ir.Global]bool{}
 	for _, fn := range j.functions {
@@ -65,10 +71,9 @@ func (j *judge) judgeCollections(m *Module) (isChanged bool) {
 	faults := make([]*diag.Diagnostic, len(suspects))
 	m.EachBody(suspects, func(i int, f *ir.Func) {
 		fn := j.functions[indices[i]]
-		faults[i], j.functions[indices[i]] = m.inspectAgain(gc.Manage(f, fn.strategy), fn, j.graph, safepointCallees)
+		faults[i], j.functions[indices[i]] = m.inspectAgain(gc.Manage(f, fn.strategy), fn, calls, safepointCallees)
 	})
 	j.messages = slices.DeleteFunc(faults, func(d *diag.Diagnostic) bool { return d == nil })
-	return slices.ContainsFunc(suspects, func(g *ir.Global) bool { return g.GC == "" })
 }
 
 func (j *judge) report(name diag.Name, function *ir.Global, pos diag.Pos, format string, args ...any) *diag.Diagnostic {
@@ -80,10 +85,10 @@ func (j *judge) report(name diag.Name, function *ir.Global, pos diag.Pos, format
 	return d
 }
 
-// functionAt names the function that holds a place.
-func (j *judge) functionAt(pos diag.Pos) string {
+// functionAt returns the function that holds a place.
+func (j *judge) functionAt(pos diag.Pos) *ir.Global {
 	i := sort.Search(len(j.functions), func(i int) bool { return j.functions[i].Function.BodyEnd > pos })
-	return j.functions[min(i, len(j.functions)-1)].Function.Ref
+	return j.functions[min(i, len(j.functions)-1)].Function
 }
 
 // forbidden has the uses that a value of each origin cannot bear.
@@ -105,13 +110,13 @@ func (j *judge) judgeSources(listsGlobals bool) {
 	for _, fn := range j.functions {
 		for _, source := range fn.Sources {
 			if source.Origin == escape.Cursor {
-				getsCursor[j.graph.NodeOf(fn.Summary, source.Node)] = true
+				getsCursor[source.Node] = true
 			}
 		}
 	}
 	for _, fn := range j.functions {
 		for _, source := range fn.Sources {
-			node := j.graph.NodeOf(fn.Summary, source.Node)
+			node := source.Node
 			fact := j.graph.Fact(node)
 			broken := fact.Uses & forbidden[source.Origin]
 			if fn.strategy.InteriorPointers || fn.strategy.Tag.IsSet() {
@@ -121,7 +126,7 @@ func (j *judge) judgeSources(listsGlobals bool) {
 				continue
 			}
 			// An allocator may leave it to a helper to step over the header.
-			isNewObject := source.Origin == escape.InteriorPointer && fn.Function.IsLocal && getsCursor[j.graph.NodeOf(fn.Summary, source.From)]
+			isNewObject := source.Origin == escape.InteriorPointer && fn.Function.IsLocal && getsCursor[source.From]
 			if broken != 0 && !isReported[node] && !isNewObject {
 				isReported[node] = true
 				j.reportSource(fn.Function, source, broken, fact.Witness(broken))
@@ -144,7 +149,7 @@ func (j *judge) reportSource(function *ir.Global, source escape.Source, broken e
 			what = "the answer to where an object lies"
 		}
 		j.report(diag.StaleAddress, function, source.Pos, "%s is %s here, and a collection may move the object before %s relies on that value from another function or from memory; --repair-addresses cannot follow it there, so hand over the GC pointer and convert it after the call; %s",
-			what, how, j.functionAt(witness), numberAdvice).Notef(witness, "the stale value is used here")
+			what, how, j.functionAt(witness).Ref, numberAdvice).Notef(witness, "the stale value is used here")
 		return
 	}
 	name, what, advice := diag.InteriorHandover, "an interior pointer", "use its base and an offset, or state --interior-pointers if that holds"
@@ -158,7 +163,7 @@ func (j *judge) reportSource(function *ir.Global, source escape.Source, broken e
 	}
 	where := "where the collector takes it for the start of an object"
 	if how != "stored" {
-		where = fmt.Sprintf("to %s, which shows it to the collector as the start of an object", j.functionAt(max(witness, 0)))
+		where = fmt.Sprintf("to %s, which shows it to the collector as the start of an object", j.functionAt(witness).Ref)
 	}
 	d := j.report(name, function, source.Pos, "this may be %s, and is %s %s; %s", what, how, where, advice)
 	if witness != 0 && how != "stored" {

@@ -24,12 +24,20 @@ type subject struct {
 	layout   *ir.DataLayout
 	escape.Fact
 	escape.Effects
+	// isReadUnset says that the collector may be shown a word of a block that was never written.
+	isReadUnset bool
 }
 
 func (j *judge) judgeObjects(m *ir.Module) {
 	var all []subject
 	add := func(o escape.Object, described object, owner *ir.Global, strategy *gc.Strategy) {
-		if s := (subject{o, described, owner, strategy, m.Layout, j.graph.Fact(o.Node), j.graph.Effects(o.Node)}); len(s.Accesses) > 0 || s.Uses&(escape.Reported|escape.MadeBase) != 0 {
+		s := subject{Object: o, object: described, owner: owner, strategy: strategy, layout: m.Layout, Fact: j.graph.Fact(o.Node), Effects: j.graph.Effects(o.Node)}
+		if o.Kind == escape.Allocation { // nothing waits in a block that is not touched after a collection
+			s.name, s.IsExposed = "the memory that is allocated here", s.hasCursor() || s.Uses&escape.Stale(escape.Dereferenced) != 0
+		} else if o.Global != nil {
+			s.name, s.Layout = o.Global.Ref, slots.Declared(o.Global.ValueType, strategy)
+		}
+		if len(s.Accesses) > 0 || s.Uses&(escape.Reported|escape.MadeBase) != 0 {
 			all = append(all, s)
 		}
 	}
@@ -39,19 +47,23 @@ func (j *judge) judgeObjects(m *ir.Module) {
 			if fn.objects[i].passing == slots.SRet && o.IsRoot && fn.isRewritten && !hasRecords {
 				j.report(diag.StaleSlot, fn.Function, o.Pos, "%s holds a GC pointer across a safepoint, and no frame of this module reports a slot; rewrite with --roots=frame, or write the result last", fn.objects[i].name)
 			}
-			o.Node = j.graph.NodeOf(fn.Summary, o.Node)
 			add(o, fn.objects[i], fn.Function, fn.strategy)
 		}
 	}
 	for _, o := range j.graph.Globals {
-		add(o, object{name: o.Global.Ref}, nil, j.functions[0].strategy)
+		add(o, object{}, nil, j.functions[0].strategy)
 	}
+	j.inspectBlocks(all)
 	waitsAsBytes := map[copyID]bool{}
-	for _, s := range all {
-		s.addWaitingCopies(waitsAsBytes)
+	for i := range all {
+		all[i].addWaitingCopies(waitsAsBytes)
 	}
-	for _, s := range all {
-		j.judgeObject(&s, waitsAsBytes)
+	for i := range all {
+		s, before := &all[i], len(j.messages)
+		if j.judgeObject(s, waitsAsBytes); len(j.messages) == before {
+			j.suspectUnion(s)
+			j.suspectHeapCopies(s, waitsAsBytes)
+		}
 	}
 }
 
@@ -59,13 +71,10 @@ const waitsUntyped = "%s holds a GC pointer that is copied to untyped memory, wh
 
 func (j *judge) judgeObject(s *subject, waitsAsBytes map[copyID]bool) {
 	const typeAdvice = "give it a type that has the GC pointer"
-	if s.Kind == escape.Allocation {
-		s.name = "the memory that is allocated here"
-	}
 	switch isSlot := s.Kind == escape.StackSlot; {
 	case s.Uses&escape.Reported != 0 && !s.IsRoot && s.passing != slots.SRet:
 		j.report(diag.StaleSlot, s.owner, s.Pos, "no frame reports %s, and %s keeps a GC pointer there across a safepoint while it builds its result; pass a typed alloca of a function that has frame roots",
-			s.name, j.functionAt(s.Witness(escape.Reported)))
+			s.name, j.functionAt(s.Witness(escape.Reported)).Ref)
 	case s.Uses&escape.MadeBase != 0 && isSlot:
 		j.report(diag.InteriorHandover, s.owner, s.Pos, "the address of a stack slot, %s, is made a GC pointer that the collector takes for the start of an object; keep it a native pointer",
 			s.name).Notef(s.Witness(escape.MadeBase), "it is taken for a base here")
@@ -81,12 +90,14 @@ func (j *judge) judgeObject(s *subject, waitsAsBytes map[copyID]bool) {
 		}) {
 			j.report(diag.StaleSlot, s.owner, s.Pos, "a GC pointer may be read from these variable arguments, as by va_arg, after a safepoint, and no stack map describes them; read it before the first call, or pass the arguments in an object")
 		}
-	case isSlot && s.IsExposed && (slices.ContainsFunc(s.Accesses, s.isUnknownPointer) || s.IsOverflowing && len(s.Pointers) == 0):
+	case isSlot && s.IsExposed && (slices.ContainsFunc(s.Accesses, s.isUnknownPointer) || s.hasPointerInData() || s.IsOverflowing && len(s.Pointers) == 0):
 		j.report(diag.StaleSlot, s.owner, s.Pos, "%s may hold a GC pointer across a safepoint in a word that only other functions, or other pointers, treat as one, so the collector will not update it; %s", s.name, typeAdvice)
 	case !isSlot && s.Uses&escape.Outside == 0 && s.holdsUnknownPointer():
-		j.report(diag.StaleSlot, s.owner, s.Pos, "%s may hold a GC pointer across a safepoint, and no root describes it; keep the pointer in the managed heap, in a slot or global whose type has it, or in memory that the runtime is told of", s.name)
+		j.report(diag.StaleSlot, s.owner, s.Pos, "%s may hold a GC pointer across a safepoint, and no root describes it; keep the pointer in the managed heap, in a slot or global whose type has it, or in memory that the runtime is told of, or mark as leaves the calls that come between", s.name)
+	case s.isReadUnset:
+		j.report(diag.NoObject, s.owner, s.Pos, "a GC pointer may be read from %s before one is written there, and the collector is shown it; use calloc, or store null first", s.name)
 	case isSlot && s.IsRoot && slices.ContainsFunc(s.Accesses, s.isUnseenNumber):
-		j.report(diag.StaleSlot, s.owner, s.Pos, "a number may be written to a word of %s that the collector takes for a GC pointer, as in a union; give each a word of its own, or state --pointer-tag if the collector can tell them apart", s.name)
+		j.report(diag.StaleSlot, s.owner, s.Pos, "a number may be written to a word of %s that the collector takes for a GC pointer, as in a union; %s", s.name, unionAdvice)
 	case len(s.Pointers) > 0 && slices.ContainsFunc(s.Accesses, s.isUnseenInterior):
 		j.report(diag.InteriorInSlot, s.owner, s.Pos, "an interior pointer may be written to %s, where it loses its base; store its base and an offset, or state --interior-pointers if that holds", s.name)
 	default:
@@ -159,13 +170,42 @@ func (s *subject) holdsUnknownPointer() bool {
 	var isTyped, isWritten, isRead bool
 	for _, a := range s.Accesses {
 		isPointer := s.isUnknownPointer(a)
-		if isPointer || a.Copy != 0 {
+		if isPointer || copyOf(a) != (copyID{}) {
 			isTyped = isTyped || isPointer
 			isWritten = isWritten || a.Kind == escape.Write
 			isRead = isRead || a.Kind == escape.Read && (a.Has(escape.AfterCollection|escape.Indirect) || s.Global != nil)
 		}
 	}
-	return isTyped && (isWritten && isRead || s.IsOverflowing)
+	return s.IsExposed && isTyped && (isWritten && isRead || s.IsOverflowing)
+}
+
+// hasPointerInData reports a word that the slot's owner takes for data, and that other code both writes and reads as a
+// GC pointer. That code may be meant for another type, so the word must be one of a union, or never be given a number.
+func (s *subject) hasPointerInData() bool {
+	const isWritten, isRead, isNumber = 1, 2, 4
+	var words map[int64]uint8
+	for _, a := range s.Accesses {
+		if !a.Has(escape.Indirect) || !a.Has(escape.HoldsPointer) || a.Kind > escape.Write || a.At.Start < 0 {
+			continue
+		}
+		if start := a.At.Start + firstPointerIn(a.Type, s.strategy, s.layout); !s.hasPointerIn(start, start+1) {
+			if words == nil {
+				words = map[int64]uint8{}
+			}
+			words[start] |= [...]uint8{escape.Read: isRead, escape.Write: isWritten}[a.Kind]
+		}
+	}
+	for _, a := range s.Accesses {
+		if a.Has(escape.WritesNumber) && words[a.At.Start] != 0 && !s.IsInUnion(a.At.Start, s.layout) {
+			words[a.At.Start] |= isNumber
+		}
+	}
+	for start, uses := range words {
+		if uses == isWritten|isRead && s.MayHidePointer(start, s.layout) {
+			return true
+		}
+	}
+	return false
 }
 
 // isUnknownPointer reports an access of a GC pointer in a word that the owner takes for data.
@@ -184,11 +224,17 @@ func (s *subject) isUnknownPointer(a escape.Access) bool {
 	return !s.hasPointerIn(start, start+1) && (a.At.Stride == 0 || !s.hasPointerIn(start+a.At.Stride, start+a.At.Stride+1))
 }
 
+// overlapsPointer takes an index, or a length that is not known, to keep within the array that it starts in.
 func (s *subject) overlapsPointer(a escape.Access) bool {
-	if a.Size == provenance.Far && a.Copy != 0 { // a length that is not known is taken to keep within the array that it starts in
-		a.Size = 1
+	start, end := a.At.Start, a.At.Start+a.Size
+	walks := a.At.Stride != 0 && a.At.Stride <= a.Size
+	switch isOpen := a.Size == provenance.Far && a.Copy != 0; {
+	case (walks || isOpen) && s.IsInStruct(start, s.layout):
+		end = min(a.At.High+a.Size, provenance.Far)
+	case isOpen:
+		end = start + 1
 	}
-	return s.hasPointerIn(a.At.Start, a.At.Start+a.Size)
+	return s.hasPointerIn(start, end)
 }
 
 // hasPointerIn reports whether a known GC pointer starts in a range of bytes.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/escape"
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
@@ -110,8 +111,12 @@ func (in *Inspection) describeObjects(memory *slots.Memory, reported map[*slots.
 		if !described.isSettled {
 			described.Layout = memory.LayoutOf(s)
 		}
-		if s.Passing == slots.SRet && o.IsRoot {
+		switch o.HasPointers = len(s.Cells) > 0; {
+		case !o.IsRoot:
+		case s.Passing == slots.SRet:
 			summary.Demand(o.Node, escape.Reported)
+		case s.Type != nil && f.Strategy.Holds(s.Type):
+			summary.Report(o.Node, s.Type, provenance.SizeOf(f.Module, s.Type, 1))
 		}
 		in.Function.objects[i] = described
 	}

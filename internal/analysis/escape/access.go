@@ -31,7 +31,7 @@ const (
 	// A collection may run between the function's entry and the access, or between the access and its return.
 	AfterCollection AccessFlags = 1 << iota
 	BeforeCollection
-	// Always: it happens on every path that returns.
+	// Always: it happens on every path that returns. Only DirectCalls has this and BeforeCollection.
 	Always
 	// InCallee: it is reached through a call.
 	InCallee
@@ -44,6 +44,11 @@ const (
 	ReadsStale
 	// WritesNumber: what it writes is computed, so it is no copy of a pointer.
 	WritesNumber
+	// Shown: the collector is shown a GC pointer that it reads. Unguarded: and no test decides whether it reads one.
+	Shown
+	Unguarded
+	// CopiesHeap: what it writes is whole words of the managed heap.
+	CopiesHeap
 )
 
 // An Access is a read or a write of Size bytes, at an offset from a pointer.
@@ -66,10 +71,10 @@ func (a Access) Has(flags AccessFlags) bool { return a.Flags&flags != 0 }
 
 // bearsOnPointers reports whether an access tells where GC pointers are or go.
 func (a Access) bearsOnPointers() bool {
-	return a.Has(HoldsPointer|ReadsStale) || a.Copy != 0 || a.Link != 0 && a.Size >= 8
+	return a.Has(HoldsPointer|ReadsStale) || a.Copy != 0 || a.Link != 0
 }
 
-// A localAccess is an access as a summary has it. Result is the node of what it reads as plain data.
+// A localAccess is an access as a summary has it. Result is the node of what it reads.
 type localAccess struct {
 	Access
 	pointer, result Node

@@ -1,9 +1,6 @@
 package escape
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
@@ -16,67 +13,81 @@ import (
 // The classes only name the cells. Values still flow one way, along edges, so that a helper which serves
 // two callers does not give one the other's uses.
 
-// A class is the memory that some pointers point to.
+// A class is the memory that some pointers point to. Each node has an entry, of which only the first two fields count unless it is a root.
 type class struct {
-	stride int64
-	// cells has a node for each place that is accessed. The pointers in that place are in that node's class.
-	cells map[place]Node
+	// The node points so far from where its parent does.
+	parent   Node
+	distance int32
+	stride   int32
+	// lastCell is the head of its list in classes.cells.
+	lastCell, numCells int32
 	// isExposed says that it has an object in which a value may wait across a collection, and
 	// isOutside that code outside the module can reach it.
-	isExposed, isOutside bool
+	hasObject, isExposed, isOutside bool
 	// asRoot is the use of a GC pointer that is stored there.
 	asRoot Uses
 }
 
+// A place is a word of a class. The pointers in it are in the class of its cell's node.
 type place struct {
-	offset int64
-	isGC   bool
+	root Node
+	// key is twice the offset, plus one if the word is accessed as a GC pointer.
+	key int32
 }
 
-// A member says that a node points so far from where its parent does.
-type member struct {
-	parent   Node
-	distance int64
+type cell struct {
+	place
+	node Node
+	next int32
 }
 
 // A pair asks that x and y point the given distance apart, give or take a stride.
 type pair struct {
 	x, y             Node
-	distance, stride int64
+	distance, stride int32
 }
 
 type classes struct {
-	members dense.Table[Node, member]
-	of      dense.Table[Node, *class] // by root
+	graph   *Graph
+	of      []class // by node
+	cells   []cell
+	at      map[place]Node
 	pending []pair
-	newNode func() Node
 }
 
-// find returns the root of a node's class, and how far from the root the node points.
-func (c *classes) find(node Node) (root Node, distance int64) {
-	root = node
-	for m := c.members.Get(root); m.parent != 0; m = c.members.Get(root) {
-		root, distance = m.parent, distance+m.distance
+func newClasses(g *Graph) *classes {
+	return &classes{graph: g, of: make([]class, len(g.facts), cap(g.facts)), cells: []cell{{}}, at: map[place]Node{}}
+}
+
+// find returns the root of a node's class, and how far from the root the node points. Distances wrap round, as addresses do.
+func (c *classes) find(node Node) (root Node, distance int32) {
+	for root = node; c.of[root].parent != 0; root = c.of[root].parent {
+		distance += c.of[root].distance
 	}
 	for left := distance; node != root; {
-		m := c.members.Get(node)
-		c.members.Set(node, member{root, left})
-		node, left = m.parent, left-m.distance
+		k := &c.of[node]
+		node, k.parent, k.distance, left = k.parent, root, left, left-k.distance
 	}
 	return root, distance
 }
 
+// classOf lasts until the next cell is made.
 func (c *classes) classOf(node Node) *class {
 	root, _ := c.find(node)
-	if c.of.Get(root) == nil {
-		c.of.Set(root, &class{})
+	return &c.of[root]
+}
+
+// narrow makes a stride of 1 of one that is too large.
+func narrow(stride int64) int32 {
+	if stride != int64(int32(stride)) {
+		return 1
 	}
-	return c.of.Get(root)
+	return int32(stride)
 }
 
 // unify notes that y is x plus an offset.
 func (c *classes) unify(x, y Node, by provenance.Offset) {
-	c.pending = append(c.pending, pair{x, y, by.Start, by.Stride})
+	c.pending = append(c.pending, pair{x, y, int32(by.Start), narrow(by.Stride)})
 	c.settle()
 }
 
@@ -85,82 +96,101 @@ func (c *classes) settle() {
 		p := dense.Pop(&c.pending)
 		x, toX := c.find(p.x)
 		y, toY := c.find(p.y)
-		kept, gone, distance := c.classOf(x), c.classOf(y), toX+p.distance-toY
+		distance := toX + p.distance - toY
 		if x == y {
-			c.fold(kept, provenance.GCD(p.stride, distance))
+			c.fold(x, provenance.GCD(int64(p.stride), int64(distance)))
 			continue
 		}
-		if len(kept.cells) < len(gone.cells) {
-			x, y, kept, gone, distance = y, x, gone, kept, -distance
+		if c.of[x].numCells < c.of[y].numCells {
+			x, y, distance = y, x, -distance
 		}
-		c.members.Set(y, member{x, distance})
-		c.of.Set(y, nil)
-		c.fold(kept, provenance.GCD(p.stride, gone.stride))
-		c.moveCells(gone.cells, kept, distance)
+		c.of[y].parent, c.of[y].distance = x, distance
+		c.fold(x, provenance.GCD(int64(p.stride), int64(c.of[y].stride)))
+		c.moveCells(y, x, distance)
 	}
 }
 
 // fold gives a class a stride that divides the given one too.
-func (c *classes) fold(k *class, stride int64) {
-	if stride = provenance.GCD(k.stride, stride); stride != k.stride {
-		cells := k.cells
-		k.stride, k.cells = stride, nil
-		c.moveCells(cells, k, 0)
-	}
-}
-
-func (c *classes) moveCells(cells map[place]Node, to *class, distance int64) {
-	if len(cells) == 0 {
-		return
-	}
-	// In order, so that which node stands for a cell does not vary from run to run.
-	byNode := func(a, b place) int { return int(cells[a] - cells[b]) }
-	for _, at := range slices.SortedFunc(maps.Keys(cells), byNode) {
-		node := cells[at]
-		if known := to.cellAt(place{at.offset + distance, at.isGC}, func() Node { return node }); known != node {
-			c.pending = append(c.pending, pair{x: known, y: node})
+func (c *classes) fold(root Node, stride int64) {
+	if k := &c.of[root]; stride != 0 {
+		if joined := narrow(provenance.GCD(int64(k.stride), stride)); joined != k.stride {
+			k.stride = joined
+			c.moveCells(root, root, 0)
 		}
 	}
 }
 
-func (k *class) folded(offset int64) int64 {
-	if k.stride == 0 {
-		return offset
+func (c *classes) moveCells(from, to Node, distance int32) {
+	last := c.of[from].lastCell
+	c.of[from].lastCell, c.of[from].numCells = 0, 0
+	for i := last; i != 0; i = c.cells[i].next {
+		delete(c.at, c.cells[i].place)
 	}
-	return (offset%k.stride + k.stride) % k.stride
+	for i := last; i != 0; {
+		moved := c.cells[i]
+		if at := c.placeOf(to, moved.key>>1+distance, moved.key&1 != 0); c.at[at] != 0 {
+			c.pending = append(c.pending, pair{x: c.at[at], y: moved.node})
+		} else {
+			c.insert(i, at, moved.node)
+		}
+		i = moved.next
+	}
 }
 
-func (k *class) cellAt(at place, newNode func() Node) Node {
-	at.offset = k.folded(at.offset)
-	if k.cells[at] == 0 {
-		if k.cells == nil {
-			k.cells = map[place]Node{}
+func (c *classes) insert(index int32, at place, node Node) {
+	k := &c.of[at.root]
+	c.cells[index], c.at[at], k.lastCell, k.numCells = cell{at, node, k.lastCell}, node, index, k.numCells+1
+}
+
+func (c *classes) placeOf(root Node, offset int32, isGC bool) place {
+	if stride := c.of[root].stride; stride != 0 {
+		if offset %= stride; offset < 0 {
+			offset += stride
 		}
-		k.cells[at] = newNode()
 	}
-	return k.cells[at]
+	if isGC {
+		return place{root, offset<<1 | 1}
+	}
+	return place{root, offset << 1}
 }
 
 // eachCell visits the cells of an access, one for each word, and says whether that word is also accessed as a GC pointer.
-func (c *classes) eachCell(pointer Node, at provenance.Offset, size int64, isGC bool, visit func(cell Node, isPointerWord bool)) {
-	const wordSize, mostWords = 8, 16
-	if size > mostWords*wordSize {
-		at.Stride, size = provenance.GCD(at.Stride, wordSize), wordSize
+func (c *classes) eachCell(a *cellAccess, makesCells bool, visit func(cell Node, isPointerWord bool)) {
+	at, words := c.graph.offsets.at(a.address.offset), int32(a.words)
+	if words == manyWords {
+		at.Stride, words = provenance.GCD(at.Stride, cellSize), 1
 	}
-	c.fold(c.classOf(pointer), at.Stride)
-	c.settle()
-	for word := int64(0); word < size; word += wordSize {
-		_, distance := c.find(pointer)
-		k, offset := c.classOf(pointer), distance+at.Start+word
-		visit(k.cellAt(place{offset, isGC}, c.newNode), k.cells[place{k.folded(offset), true}] != 0)
+	if at.Stride != 0 {
+		root, _ := c.find(a.address.node)
+		c.fold(root, at.Stride)
+		c.settle()
 	}
+	for word := range words {
+		root, distance := c.find(a.address.node)
+		place := c.placeOf(root, distance+int32(at.Start)+word*cellSize, a.isGC)
+		node := c.at[place]
+		if node == 0 && makesCells {
+			node, c.of, c.cells = c.graph.node(), append(c.of, class{}), append(c.cells, cell{})
+			c.insert(int32(len(c.cells)-1), place, node)
+		}
+		if place.key |= 1; node != 0 {
+			visit(node, a.isStore && !makesCells && c.at[place] != 0)
+		}
+	}
+}
+
+func (c *classes) cellsOf(node Node) (nodes []Node) {
+	for i := c.classOf(node).lastCell; i != 0; i = c.cells[i].next {
+		nodes = append(nodes, c.cells[i].node)
+	}
+	return nodes
 }
 
 // markOutside marks a node's class, and all that can be reached from it.
 func (c *classes) markOutside(node Node) {
 	for stack := []Node{node}; len(stack) > 0; {
-		if k := c.classOf(dense.Pop(&stack)); !k.isOutside {
-			k.isOutside, stack = true, slices.AppendSeq(stack, maps.Values(k.cells))
+		if node := dense.Pop(&stack); !c.classOf(node).isOutside {
+			c.classOf(node).isOutside, stack = true, append(stack, c.cellsOf(node)...)
 		}
 	}
 }

@@ -37,19 +37,15 @@
 // which says that an object's address goes in. Together they are a fault.
 //
 // Code outside the module is an end: what it is handed counts as Published, and is its business.
-// So is the managed heap, whose words the collector knows. The cost is linear in the size of the module.
+// So is the managed heap, whose words the collector knows, but for what heap.go follows. The cost is linear in the size of the module.
 package escape
 
-import (
-	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
-	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/support/diag"
-)
+import "github.com/rs4gc/rs4gc/internal/support/diag"
 
 // Uses is a set of things that may become of a value.
 type Uses uint16
 
-// The uses. The first three go wrong if the value is an address and a collection has come between.
+// The uses. The first four go wrong if the value is an address and a collection has come between.
 const (
 	// Dereferenced: it locates memory, or is made a GC pointer.
 	Dereferenced Uses = 1 << iota
@@ -57,6 +53,9 @@ const (
 	Published
 	// Tested: it decides a branch or a select.
 	Tested
+	// Converted: it is made a GC pointer, with no more than a constant added.
+	Converted
+	_
 	_
 	_
 	_
@@ -71,12 +70,11 @@ const (
 	Reported
 	// Outside: code outside the module may keep it.
 	Outside
-	// collects and runsManaged belong to the nodes that stand for whole functions.
-	collects
-	runsManaged
+	// counted: it is a word that is computed with, or is shown to outside code, as a number would be.
+	counted
 
-	timely     = Dereferenced | Published | Tested
-	staleShift = 3
+	timely     = Dereferenced | Published | Tested | Converted
+	staleShift = 4
 	anyStale   = timely << staleShift
 )
 
@@ -112,7 +110,7 @@ func (f *Fact) add(other Fact) bool {
 	if gained&Stale(Dereferenced) != 0 || f.Uses&anyStale == 0 {
 		f.staleAt = other.staleAt
 	}
-	if gained&^(timely|anyStale|Outside) != 0 {
+	if gained&^(timely|anyStale|Outside|counted) != 0 {
 		f.otherAt = other.otherAt
 	}
 	f.Uses |= gained
@@ -149,167 +147,34 @@ const (
 	beforeCollection
 )
 
-// carry returns what a fact at the end of a path means at its start.
-func (p path) carry(f Fact) Fact {
-	if p&madePointer != 0 && f.Uses&Base != 0 {
-		f.Uses |= MadeBase
+// uses returns what the uses at the end of a path mean at its start.
+func (p path) uses(u Uses) Uses {
+	if p&madePointer != 0 && u&Base != 0 {
+		u |= MadeBase
 	}
-	if p&displaced != 0 && f.Uses&MadeBase != 0 {
-		f.Uses |= OffsetBase
+	if p&displaced != 0 && u&MadeBase != 0 {
+		u |= OffsetBase
 	}
 	switch {
 	case p&copied != 0:
-		return Fact{}
+		return 0
 	case p&managed != 0:
-		f.Uses &= Base | MadeBase | OffsetBase | InGlobal
+		return u & (Base | MadeBase | OffsetBase | InGlobal)
 	case p&computed != 0:
-		f.Uses &^= Published | Stale(Published)
+		u &^= Published | Converted | Stale(Published|Converted)
 	}
-	if p&crossing != 0 && f.Uses&timely != 0 {
-		if f.Uses&anyStale == 0 || f.Uses&(Dereferenced|Stale(Dereferenced)) == Dereferenced {
-			f.staleAt = f.freshAt
-		}
-		f.Uses |= Stale(f.Uses)
+	if p&crossing != 0 {
+		u |= Stale(u)
 	}
+	return u
+}
+
+// carry is uses with the witnesses.
+func (p path) carry(f Fact) Fact {
+	before := (p &^ crossing).uses(f.Uses)
+	if p&crossing != 0 && (before&anyStale == 0 || before&(Dereferenced|Stale(Dereferenced)) == Dereferenced) {
+		f.staleAt = f.freshAt
+	}
+	f.Uses = p.uses(f.Uses)
 	return f
-}
-
-// A Node indexes the nodes of a Summary, or once they are joined those of the module. Zero means none.
-type Node int32
-
-// A symbol is a node that functions share: a part of a function, of all that have one type, or a global variable.
-type symbol struct {
-	global    *ir.Global
-	signature *ir.Type
-	// part is the number of a parameter, or one of the constants below.
-	part int32
-}
-
-const (
-	// resultPart is also the address of a variable.
-	resultPart = -1 - iota
-	// bodyPart has an edge to the body of each callee, and callersPart to that part of each caller.
-	bodyPart
-	callersPart
-	numParts = -callersPart
-)
-
-// An offsetID indexes Summary.offsets. The first is no offset.
-type offsetID int32
-
-// A ref says how a value derives from a node.
-type ref struct {
-	node   Node
-	offset offsetID
-	path   path
-}
-
-type edge struct {
-	from ref
-	to   Node
-	// site is the call or the copy that makes the edge, and size what a copy moves.
-	site diag.Pos
-	size int32
-}
-
-// A cellAccess is a load into a node, or a store from one.
-type cellAccess struct {
-	address, value ref
-	size           int32
-	isStore, isGC  bool
-}
-
-// A Summary is one function's part of the graph. It holds nothing of the function's body.
-type Summary struct {
-	Function *ir.Global
-	Sources  []Source
-	Objects  []Object
-	// Leaves are the functions of the module that it calls without a statepoint.
-	Leaves []*ir.Global
-	// SafepointCallees are the functions outside the module to which it hands one GC pointer at a safepoint.
-	SafepointCallees []*ir.Global
-
-	hasCollection bool
-	numNodes      int
-	facts         []nodeFact
-	shared        []sharedNode
-	offsets       []provenance.Offset
-	edges         []edge
-	cells         []cellAccess
-	accesses      []localAccess
-	// aliases are pairs of pointers whose memory is copied, and foreign the pointers that come from outside the module.
-	aliases [][2]ref
-	foreign []Node
-	// addressTaken are the functions that it uses other than by calling them.
-	addressTaken []*ir.Global
-}
-
-type nodeFact struct {
-	Fact
-	node Node
-}
-
-type sharedNode struct {
-	symbol
-	node Node
-}
-
-// An Origin says what is wrong with a value for some uses. The client tells Summarize which values have one.
-type Origin uint8
-
-// The origins.
-const (
-	Ordinary Origin = iota
-	// Address is an integer or a native pointer that holds all of an object's address, and InteriorAddress one that is past its start.
-	Address
-	InteriorAddress
-	// PartOfAddress is such as the number of a card, StalePart one that is out of date already, and AgeTest the result of comparing an address with a boundary.
-	PartOfAddress
-	StalePart
-	AgeTest
-	// The rest are GC pointers that are not the start of an object.
-	InteriorPointer
-	StackPointer
-	ConstantPointer
-	// Cursor is offset from a pointer that is advanced in native memory. If that is an allocator's, it is a new object.
-	Cursor
-)
-
-// A Source is a place where a value with an Origin leaves its function, or goes into memory.
-type Source struct {
-	Origin Origin
-	// Node is where it goes, and From the node that it derives from, if any.
-	Node, From Node
-	Pos        diag.Pos
-	// Op is the call, return or store.
-	Op ir.Op
-	// If the value is stored, Into is the node of the address and Offset where an index of 0 leads.
-	Into   Node
-	Offset int64
-}
-
-// An ObjectKind says where an object's memory comes from.
-type ObjectKind uint8
-
-// The kinds.
-const (
-	StackSlot ObjectKind = iota
-	Allocation
-	VariableArguments
-	GlobalVariable
-)
-
-// An Object is native memory that the module owns. The client fills in the last two fields.
-type Object struct {
-	Kind ObjectKind
-	Node Node
-	Pos  diag.Pos
-	// Value is the alloca, parameter or call, and Global the variable.
-	Value  ir.Value
-	Global *ir.Global
-
-	// IsExposed says that something may be put there before a collection and read after it.
-	IsExposed bool
-	// IsRoot says that the collector reads its GC pointers.
-	IsRoot bool
 }

@@ -2,9 +2,7 @@ package escape
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -16,26 +14,28 @@ import (
 
 // A Graph is the flow of values in a module. Once it is solved it is safe for concurrent use.
 type Graph struct {
-	// Globals are the variables that the functions use.
+	// Globals are the objects that no function owns: the variables that are used, and the blocks of allocators that are called indirectly.
 	Globals []Object
 
 	module   *ir.Module
 	strategy *gc.Strategy
-	// nodes has, by function, the module's node for each of its summary's.
-	nodes map[*ir.Global][]Node
-	// parts has the node of part 0 of each symbol. The other parts lie round it.
-	parts      map[symbol]Node
-	signatures []*ir.Type
+	// globals and signatures have the first node of each symbol, and called the signatures in order.
+	globals    map[*ir.Global]Node
+	signatures map[*ir.Type]Node
+	called     []*ir.Type
+	heap       Node
+	// collecting has the functions that were summarized, if the scope is DirectCalls.
 	collecting map[*ir.Global]bool
 
-	facts    []Fact // by node
-	offsets  []provenance.Offset
-	edges    []edge
-	cells    []cellAccess
-	accesses []localAccess
-	aliases  [][2]ref
-	foreign  []Node
-	effects  []*Effects // by node
+	facts []Fact // by node
+	edges []edge
+	// memory has the summaries' cells, accesses and aliases where they are.
+	memory []*rare
+	// rare has the rest of them, and the cells that initializers add.
+	rare
+	effects []*Effects // by node
+	// nodes is by node of the summary that is being added.
+	nodes []Node
 }
 
 func (g *Graph) node() Node {
@@ -43,227 +43,247 @@ func (g *Graph) node() Node {
 	return Node(len(g.facts) - 1)
 }
 
-func (g *Graph) nodeOf(s symbol) Node {
-	part := Node(s.part)
-	s.part = 0
-	first, isKnown := g.parts[s]
-	if isKnown {
-		return first + part
+// firstOf returns the first node of a symbol.
+func (g *Graph) firstOf(s symbol) Node {
+	first := g.heap
+	if s.global != nil {
+		first = g.globals[s.global]
+	} else if s.signature != nil {
+		first = g.signatures[s.signature]
 	}
-	first = Node(len(g.facts) + numParts)
-	g.parts[s], g.facts = first, dense.Extend(g.facts, int(first))
-	typ := s.signature
+	if first != 0 {
+		return first
+	}
+	first = Node(len(g.facts))
+	g.facts = dense.Extend(g.facts, int(paramOf(first, len(s.params()))))
 	switch {
-	case typ != nil:
-		g.signatures = append(g.signatures, typ)
-	case s.global.Kind == ir.Variable:
-		holdsPointer := g.strategy.Holds(s.global.ValueType)
-		g.Globals = append(g.Globals, Object{Kind: GlobalVariable, Node: first + resultPart, Pos: s.global.Pos, Global: s.global, IsExposed: true, IsRoot: holdsPointer})
-		if s.global.Body == 0 {
-			g.facts[first+resultPart].Uses = Outside
-		}
-		typ = ir.Void
+	case s.signature != nil:
+		g.signatures[s.signature], g.called = first, append(g.called, s.signature)
+	case s.global == nil:
+		g.heap = first
 	default:
-		typ = s.global.ValueType
+		if g.globals[s.global] = first; s.global.Kind != ir.Variable {
+			break
+		}
+		holds := g.strategy.Holds(s.global.ValueType)
+		g.Globals = append(g.Globals, Object{Kind: GlobalVariable, Node: first, Pos: s.global.Pos, Global: s.global, IsExposed: true, HasPointers: holds, IsRoot: holds})
+		if s.global.Body == 0 {
+			g.facts[first].Uses = Outside
+		}
 	}
-	g.facts = dense.Extend(g.facts, int(first)+len(typ.Params))
-	return first + part
+	return first
 }
 
-// add copies a summary into the graph.
-func (g *Graph) add(s *Summary) {
-	nodes, firstOffset := make([]Node, s.numNodes), offsetID(len(g.offsets)-1)
-	for _, shared := range s.shared {
-		nodes[shared.node] = g.nodeOf(shared.symbol)
+// renumber turns a node of the summary that is being added into the module's.
+func (g *Graph) renumber(node *Node) {
+	if g.nodes[*node] == 0 && *node != 0 {
+		g.nodes[*node] = g.node()
 	}
-	at := func(local Node) Node {
-		if nodes[local] == 0 && local != 0 {
-			nodes[local] = g.node()
+	*node = g.nodes[*node]
+}
+
+// add renumbers a summary, and moves its facts and edges into the graph.
+func (g *Graph) add(s *Summary) {
+	g.nodes = dense.Zeroed(g.nodes, int(s.numNodes))
+	for _, shared := range s.shared {
+		first := g.firstOf(shared.symbol)
+		for i := range shared.count {
+			g.nodes[shared.first+i] = first + i
 		}
-		return nodes[local]
 	}
 	for _, fact := range s.facts {
-		node := at(fact.node)
-		g.facts[node].add(fact.Fact)
-	}
-	for _, object := range s.Objects {
-		at(object.Node)
-	}
-	g.nodeOf(symbol{global: s.Function})
-	g.nodes[s.Function], g.collecting[s.Function], g.offsets = nodes, s.hasCollection, append(g.offsets, s.offsets...)
-	moved := func(r ref) ref {
-		if r.offset != 0 {
-			r.offset += firstOffset
+		if g.renumber(&fact.node); g.facts[fact.node].Uses == 0 {
+			g.facts[fact.node] = fact.Fact
+		} else {
+			g.facts[fact.node].add(fact.Fact)
 		}
-		return ref{at(r.node), r.offset, r.path}
+	}
+	for i := range s.Objects {
+		g.renumber(&s.Objects[i].Node)
+	}
+	for i := range s.Sources {
+		g.renumber(&s.Sources[i].Node)
+		g.renumber(&s.Sources[i].From)
+	}
+	firstOffset := offsetID(len(g.offsets))
+	move := func(r *ref) {
+		if g.renumber(&r.node); r.offset < 0 {
+			r.offset -= firstOffset
+		}
 	}
 	for _, e := range s.edges {
-		g.edges = append(g.edges, edge{moved(e.from), at(e.to), e.site, e.size})
+		move(&e.from)
+		g.renumber(&e.to)
+		g.edges = append(g.edges, e)
 	}
-	for _, cell := range s.cells {
-		cell.address, cell.value = moved(cell.address), moved(cell.value)
-		g.cells = append(g.cells, cell)
+	if s.facts, s.shared, s.edges = nil, nil, nil; s.rare == nil {
+		return
 	}
-	for _, a := range s.accesses {
-		g.accesses = append(g.accesses, localAccess{a.Access, at(a.pointer), at(a.result)})
+	g.memory, g.offsets, g.numberWords = append(g.memory, s.rare), append(g.offsets, s.offsets...), g.numberWords|s.numberWords
+	for i := range s.cells {
+		move(&s.cells[i].address)
+		move(&s.cells[i].value)
 	}
-	for _, alias := range s.aliases {
-		g.aliases = append(g.aliases, [2]ref{moved(alias[0]), moved(alias[1])})
+	for i := range s.accesses {
+		g.renumber(&s.accesses[i].pointer)
+		g.renumber(&s.accesses[i].result)
+	}
+	for i := range s.aliases {
+		move(&s.aliases[i][0])
+		move(&s.aliases[i][1])
 	}
 	for _, node := range s.foreign {
-		g.foreign = append(g.foreign, at(node))
+		g.renumber(&node)
+		g.foreign = append(g.foreign, node)
+	}
+	for _, d := range s.differences {
+		move(&d.left)
+		g.renumber(&d.right)
+		g.renumber(&d.result)
+		g.differences = append(g.differences, d)
+	}
+	for _, word := range s.heapWords {
+		g.renumber(&word.Node)
+		g.heapWords = append(g.heapWords, word)
 	}
 }
-
-var globalNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@("[^"]*"|[-\w$.]+)`) })
 
 // NamedBy returns the globals whose addresses are in a variable's initializer.
 func NamedBy(m *ir.Module, holder *ir.Global) (named []*ir.Global) {
-	if holder == nil || holder.Kind != ir.Variable || strings.Count(holder.Text, "@") < 2 {
+	if holder == nil || holder.Kind != ir.Variable || len(holder.Text) <= len(holder.Ref) {
 		return nil
 	}
-	for _, name := range globalNames().FindAllString(holder.Text, -1)[1:] {
-		if g := m.Global(name); g != nil {
+	for text := holder.Text[len(holder.Ref):]; ; {
+		start := strings.IndexByte(text, '@')
+		if start < 0 {
+			return named
+		}
+		text = text[start:]
+		end := strings.IndexAny(text, " ,)]}>\t\r\n")
+		if strings.HasPrefix(text, `@"`) {
+			end = strings.IndexByte(text[2:], '"') + len(`@""`)
+		} else if end < 0 {
+			end = len(text)
+		}
+		if g := m.Global(text[:end]); g != nil {
 			named = append(named, cmp.Or(g.Aliasee, g))
 		}
+		text = text[1:]
 	}
-	return named
 }
 
-// addInitializers stores in each variable the addresses that its initializer names. It returns the functions among them.
-func (g *Graph) addInitializers() (functions []*ir.Global) {
-	if len(g.signatures)+len(g.Globals) == 0 {
-		return nil
+// takenAddresses returns the functions that may be called indirectly, some more than once.
+func takenAddresses(m *ir.Module, summaries []*Summary) (functions []*ir.Global) {
+	for _, s := range summaries {
+		functions = append(functions, s.addressTaken...)
 	}
-	anywhere := offsetID(len(g.offsets))
-	g.offsets = append(g.offsets, provenance.Steps(1))
-	for _, item := range g.module.Items {
-		holder := item.Global
-		for _, named := range NamedBy(g.module, holder) {
-			if named.Kind == ir.Variable && !named.IsConstant && g.parts[symbol{global: holder}] != 0 { // it may be reached in no other way
-				g.nodeOf(symbol{global: named})
-			}
-			first, isUsed := g.parts[symbol{global: named}]
-			switch {
-			case !isUsed:
-			case named.Kind == ir.Function:
+	for _, item := range m.Items {
+		for _, named := range NamedBy(m, item.Global) {
+			if named.Kind == ir.Function && isFollowed(named) {
 				functions = append(functions, named)
-			case g.parts[symbol{global: holder}] == 0: // no node stands for it, as for a table that the runtime reads
-				g.facts[first+resultPart].add(factAt(Outside, holder.Pos))
-			default:
-				address := ref{g.nodeOf(symbol{global: holder, part: resultPart}), anywhere, native}
-				g.cells = append(g.cells, cellAccess{address: address, value: ref{node: first + resultPart, path: native}, size: 1, isStore: true})
 			}
 		}
 	}
 	return functions
 }
 
+// addInitializers stores in each variable the addresses of the variables that its initializer names.
+func (g *Graph) addInitializers() {
+	if len(g.Globals) == 0 {
+		return
+	}
+	anywhere := g.offsets.add(provenance.Steps(1))
+	for _, item := range g.module.Items {
+		holder := item.Global
+		for _, named := range NamedBy(g.module, holder) {
+			switch from := g.globals[holder]; {
+			case named.Kind != ir.Variable || g.globals[named] == 0 && (from == 0 || named.IsConstant):
+			case from == 0: // no node stands for it, as for a table that the runtime reads
+				g.facts[g.globals[named]].add(factAt(Outside, holder.Pos))
+			default: // it may be reached in no other way
+				value := ref{node: g.firstOf(symbol{global: named}), path: native}
+				g.cells = append(g.cells, cellAccess{address: ref{from, anywhere, native}, value: value, words: 1, isStore: true})
+			}
+		}
+	}
+}
+
 // addIndirectCalls joins the indirect calls of each type to the functions that they may run.
-func (g *Graph) addIndirectCalls(addressTaken []*ir.Global) {
-	isJoined := map[*ir.Global]bool{}
-	hasTarget := map[*ir.Type]bool{}
-	for _, function := range addressTaken {
-		calls, isCalled := g.parts[symbol{signature: function.ValueType}]
-		if !isCalled || isJoined[function] {
+func (g *Graph) addIndirectCalls(summaries []*Summary) {
+	if len(g.called) == 0 {
+		return
+	}
+	called, functions := g.called, takenAddresses(g.module, summaries)
+	isJoined, hasTarget := map[*ir.Global]bool{}, map[*ir.Type]bool{}
+	// uncalled has the types that no indirect call has, by their parameters.
+	uncalled := map[string][]*ir.Type{}
+	for _, function := range functions {
+		if typ := function.ValueType; !hasTarget[typ] {
+			if hasTarget[typ] = true; g.signatures[typ] == 0 && len(typ.Params) > 0 {
+				uncalled[spell(typ.Params)] = append(uncalled[spell(typ.Params)], typ)
+			}
+		}
+	}
+	for _, signature := range called {
+		if !hasTarget[signature] {
+			g.addOrphanCalls(signature, uncalled)
+		}
+	}
+	for _, function := range functions {
+		calls := g.signatures[function.ValueType]
+		if calls == 0 || isJoined[function] {
 			continue
 		}
-		isJoined[function], hasTarget[function.ValueType] = true, true
-		own := g.nodeOf(symbol{global: function})
-		join := func(from, to Node, typ *ir.Type) {
-			p := indirect
-			if len(typ.PointerSpaces()) > 0 && !g.strategy.IsPointer(typ) {
-				p |= native
-			}
-			g.edges = append(g.edges, edge{from: ref{node: from, path: p}, to: to})
-		}
-		for i, param := range function.ValueType.Params {
-			join(calls+Node(i), own+Node(i), param)
-		}
-		join(own+resultPart, calls+resultPart, function.ValueType.Result)
-		join(own+callersPart, calls+callersPart, ir.Void)
-	}
-	for _, signature := range g.signatures {
-		if calls := g.parts[symbol{signature: signature}]; !hasTarget[signature] {
-			for i := range signature.Params {
-				g.facts[calls+Node(i)].Uses |= Outside
-			}
-			g.foreign = append(g.foreign, calls+resultPart)
+		isJoined[function] = true
+		switch r := roleOfFunction(function); {
+		case r == unknown:
+			g.joinCalls(calls, g.firstOf(symbol{global: function}), function.ValueType)
+		case r != frees:
+			block := g.node()
+			g.Globals = append(g.Globals, Object{Kind: Allocation, Node: block, Pos: function.Pos, IsExposed: true, IsSet: r != allocates})
+			g.edges = append(g.edges, edge{from: ref{node: block, path: native | indirect}, to: calls})
 		}
 	}
 }
 
-// addCells joins the stores to the loads.
-func (g *Graph) addCells(objects []Object) {
-	if len(g.cells) == 0 {
-		return
+func spell(types []*ir.Type) string {
+	var text strings.Builder
+	for _, typ := range types {
+		text.WriteString(typ.String() + ",")
 	}
-	c := &classes{newNode: g.node}
-	for _, e := range g.edges {
-		if e.from.path&(native|managed) == native {
-			c.unify(e.from.node, e.to, g.offsets[e.from.offset])
-		}
+	return text.String()
+}
+
+// addOrphanCalls takes a type of call that no function of the module has. It runs outside code, or else
+// a function that no call has the type of, and that leaves out the last parameters or the result.
+func (g *Graph) addOrphanCalls(signature *ir.Type, uncalled map[string][]*ir.Type) {
+	const mostParams, mostTypes = 16, 8
+	calls := g.signatures[signature]
+	for i := range signature.Params {
+		g.facts[paramOf(calls, i)].Uses |= Outside
 	}
-	for _, alias := range g.aliases {
-		x, y := g.offsets[alias[0].offset], g.offsets[alias[1].offset]
-		c.unify(alias[0].node, alias[1].node, provenance.Offset{Start: x.Start - y.Start, Stride: provenance.GCD(x.Stride, y.Stride)})
-	}
-	eachCell := func(a cellAccess, visit func(Node, bool)) {
-		c.eachCell(a.address.node, g.offsets[a.address.offset], int64(a.size), a.isGC, visit)
-	}
-	for _, a := range g.cells {
-		if !a.isStore && !a.isGC && a.value.path&native == 0 && g.offsets[a.address.offset].Stride == 0 {
-			continue // a load of plain data changes no class
-		}
-		eachCell(a, func(cell Node, _ bool) {
-			if a.value.path&(native|managed) == native && !a.isGC {
-				c.unify(a.value.node, cell, g.offsets[a.value.offset])
+	g.foreign = append(g.foreign, calls)
+	for n := min(len(signature.Params), mostParams); n > 0 && len(uncalled) > 0; n-- {
+		types := uncalled[spell(signature.Params[:n])]
+		for _, typ := range types[:min(len(types), mostTypes)] {
+			if typ.Result == signature.Result || typ.Result == ir.Void || signature.Result == ir.Void {
+				g.joinCalls(calls, g.firstOf(symbol{signature: typ}), typ)
 			}
-		})
-	}
-	for _, object := range objects {
-		k := c.classOf(object.Node)
-		k.isExposed = k.isExposed || object.IsExposed
-		if object.IsRoot && object.Kind == GlobalVariable {
-			k.asRoot |= InGlobal
-			if g.strategy.IsPointer(object.Global.ValueType) { // atomics may touch it as an integer alone
-				c.eachCell(object.Node, provenance.Offset{}, 1, true, func(Node, bool) {})
-			}
-		} else if object.IsRoot {
-			k.asRoot |= Base
-		}
-	}
-	for _, node := range g.foreign {
-		c.markOutside(node)
-	}
-	for node, fact := range g.facts {
-		if fact.Uses&Outside != 0 && (c.members.Get(Node(node)).parent != 0 || c.of.Get(Node(node)) != nil) {
-			c.markOutside(Node(node))
-		}
-	}
-	for _, a := range g.cells {
-		if k := c.classOf(a.address.node); len(k.cells) > 0 {
-			eachCell(a, func(cell Node, isPointerWord bool) { g.joinCell(a, cell, k, isPointerWord) })
 		}
 	}
 }
 
-func (g *Graph) joinCell(a cellAccess, cell Node, k *class, isPointerWord bool) {
-	p := indirect
-	switch {
-	case a.isGC:
-		p |= managed
-	case k.isOutside: // the runtime may know the word for a root
-		g.facts[cell].Uses |= Outside
-	case k.isExposed && a.isStore && !isPointerWord: // a pointer that is copied as an integer is judged with its word
-		p |= crossing
+// joinCalls takes the first nodes of some calls and of what they run, and the type of that.
+func (g *Graph) joinCalls(calls, callee Node, typ *ir.Type) {
+	join := func(from, to Node, typ *ir.Type) {
+		p := indirect
+		if len(typ.PointerSpaces()) > 0 && !g.strategy.IsPointer(typ) {
+			p |= native
+		}
+		g.edges = append(g.edges, edge{from: ref{node: from, path: p}, to: to})
 	}
-	if !a.isStore {
-		g.edges = append(g.edges, edge{from: ref{node: cell, path: p}, to: a.value.node})
-		return
+	for i, param := range typ.Params {
+		join(paramOf(calls, i), paramOf(callee, i), param)
 	}
-	g.edges = append(g.edges, edge{from: a.value.along(p), to: cell})
-	if a.isGC {
-		g.facts[cell].Uses |= k.asRoot
-	}
+	join(callee, calls, typ.Result)
 }

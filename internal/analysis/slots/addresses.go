@@ -24,10 +24,12 @@ func (a address) join(b address) address {
 // A tracer follows the address of each slot in turn.
 type tracer struct {
 	*Memory
-	uses      ir.Uses
-	reached   dense.Set[ir.Value]
-	addresses map[ir.Value]address
-	variables map[ir.Value]*variable
+	uses dense.Groups[ir.Value, ir.Use]
+	// mayBeAddress is by value.
+	mayBeAddress []bool
+	reached      dense.Set[ir.Value]
+	addresses    map[ir.Value]address
+	variables    map[ir.Value]*variable
 	// effectBudget bounds the accesses that are taken over from callees.
 	effectBudget int
 	// isPlaced has the types that callees have put in the slot at hand, so that each call does not add them again.
@@ -44,8 +46,35 @@ func newTracer(m *Memory) *tracer {
 	f, t := m.f, ir.Scratch[tracer](m.f.Func)
 	t.Memory, t.addresses, t.variables = m, map[ir.Value]address{}, map[ir.Value]*variable{}
 	t.effectBudget = f.GrowthBudget()
-	t.uses.Compute(f.Func, func(v ir.Value) bool { return f.Type(v).HasPointerLanes() })
+	t.findUses()
 	return t
+}
+
+// findUses lists the uses of pointers. Most are GC pointers, which count only if a slot's address may be one.
+func (t *tracer) findUses() {
+	f := t.f
+	t.mayBeAddress = dense.Zeroed(t.mayBeAddress, f.NumValues())
+	mayBeAddress, includesManaged := t.mayBeAddress, false
+	for i := range mayBeAddress {
+		if v := ir.Value(i); f.Op(v).IsLocal() && f.Type(v).HasPointerLanes() {
+			mayBeAddress[v] = !f.IsGCPointer(v)
+			includesManaged = includesManaged || !mayBeAddress[v] && (f.Op(v) == ir.OpAlloca || f.Op(v) == ir.OpAddrSpaceCast)
+		}
+	}
+	for v := ir.Value(0); includesManaged && int(v) < len(mayBeAddress); v++ {
+		mayBeAddress[v] = f.Op(v).IsLocal() && f.Type(v).HasPointerLanes()
+	}
+	t.uses.Reset()
+	for _, b := range f.Blocks() {
+		for v := f.First(b); v != 0; v = f.Next(v) {
+			for i, arg := range f.Args(v) {
+				if mayBeAddress[arg] && f.Op(v) != ir.OpDebugRecord {
+					t.uses.Add(arg, ir.Use{User: v, Index: int32(i)})
+				}
+			}
+		}
+	}
+	t.uses.Finish(f.NumValues())
 }
 
 // findAddresses lists the pointers that may point into the slot. It reports false if it ran out of budget.

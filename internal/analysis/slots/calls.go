@@ -54,6 +54,14 @@ func (t *tracer) addArgument(s *Slot, call ir.Value, operand int, at address) {
 		s.addOpaque(call, escape.PermissionsOf(nil), at)
 		return
 	}
+	switch {
+	case s.Passing == Allocated && escape.Frees(&c):
+		return
+	case escape.WritesEndPointer(&c, i) && !f.IsGCPointer(c.Args[0]):
+		s.PassedTo = cmp.Or(s.PassedTo, call)
+		t.addTyped(s, Access{Instr: call, Kind: writes, IsExact: true, IsLate: true, typ: ir.Ptr}, at)
+		return
+	}
 	attrs := c.Attrs(i)
 	arg := argument{call: call, at: at, may: escape.PermissionsOf(attrs)}
 	if c.Callee != nil && c.Callee.IsDefinedFunction() && t.context.Effects != nil && !f.IsGCPointer(s.Memory) {

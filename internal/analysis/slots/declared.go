@@ -2,9 +2,11 @@ package slots
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
 // A slot's type is trusted only if it has GC pointers. Without them it may be mere storage.
@@ -56,22 +58,58 @@ func (m *Memory) LayoutOf(s *Slot) Layout {
 	return l
 }
 
+// Declared returns the layout of a global, without its Pointers.
+func Declared(typ *ir.Type, strategy *gc.Strategy) (l Layout) {
+	if strategy.Holds(typ) && !typ.HoldsTargetType() {
+		l.declared = typ
+	}
+	return l
+}
+
+// isInside reports whether one of the declared types round an offset passes a test.
+func (l *Layout) isInside(offset int64, layout *ir.DataLayout, passes func(*ir.Type) bool) bool {
+	if l.declared == nil || offset < 0 || l.size == far || layout.Size(l.declared) == 0 {
+		return false
+	}
+	for typ, within := l.declared, uint64(offset)%layout.Size(l.declared); typ != nil; typ, within = layout.MemberAt(typ, within) {
+		if passes(typ) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsInUnion goes by the names that Clang gives types.
+func (l *Layout) IsInUnion(offset int64, layout *ir.DataLayout) bool {
+	return l.isInside(offset, layout, func(t *ir.Type) bool { return strings.HasPrefix(strings.TrimLeft(t.String(), `%"`), "union.") })
+}
+
+// IsInStruct reports an offset that the declared type has, and that is in no array of plain data.
+func (l *Layout) IsInStruct(offset int64, layout *ir.DataLayout) bool {
+	isDataArray := func(t *ir.Type) bool { return t.Kind == ir.ArrayKind && len(t.PointerSpaces()) == 0 }
+	return l.declared != nil && offset >= 0 && l.size != far && !l.isInside(offset, layout, isDataArray)
+}
+
+// MayHidePointer reports a word of the slot that is in a union, or that its function does not access as plain data.
+func (l *Layout) MayHidePointer(offset int64, layout *ir.DataLayout) bool {
+	return offset < l.size && (!l.isData(offset) || l.IsInUnion(offset, layout))
+}
+
+func (l *Layout) isData(offset int64) bool {
+	return slices.ContainsFunc(l.data, func(c Cell) bool { return c.Offset <= offset && offset < c.Offset+c.Size })
+}
+
 // IsRawStorage reports whether the slot has a word at an offset of which its function says nothing.
 // A function that gives a slot GC pointers is believed where it declares or accesses plain data too.
 func (l *Layout) IsRawStorage(offset int64, layout *ir.DataLayout) bool {
 	_, isPointer := slices.BinarySearch(l.Pointers, offset)
-	isData := slices.ContainsFunc(l.data, func(c Cell) bool { return c.Offset <= offset && offset < c.Offset+c.Size })
-	if isPointer || isData || offset < 0 || offset >= l.size {
+	if isPointer || l.isData(offset) || offset < 0 || offset >= l.size {
 		return false
 	}
 	if l.declared == nil || l.size == far || layout.Size(l.declared) == 0 {
 		return true
 	}
-	typ, within := l.declared, uint64(offset)%layout.Size(l.declared)
-	for member, next := layout.MemberAt(typ, within); member != nil && !isBytes(typ); member, next = layout.MemberAt(typ, within) {
-		typ, within = member, next
-	}
-	return typ.IsAggregate() && isBytes(typ)
+	return l.isInside(offset, layout, func(t *ir.Type) bool { return t.IsAggregate() && isBytes(t) })
 }
 
 // IsDeclaredData reports whether an access starts in a member that the slot's type gives no GC pointer, and stays there.

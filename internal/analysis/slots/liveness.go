@@ -36,18 +36,25 @@ type question struct {
 func isAnyRead(a Access) bool { return a.Kind < Stores }
 
 // HoldsAcrossCollection reports whether a pointer may be put in the slot before a collection and taken out after it.
-func (m *Memory) HoldsAcrossCollection(s *Slot) bool { return m.GoesStale(s, m.writesPointer) }
+func (m *Memory) HoldsAcrossCollection(s *Slot) bool { return m.GoesStale(s, m.writesPointerTo(s)) }
 
-func (m *Memory) writesPointer(a Access) bool {
-	switch f := m.f; {
-	case a.Kind < Stores || a.Kind == Clears:
-		return false
-	case a.value == 0:
-		return a.typ == nil || a.at.Stride == 0 || f.Strategy.Holds(a.typ)
-	case f.HoldsGCPointer(a.value):
-		return m.traits.HoldsMovable(a.value)
+// writesPointerTo picks the writes that may put a pointer in a slot. An integer over a cell may be a pointer's bits.
+func (m *Memory) writesPointerTo(s *Slot) func(Access) bool {
+	return func(a Access) bool {
+		switch f := m.f; {
+		case a.Kind < Stores || a.Kind == Clears:
+			return false
+		case a.value != 0 && f.HoldsGCPointer(a.value):
+			return m.traits.HoldsMovable(a.value)
+		case a.value != 0 && f.Op(a.value).IsConstant():
+			return false
+		case a.typ == nil || a.at.Stride == 0 || f.Strategy.Holds(a.typ):
+			return a.value == 0 || a.at.Stride == 0
+		}
+		// With an index it is data, unless it is a copy that goes over the fields one by one.
+		isCopy := a.link != 0 || a.value != 0 && m.f.Op(a.value) == ir.OpLoad
+		return isCopy && a.typ.Scalar().Kind == ir.IntKind && m.isTyped(s) && !m.IsDeclaredData(s, a)
 	}
-	return !m.f.Op(a.value).IsConstant() && a.at.Stride == 0 // an integer over a cell may be a pointer's bits
 }
 
 // GoesStale reports whether a read may find what one of the picked writes put there before a collection.
@@ -227,12 +234,12 @@ func (m *Memory) ChangesBetweenReturns(s *Slot) bool {
 // IsReadOnResumption reports whether a second return, as from setjmp, may find a stale pointer in the slot.
 // Control comes back from anywhere, so each such call stands for all the function's writes.
 func (m *Memory) IsReadOnResumption(s *Slot) bool {
-	resumptions := m.timeline.Resumptions
-	if len(resumptions) == 0 || s.Passing != ByVal && !slices.ContainsFunc(s.Accesses, m.writesPointer) {
+	resumptions, writesPointer := m.timeline.Resumptions, m.writesPointerTo(s)
+	if len(resumptions) == 0 || s.Passing != ByVal && !slices.ContainsFunc(s.Accesses, writesPointer) {
 		return false
 	}
 	// If nothing can collect between a write and the jump back, the pointer arrives fresh.
-	isFresh := s.Passing != ByVal && !slices.ContainsFunc(s.Accesses, func(a Access) bool { return m.writesPointer(a) && m.collectionFollows(a) })
+	isFresh := s.Passing != ByVal && !slices.ContainsFunc(s.Accesses, func(a Access) bool { return writesPointer(a) && m.collectionFollows(a) })
 	if !m.timeline.Spend(len(resumptions)) {
 		return true
 	}

@@ -45,6 +45,8 @@ const (
 	Alloca Passing = "alloca"
 	ByVal  Passing = "byval"
 	SRet   Passing = "sret"
+	// Allocated is a block from malloc.
+	Allocated Passing = "block"
 )
 
 // A Slot is an alloca, or the memory that a byval or sret parameter points to.
@@ -159,7 +161,11 @@ type Memory struct {
 
 // Find returns all slots of f with their accesses. WithPointers adds their cells.
 func (c Context) Find(f *gc.Func, found *safepoints.Survey) *Memory {
-	m := &Memory{Slots: append(passedSlots(f), allocas(f, found)...), f: f, found: found, context: c, traits: provenance.Of(f)}
+	return c.FindWithBlocks(f, found, nil)
+}
+
+func (c Context) trace(f *gc.Func, found *safepoints.Survey, all []*Slot) *Memory {
+	m := &Memory{Slots: all, f: f, found: found, context: c, traits: provenance.Of(f)}
 	if len(m.Slots) == 0 {
 		return m
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/escape"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
@@ -29,18 +30,15 @@ func isELF(m *ir.Module) bool {
 	return !machOTriples.MatchString(m.Triple) && !coffTriples.MatchString(m.Triple) && !strings.HasPrefix(m.Triple, "wasm")
 }
 
-var (
-	tableSection = regexp.MustCompile(`section "[^"]*rs4gc(_globals|\$m)"`)
-	reference    = regexp.MustCompile(`@(?:"[^"]*"|[-\w$.]+)`)
-)
+var tableSection = regexp.MustCompile(`section "[^"]*rs4gc(_globals|\$m)"`)
 
 // alreadyListed returns the globals that the tables of an earlier run refer to.
 func alreadyListed(m *ir.Module) map[string]bool {
 	listed := map[string]bool{}
 	for _, item := range m.Items {
 		if g := item.Global; g != nil && strings.HasPrefix(g.Name, "rs4gc.") && tableSection.MatchString(g.Text) {
-			for _, ref := range reference.FindAllString(g.Text, -1) {
-				listed[ref] = true
+			for _, named := range escape.NamedBy(m, g) {
+				listed[named.Ref] = true
 			}
 		}
 	}

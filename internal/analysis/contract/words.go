@@ -1,0 +1,114 @@
+package contract
+
+import (
+	"slices"
+
+	"github.com/rs4gc/rs4gc/internal/analysis/escape"
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
+	"github.com/rs4gc/rs4gc/internal/analysis/wordtypes"
+	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/gc"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
+)
+
+// This file judges the words whose type may lie: integers that are GC pointers, and GC pointers that are numbers.
+
+// A suspicion is a fault if the inferred types bear it out. It is about the load, copy or slot at pos.
+type suspicion struct {
+	pos   diag.Pos
+	judge func(*wordtypes.Types)
+}
+
+func (j *judge) suspect(pos diag.Pos, judge func(*wordtypes.Types)) {
+	j.suspicions = append(j.suspicions, suspicion{pos, judge})
+}
+
+func (j *judge) judgeSuspicions() {
+	if len(j.suspicions) == 0 {
+		return
+	}
+	var asked []diag.Pos
+	for _, s := range j.suspicions {
+		asked = append(asked, s.pos)
+	}
+	m, types := j.module, wordtypes.New(asked)
+	m.EachBody(m.functions(func(*ir.Global) bool { return true }), func(_ int, f *ir.Func) { types.Add(gc.Manage(f, m.StrategyOf(f.Global))) })
+	types.Finish()
+	for _, s := range j.suspicions {
+		s.judge(types)
+	}
+}
+
+// holdsPointer reports whether a load or a copy of so many bytes is sure to take a GC pointer. An unknown size counts as one word.
+func holdsPointer(types *wordtypes.Types, pos diag.Pos, size int64) bool {
+	const step = 4
+	for offset := int64(0); offset < min(size, wordtypes.MostWords*2*step) && (offset == 0 || size < provenance.Far); offset += step {
+		if types.IsPointer(pos, offset) {
+			return true
+		}
+	}
+	return false
+}
+
+func (j *judge) judgeHeapWords() {
+	const advice = "a collection may move the object before %s relies on that value; load it as a GC pointer, and convert it after the call"
+	report := func(word escape.HeapWord, why string, use escape.Uses) {
+		witness := j.graph.Fact(word.Node).Witness(escape.Stale(use))
+		j.report(diag.StaleAddress, j.functionAt(word.Pos), word.Pos, "this reads a word of the heap as an integer, which %s, and "+advice, why, j.functionAt(witness).Ref).
+			Notef(witness, "the stale value is used here")
+	}
+	converted, moved := j.graph.StaleWords()
+	for _, word := range converted {
+		report(word, "is later made a GC pointer", escape.Converted)
+	}
+	for _, word := range moved {
+		j.suspect(word.Pos, func(types *wordtypes.Types) {
+			if types.IsPointer(word.Pos, 0) {
+				report(word, "other code treats as a GC pointer", escape.Published|escape.Dereferenced)
+			}
+		})
+	}
+}
+
+// suspectHeapCopies takes the words of the heap that wait in untyped memory.
+func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes map[copyID]bool) {
+	for _, a := range s.Accesses {
+		if a.Kind == escape.Write && a.Has(escape.CopiesHeap) && waitsAsBytes[copyOf(a)] {
+			delete(waitsAsBytes, copyOf(a)) // its source is no object, so nothing else asks
+			j.suspect(a.Copy, func(types *wordtypes.Types) {
+				if holdsPointer(types, a.Copy, a.Size) {
+					j.report(diag.StaleSlot, j.functionAt(a.Copy), a.Copy, waitsUntyped, "the object that is copied here")
+				}
+			})
+		}
+	}
+}
+
+// suspectUnion takes a slot from which a word that may be a number goes to the collector, whatever its tag.
+func (j *judge) suspectUnion(s *subject) {
+	if s.Kind != escape.StackSlot {
+		return
+	}
+	var offsets []int64
+	for _, taken := range s.Accesses {
+		if !taken.Has(escape.Shown) || !taken.Has(escape.Unguarded) || taken.At.Stride != 0 {
+			continue
+		}
+		for _, a := range s.Accesses {
+			isNumber := a.Has(escape.WritesNumber) && !a.Has(escape.Indirect) && a.At.Stride == 0
+			if isNumber && isPointerAt(taken.Type, a.At.Start-taken.At.Start, s.strategy, s.layout) && !slices.Contains(offsets, a.At.Start) {
+				offsets = append(offsets, a.At.Start)
+			}
+		}
+	}
+	if len(offsets) == 0 {
+		return
+	}
+	j.suspect(s.Pos, func(types *wordtypes.Types) {
+		if slices.ContainsFunc(offsets, func(offset int64) bool { return types.MayBeNumber(s.Pos, offset) }) {
+			j.report(diag.NoObject, s.owner, s.Pos, "a number is written to %s and taken from it as a GC pointer, as when a union is passed by value, and the collector is shown that; %s", s.name, unionAdvice)
+		}
+	})
+}
+
+const unionAdvice = "give each a word of its own, or state --pointer-tag if the collector can tell them apart"
