@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/rs4gc/rs4gc/internal/cmdline"
-	"github.com/rs4gc/rs4gc/internal/ir/reader"
+	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/support/files"
 	"github.com/rs4gc/rs4gc/internal/tool/offload"
 )
@@ -42,17 +42,13 @@ func runOffload(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	file, err := reader.Read(input.Source, reader.Options{})
-	if err != nil {
-		return input.Reported(err)
-	}
-	report, err := offload.Analyze(file.Module, file.NewBodyReader())
+	report, err := offload.Analyze(input.Source)
 	if err != nil {
 		return input.Reported(err)
 	}
 	note := ""
 	if len(report.Calls)+len(report.Warnings) == 0 {
-		note = input.Name + " has no offload calls. Clang emits them in the host's IR when it is given a target:\n  " + emitOffloadCalls + "\n"
+		note = diag.Printable(input.Name) + " has no offload calls. Clang emits them in the host's IR when it is given a target:\n  " + emitOffloadCalls + "\n"
 	}
 	err = files.Replace(ctx, "-", os.Stdout, func(out io.Writer) error {
 		if format == "json" {
