@@ -12,8 +12,8 @@ import (
 	"github.com/rs4gc/rs4gc/internal/rewrite"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 	"github.com/rs4gc/rs4gc/internal/transform/globalroots"
-	"github.com/rs4gc/rs4gc/internal/transform/linked"
 	"github.com/rs4gc/rs4gc/internal/transform/leaves"
+	"github.com/rs4gc/rs4gc/internal/transform/linked"
 )
 
 // extractAll returns what keep makes of each body. The bodies are not verified. One that cannot be read leaves the zero T.
