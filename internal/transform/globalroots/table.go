@@ -32,11 +32,12 @@ func isELF(m *ir.Module) bool {
 
 var tableSection = regexp.MustCompile(`section "[^"]*rs4gc(_globals|\$m)"`)
 
-// alreadyListed returns the globals that the tables of an earlier run refer to.
+// alreadyListed returns the tables of an earlier run, and the globals that they refer to.
 func alreadyListed(m *ir.Module) map[string]bool {
 	listed := map[string]bool{}
 	for _, item := range m.Items {
 		if g := item.Global; g != nil && strings.HasPrefix(g.Name, "rs4gc.") && tableSection.MatchString(g.Text) {
+			listed[g.Ref] = true
 			for _, named := range escape.NamedBy(m, g) {
 				listed[named.Ref] = true
 			}
