@@ -2,8 +2,8 @@ package addresses
 
 import (
 	"math/bits"
-	"slices"
 
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 )
 
@@ -32,7 +32,10 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 	}
 	n, isConstant := Constant(f.Func, other)
 	if left.bits != 0 && right.bits == 0 {
-		left = a.withMarks(op, left, other)
+		left = a.withMarks(v, left, other)
+	}
+	if left.bits != 0 && right.bits == 0 && right.has(difference) && (op == ir.OpAdd || op == ir.OpSub) {
+		return left.plusDifference(right)
 	}
 	switch {
 	case op == ir.OpMul && a.undoesDivision(v):
@@ -45,7 +48,7 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 		return disguise{}
 	case a.takesSign(v, left, n):
 		return disguise{forms: ageTest, conversion: left.conversion, safepoint: left.safepoint}
-	case (op == ir.OpURem || op == ir.OpSRem) && left.bits != 0 && left.dropped >= cardBits && (!isConstant || n&(n-1) != 0): // a card in a table that wraps
+	case (op == ir.OpURem || op == ir.OpSRem) && left.bits != 0 && left.lacks(cardBits) && (!isConstant || n&(n-1) != 0): // a card in a table that wraps
 		return a.fitted(v, a.blurred(left))
 	case f.Type(v).Scalar().Bits > 64 && op != ir.OpMul && op != ir.OpSub: // too wide to follow bit by bit
 		return left.join(right)
@@ -58,58 +61,32 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 		}
 		return a.fitted(v, a.withConstant(op, left, n, int(f.Type(v).Scalar().Bits)))
 	case left.bits != 0 && right.bits != 0:
-		return a.withAddress(op, left, right)
+		return a.withAddress(v, left, right)
 	case left.bits != 0:
-		return a.withUnknown(v, left, right)
+		return a.withUnknown(v, left, right, other)
 	case op == ir.OpSub:
-		return right.negation()
+		return right.negation().with(a.boundedBy(f.Arg(v, 0)))
 	case op == ir.OpShl && f.Op(f.Arg(v, 0)).IsConstant(): // the object's bit in a bitmap, which says where it lies
 		return a.blurred(right).with(ageTest)
 	}
 	return a.blurred(right) // a divisor, or the count of a shift
 }
 
-// withMarks says whether an address is marked after an operation with a value that holds none.
-// A mask is taken to clear the marks, and a second xor or a second high tag to undo the first.
-func (a *Flow) withMarks(op ir.Op, d disguise, other ir.Value) disguise {
-	const highTags = ^uint64(1<<addressBits - 1)
-	expected := uint64(largestTag)
-	switch tag := a.f.Strategy.Tag; {
-	case tag.IsSet():
-		expected |= tag.Mask | highTags
-	case a.trustsBoxes:
-		expected |= highTags
-	}
-	zeros, _ := knownBits(a.f.Func, other, 0)
-	addsHighTag := (op == ir.OpAdd || op == ir.OpSub) && zeros|highTags == ^uint64(0)
-	var marks form
-	switch {
-	case ^zeros&^expected != 0:
-		marks = marked
-	case ^zeros&largestTag != 0:
-		marks = lowTag
-	}
-	switch {
-	case op == ir.OpAnd:
-		return d.without(marked | lowTag)
-	case !a.isUnshifted(d):
-	case op == ir.OpOr:
-		d.forms |= marks
-	case op == ir.OpXor || addsHighTag:
-		d.forms ^= marks
-	}
-	return d
-}
-
-// untags reports the shift that makes a number of a small integer. An address is never shifted so little,
-// nor with its sign by half a word.
-func (a *Flow) untags(v ir.Value, count int64) bool {
+// untags reports the shift or the division that makes a number of a small integer. An address is never shifted so little,
+// nor with its sign by half a word, unless the function shows it to be one.
+func (a *Flow) untags(v ir.Value, n int64) bool {
 	f, tag := a.f, a.f.Strategy.Tag
 	if !tag.IsSet() || f.Op(f.Arg(v, 0)) == ir.OpShl { // the two shifts that drop a high tag
 		return false
 	}
-	width := int64(bits.Len32(uint32(tag.Mask)))
-	return count > 0 && (f.Op(v) == ir.OpLShr && count <= width || f.Op(v) == ir.OpAShr && (count <= max(width, tagBits) || count >= 32))
+	op, count, width := f.Op(v), n, int64(bits.Len32(uint32(tag.Mask)))
+	if (op == ir.OpUDiv || op == ir.OpSDiv) && n&(n-1) == 0 {
+		count = int64(bits.Len64(uint64(n))) - 1
+	} else if op != ir.OpLShr && op != ir.OpAShr {
+		return false
+	}
+	isSigned := op == ir.OpAShr || op == ir.OpSDiv
+	return count > 0 && (count <= width || isSigned && (count <= provenance.TagBits || count >= 32)) && !a.isObject(f.Arg(v, 0), v)
 }
 
 // undoesDivision reports a product that rounds an address to a multiple.
@@ -137,7 +114,7 @@ func (a *Flow) roundsUp(sum ir.Value, low int64) bool {
 		added, _ = f.ConstantOffset(sum)
 	}
 	// The card of a far field is no rounding, so a sum that is only shifted must add one less than a multiple.
-	return low >= pageSize-1 && low < largestObject && added >= low && added < largestObject && (added+1)&largestTag == 0
+	return low >= pageSize-1 && low < largestObject && added >= low && added < largestObject && (added+1)&a.largestTag == 0
 }
 
 // withBitsChanged is for an or or a xor with a constant, which may be a tag, a key, or a step of rounding.
@@ -145,7 +122,7 @@ func (a *Flow) withBitsChanged(d disguise, n int64) disguise {
 	switch {
 	case uint64(n)&d.bits == 0 || n == -1:
 		return d
-	case n > largestTag && n&(n+1) == 0 && a.isWhole(d):
+	case n > a.largestTag && n&(n+1) == 0 && a.isWhole(d):
 		return d.with(rounded)
 	}
 	return d.with(ambiguous)
@@ -172,7 +149,7 @@ func (a *Flow) withConstant(op ir.Op, d disguise, n int64, width int) disguise {
 			return d.negation()
 		}
 		// Tags at either end leave the address as it is, and so does a key that is xored in and out again.
-		if low := n % largestObject; a.isUnshifted(d) && n >= 0 && low > largestTag && (op == ir.OpOr || n < pageSize) {
+		if low := n % largestObject; a.isUnshifted(d) && n >= 0 && low > a.largestTag && (op == ir.OpOr || n < pageSize) {
 			d.forms |= displaced
 		}
 		return d
@@ -213,11 +190,11 @@ func (a *Flow) masked(d disguise, mask int64) disguise {
 	case !a.isUnshifted(d):
 	case mask >= 0 && mask < pageSize && kept != 0:
 		d.forms, kept = misalignment, 0
-	case uint32(cleared) > widestTagMask: // it may round down to anywhere
+	case int64(uint32(cleared)) > 2*a.largestTag+1: // it may round down to anywhere
 		if bits.Len64(kept) == bits.Len64(d.bits) {
 			d.forms |= displaced
 		}
-	case kept != d.bits && d.offset > largestTag: // more than a tag was added, so it rounds up to 16
+	case kept != d.bits && int64(d.offset) > a.largestTag: // more than a tag was added, so it rounds up to two words
 		d.forms |= rounded | displaced
 	case d.offset >= 0:
 		d.offset &= int32(mask)
@@ -228,20 +205,32 @@ func (a *Flow) masked(d disguise, mask int64) disguise {
 }
 
 // withAddress combines two operands that both hold bits of addresses.
-func (a *Flow) withAddress(op ir.Op, left, right disguise) disguise {
-	both := left.join(right)
+func (a *Flow) withAddress(v ir.Value, left, right disguise) disguise {
+	f, op, both := a.f, a.f.Op(v), left.join(right)
+	mayBeIntegers := f.Strategy.Tag.IsSet() && (op == ir.OpSub || op == ir.OpXor) && !a.areObjects(v)
 	switch {
 	case (op == ir.OpOr || op == ir.OpAnd) && (a.isWhole(left) || a.isWhole(right)):
 		return both
 	case op == ir.OpOr || op == ir.OpAnd: // as in a rotation
 		return both.without(absolute)
 	case op == ir.OpXor && a.isWhole(left) && a.isWhole(right) && a.isUnshifted(both):
-		return disguise{forms: xored | hashed, conversion: both.conversion, safepoint: both.safepoint}
+		d := disguise{forms: xored | hashed, conversion: both.conversion, safepoint: both.safepoint}
+		if x, y := f.Arg(v, 0), f.Arg(v, 1); !mayBeIntegers && !a.areOneObject(x, y, a.lineageOf(x), a.lineageOf(y)) {
+			d.forms, a.hasDistances = d.forms|xorOfTwo, true
+		}
+		return d
+	case op == ir.OpSub && !mayBeIntegers && left.has(absolute) && right.has(absolute) && a.isUnshifted(left) && a.isUnshifted(right):
+		return a.difference(f.Arg(v, 0), f.Arg(v, 1), right.join(left))
+	case op == ir.OpAdd && left.has(negated) != right.has(negated) && a.isUnshifted(left) && a.isUnshifted(right) && !f.Strategy.Tag.IsSet():
+		if left.has(negated) {
+			return a.difference(f.Arg(v, 1), f.Arg(v, 0), both)
+		}
+		return a.difference(f.Arg(v, 0), f.Arg(v, 1), right.join(left))
 	case op == ir.OpAdd && left.has(negated) != right.has(negated) && a.isWhole(left.with(absolute)) != a.isWhole(right.with(absolute)):
 		return both.without(negated).with(displaced | rounded) // the padding up to a large multiple
 	case op == ir.OpAdd && left.has(negated) != right.has(negated),
 		op == ir.OpSub && left.has(negated) == right.has(negated) && (a.isWhole(right) || !a.isWhole(left)):
-		return disguise{} // a difference
+		return disguise{} // a difference of parts
 	case op == ir.OpAdd || op == ir.OpSub:
 		return a.blurred(both).with(displaced)
 	}
@@ -249,13 +238,13 @@ func (a *Flow) withAddress(op ir.Op, left, right disguise) disguise {
 }
 
 // withUnknown combines an address, on the left, with a variable that holds none.
-func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
+func (a *Flow) withUnknown(v ir.Value, d, other disguise, variable ir.Value) disguise {
 	op, isWhole := a.f.Op(v), a.isWhole(d)
 	if other.has(misalignment) && isWhole {
 		d.forms |= rounded
 	}
 	if other.moves() {
-		d = d.join(other.without(misalignment | ageTest).with(displaced | ambiguous).holding(d.bits))
+		d = d.join(other.without(misalignment | ageTest | distance | supposed).with(displaced | ambiguous).holding(d.bits))
 	}
 	if other.has(hashed) { // a step of a hash, unless it goes on to locate a bucket
 		d = d.without(absolute)
@@ -264,12 +253,12 @@ func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 	case op == ir.OpMul || op == ir.OpURem || op == ir.OpSRem:
 		return disguise{forms: hashed}
 	case op == ir.OpSub && d.has(absolute) && !other.moves():
-		if mayBeAddress(a.f.Func, a.f.Arg(v, 1)) {
+		if mayBe, _ := a.mayBeAddress(variable); mayBe {
 			d = d.without(absolute)
 		}
-		return d.with(relative)
+		return d.with(relative | a.boundedBy(variable))
 	case op == ir.OpAdd && d.has(relative) && !isWhole:
-		return d.without(relative).with(absolute)
+		return d.without(relative | bounded).with(absolute)
 	case op == ir.OpAdd || op == ir.OpSub || op == ir.OpOr && a.f.Flags(v)&ir.Disjoint != 0:
 		if isWhole {
 			d.forms |= displaced
@@ -278,36 +267,18 @@ func (a *Flow) withUnknown(v ir.Value, d, other disguise) disguise {
 	case op == ir.OpOr || op == ir.OpXor:
 		return d
 	case op == ir.OpAnd && d.isInterior() && isWhole: // the mask may be that of an alignment
-		return d.with(rounded | cutByVariable)
+		return d.with(rounded | cutByVariable | a.boundedByMask(variable))
 	case op == ir.OpAnd && d.has(ageTest): // a bit that is read from a bitmap says what the object is, not where
 		return d.without(ageTest).with(ambiguous)
 	case op == ir.OpAnd:
-		return d.with(ambiguous | cutByVariable)
+		return d.with(ambiguous | cutByVariable | a.boundedByMask(variable))
 	case op == ir.OpLShr || op == ir.OpAShr || op == ir.OpUDiv || op == ir.OpSDiv:
-		return a.blurred(d).with(cutByVariable)
+		if a.f.Strategy.Tag.IsSet() && !a.isObject(a.f.Arg(v, 0), v) {
+			return a.blurred(d).with(cutByVariable | a.boundedBy(variable))
+		}
+		return a.blurred(d).with(cutByVariable | bounded)
 	}
 	return a.blurred(d)
-}
-
-// mayBeAddress reports whether an integer may be an address that was taken out of sight, so that subtracting it gives a length.
-func mayBeAddress(f *ir.Func, v ir.Value) bool {
-	const reach = 32 // keeps a long chain linear
-	for i, seen := 0, []ir.Value{v}; i < len(seen); i++ {
-		switch op := f.Op(seen[i]); op {
-		case ir.OpParam, ir.OpLoad, ir.OpPtrToInt, ir.OpCall, ir.OpInvoke:
-			if f.Intrinsic(seen[i]) == ir.NotIntrinsic {
-				return true
-			}
-		case ir.OpPhi, ir.OpSelect, ir.OpFreeze, ir.OpAdd, ir.OpExtractValue, ir.OpInsertValue:
-			first, end := Carriers(f, seen[i])
-			for _, source := range f.Args(seen[i])[first:min(end, reach)] {
-				if len(seen) < reach && !f.Op(source).IsConstant() && !slices.Contains(seen, source) {
-					seen = append(seen, source)
-				}
-			}
-		}
-	}
-	return false
 }
 
 // rotated takes a long way to the left for a shift to the right, which is how addresses are hashed.

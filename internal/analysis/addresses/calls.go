@@ -35,7 +35,7 @@ func (a *Flow) formOfMask(call ir.Value) form {
 		return ambiguous
 	}
 	switch mask, isConstant := Constant(a.f.Func, a.f.Arg(call, 1)); {
-	case isConstant && uint32(^mask) <= largestTag:
+	case isConstant && int64(uint32(^mask)) <= a.largestTag:
 		return 0
 	case isConstant && uint32(^mask) >= pageSize-1 && !a.roundsUp(a.f.Arg(call, 0), ^mask):
 		return ambiguous

@@ -30,7 +30,7 @@ func (a *Flow) evaluateComparison(v ir.Value) disguise {
 	isSigned := isOrdered && f.Predicate(v) < ir.UGT
 	switch {
 	case d.has(ageTest) && d.bits == 0, d.has(xoredHigh), d.has(xored) && isOrdered:
-	case d.bits == 0 && !d.has(view), isSigned && f.Strategy.Tag.IsSet():
+	case d.bits == 0 && !d.has(view), isSigned && a.mayCompareIntegers(v, side, d):
 		return disguise{}
 	case theirs.moves():
 		areCutAlike := d.has(cutByVariable) && theirs.has(cutByVariable) && !isOrdered && d.conversion != theirs.conversion
@@ -56,10 +56,12 @@ func (a *Flow) isBoundary(comparison ir.Value, side int, d disguise) bool {
 	case d.isCoarse():
 		return !isConstant || n >= 0 && bits.Len64(uint64(n)) <= bits.Len64(d.bits)
 	case !isOrdered:
-		return d.has(cutByVariable) && (!isConstant || isBeyond(n, widestTagMask+1))
-	case d.has(relative | negated): // against less than a page it is taken for a length, unless only its sign counts
+		return d.has(cutByVariable) && (!isConstant || d.has(bounded) && (n == 0 || !a.isWhole(d)) || isBeyond(n, widestTagMask+1))
+	case d.has(relative | negated): // against less than a page it may be a length
 		testsSign := n == 0 && (predicate == ir.SLT || predicate == ir.SGE) || n == -1 && (predicate == ir.SGT || predicate == ir.SLE)
-		return !isConstant || max(n, -n) >= pageSize || testsSign
+		return !isConstant || d.has(bounded) || max(n, -n) >= pageSize || testsSign
+	case d.has(cutByVariable) && d.has(bounded):
+		return true
 	case !a.isWhole(d):
 		return false
 	case !isConstant || isBeyond(n, lowestHeap):
@@ -80,7 +82,64 @@ func isBeyond(n int64, margin uint64) bool {
 // takesSign reports a shift that leaves only the sign of the distance from a boundary, as the optimizer makes of a comparison.
 func (a *Flow) takesSign(shift ir.Value, d disguise, count int64) bool {
 	op := a.f.Op(shift)
-	return (op == ir.OpLShr || op == ir.OpAShr) && count == 63 && d.has(relative) && a.isUnshifted(d) && !a.f.Strategy.Tag.IsSet()
+	return (op == ir.OpLShr || op == ir.OpAShr) && count == 63 && d.has(relative) && a.isUnshifted(d) && !a.mayCompareIntegers(shift, 0, d)
+}
+
+// mayCompareIntegers reports whether a signed test of the operand on one side may be one of a small integer.
+// It is not if it has a boundary, or if the function dereferences the word and never finds it to be an integer.
+func (a *Flow) mayCompareIntegers(test ir.Value, side int, d disguise) bool {
+	f := a.f
+	if !f.Strategy.Tag.IsSet() || d.has(bounded) || a.boundedBy(f.Arg(test, 1-side)) != 0 || a.isObject(f.Arg(test, side), test) {
+		return false
+	}
+	follows := func(b ir.Block) bool { return f.Dominators().Dominates(f.BlockOf(test), b) }
+	return len(a.blocksThatShow(d.conversion, false)) > 0 || !slices.ContainsFunc(a.blocksThatShow(d.conversion, true), follows)
+}
+
+// mayBeAddress reports whether an integer may be an address that was taken out of sight, so that subtracting it gives a length.
+// IsNative says that it comes from native memory or a native pointer, as the bounds of a space do.
+func (a *Flow) mayBeAddress(integer ir.Value) (mayBe, isNative bool) {
+	f := a.f
+	var search provenance.Search
+	for v := search.Start(integer); v != 0; v = search.Next() {
+		switch op := f.ExprOp(v); {
+		case a.traits.Assigned(v) != nil:
+			search.Add(a.traits.Assigned(v)...)
+		case op == ir.OpLoad || op == ir.OpPtrToInt:
+			from := f.Arg(v, 0)
+			mayBe = mayBe || f.Op(v).IsLocal()
+			isNative = isNative || !f.IsGCPointer(from) && !a.Moves(from) && f.Op(f.ChainRoot(from)) != ir.OpAlloca
+		case op == ir.OpParam || op.IsCall():
+			mayBe = mayBe || f.Intrinsic(v) == ir.NotIntrinsic || f.Intrinsic(v) == ir.GCResult
+		case op == ir.OpPhi || op == ir.OpSelect || op == ir.OpFreeze || op == ir.OpAdd || op == ir.OpExtractValue || op == ir.OpInsertValue:
+			first, end := Carriers(f.Func, v)
+			search.Add(f.Args(v)[first:end]...)
+		}
+	}
+	return mayBe, isNative
+}
+
+func (a *Flow) boundedBy(variable ir.Value) form {
+	if _, isNative := a.mayBeAddress(variable); isNative {
+		return bounded
+	}
+	return 0
+}
+
+// boundedByMask takes a variable mask for that of a space, unless it is seen to be that of a tag or an alignment.
+func (a *Flow) boundedByMask(mask ir.Value) form {
+	f := a.f
+	mask = a.traits.Definition(mask)
+	zeros, _ := knownBits(f.Func, a.traits, mask, 0)
+	switch op := f.Op(mask); {
+	case ^zeros&a.naturalBits < pageSize:
+		return 0
+	case (op == ir.OpAdd || op == ir.OpSub) && f.Op(f.Arg(mask, 1)).IsConstant(), op == ir.OpXor && f.Op(f.Arg(mask, 0)) == ir.OpShl: // one less than a power of two
+		return 0
+	case f.Strategy.Tag.IsSet():
+		return a.boundedBy(mask)
+	}
+	return bounded
 }
 
 // comparePointers returns the disguise of an ordered comparison of GC pointers, of which one is made to be a boundary.

@@ -16,6 +16,10 @@ type disguise struct {
 	forms form
 	// dropped counts the low bits of the address that shifts and masks have removed.
 	dropped uint8
+	// largestTag has the low bits that no move changes.
+	largestTag uint8
+	// highTag is what constants have set from addressBits up, if the collector does not expect that.
+	highTag uint32
 	// offset is the constant distance from the start of the object, unless the form is displaced.
 	offset int32
 	// conversion took the address out of the collector's sight, and safepoint has made it stale, if one has.
@@ -45,6 +49,12 @@ const (
 	ageTest
 	// cutByVariable: masked or shifted right by a variable, which may leave only the number of a region.
 	cutByVariable
+	// bounded: that variable, or the one that it is relative to, says where a space lies, so any constant may be a boundary.
+	bounded
+	// difference, xorOfTwo: of the addresses of two objects. supposed: they are two only if the function is handed no interior pointer.
+	difference
+	xorOfTwo
+	supposed
 
 	// displaced: not, or not provably, the start of the object.
 	displaced
@@ -58,18 +68,17 @@ const (
 	assumed
 	// born: it is the address of a value that has been a GC pointer all along, and not one made from an integer.
 	born
-	// marked: an or, a xor or a high tag has set bits that the collector does not expect, and nothing has cleared them.
+	// marked: an or, a xor or a sum has set bits that the collector does not expect, and nothing has cleared them.
 	marked
 	// lowTag: the same, of the bits that alignment leaves free.
 	lowTag
 
-	history = displaced | untraced | ambiguous | rounded | assumed | born | marked | lowTag
+	distance = difference | xorOfTwo
+	history  = displaced | untraced | ambiguous | rounded | assumed | born | marked | lowTag
 )
 
 const (
-	tagBits    = provenance.TagBits
-	largestTag = provenance.LargestTag
-	// Some runtimes align objects to 16 bytes, and have one bit more.
+	// Some runtimes align objects to two words, and have one bit of tag more.
 	widestTagMask = 15
 	// Bits from addressBits up are free for tags too, as in a NaN box.
 	addressBits = 47
@@ -77,22 +86,27 @@ const (
 	largestObject = provenance.LargestObject
 	// A mask below this gives a misalignment, and a factor below it is a stride.
 	pageSize = 4096
-	// Without so many of its low bits an address names a card. A hash drops only those that alignment makes zero.
-	cardBits = 7 - tagBits
-	// Without so many it names a page or a region.
-	pageBits = 12 - tagBits
+	// Shifted right by so much, an address names a card. A hash drops only the bits that alignment makes zero.
+	cardBits = 7
+	// Shifted by so much, it names a page or a region.
+	pageBits = 12
 )
 
 func (d disguise) has(forms form) bool { return d.forms&forms != 0 }
 
 // moves reports whether a collection makes the value out of date.
 func (d disguise) moves() bool {
-	return d.bits != 0 || d.has(view|misalignment|xored|xoredHigh|ageTest)
+	return d.bits != 0 || d.has(view|misalignment|xored|xoredHigh|ageTest|distance)
 }
 
-func (d disguise) isCoarse() bool { return d.bits != 0 && d.dropped >= pageBits }
+// lacks reports whether the address has lost all its bits below the given one.
+func (d disguise) lacks(bit int) bool { return int(d.dropped)+bits.Len8(d.largestTag) >= bit }
 
-func (d disguise) isTagged() bool { return -largestTag <= d.offset && d.offset <= largestTag }
+func (d disguise) isCoarse() bool { return d.bits != 0 && d.lacks(pageBits) }
+
+func (d disguise) isTag(n int64) bool { return -int64(d.largestTag) <= n && n <= int64(d.largestTag) }
+
+func (d disguise) isTagged() bool { return d.isTag(int64(d.offset)) }
 
 func (d disguise) isInterior() bool { return d.has(displaced) || !d.isTagged() }
 
@@ -132,7 +146,7 @@ func (d disguise) join(other disguise) disguise {
 	if d.safepoint == 0 && other.safepoint != 0 {
 		d.conversion = other.conversion
 	}
-	d.dropped = max(d.dropped, other.dropped)
+	d.dropped, d.largestTag, d.highTag = max(d.dropped, other.dropped), max(d.largestTag, other.largestTag), d.highTag|other.highTag
 	d.bits, d.forms, d.safepoint = d.bits|other.bits, d.forms|other.forms, cmp.Or(d.safepoint, other.safepoint)
 	return d.settled()
 }
@@ -140,9 +154,9 @@ func (d disguise) join(other disguise) disguise {
 func (d disguise) plus(n int64) disguise {
 	const farthest = 1 << 30
 	switch {
-	case -largestTag <= n && n < 0:
+	case d.isTag(n) && n < 0 && int64(d.offset)+n <= 0:
 		d.forms &^= lowTag
-	case 0 < n && n <= largestTag && d.offset == 0:
+	case d.isTag(n) && n > 0 && d.offset == 0:
 		d.forms |= lowTag
 	}
 	switch sum := int64(d.offset) + n; {
@@ -166,7 +180,7 @@ func (d disguise) keeping(mask uint64) disguise {
 	return d
 }
 
-// dropping counts the loss of some low bits. At the start of an object, the first of them is taken for a fourth bit of tag.
+// dropping counts the loss of some low bits. At the start of an object, the first of them is taken for one more bit of tag.
 func (d disguise) dropping(low uint64) disguise {
 	count := bits.OnesCount64(d.bits & low)
 	if count > 1 || d.dropped > 0 || d.has(displaced) || !d.isTagged() {
@@ -177,7 +191,7 @@ func (d disguise) dropping(low uint64) disguise {
 
 // shifted moves the address left by n bits, or right if n is negative.
 func (d disguise) shifted(n int) disguise {
-	d.forms &^= marked | lowTag
+	d.forms, d.highTag = d.forms&^(marked|lowTag), 0
 	if n < 0 {
 		d = d.dropping(1<<-n - 1)
 		d.bits, d.offset = d.bits>>-n, d.offset/(1<<min(-n, 30))

@@ -35,8 +35,12 @@ type Flow struct {
 	traits *provenance.Traits
 	epochs *safepoints.Epochs
 	// naturalBits are those that move in an address as ptrtoint gives it.
-	naturalBits uint64
-	trustsBoxes bool
+	naturalBits  uint64
+	largestTag   int64
+	trustsBoxes  bool
+	hasDistances bool
+	// shown is nil until it is needed.
+	shown map[wordKind][]ir.Block
 	// disguises is by value. That of a store is what it writes, and that of a GC pointer what it is made from.
 	// Nodes past the function's values are words of slots.
 	disguises []disguise
@@ -70,6 +74,7 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a := ir.Scratch[Flow](f.Func)
 	a.f, a.found, a.traits, a.epochs, a.hasUses = f, found, cmp.Or(options.Traits, provenance.Of(f)), options.Epochs, false
 	a.trustsBoxes, a.traits.IsRewritten = options.TrustsBoxes, found.IsRewritten()
+	a.largestTag, a.hasDistances, a.shown = provenance.LargestTagOf(f), false, nil
 	words := a.findPointerWords()
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
 	if converts := found.HasConversions || len(words) > 0; !converts && !hasSlots {
@@ -78,9 +83,9 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a.disguises, a.readers = dense.Zeroed(a.disguises, f.NumValues()), a.readers[:0]
 	a.isReader.Reset(f.NumValues())
 	a.memory.reset()
-	a.naturalBits = naturalBits(f)
+	a.naturalBits = naturalBits(f) &^ uint64(a.largestTag)
 	for _, v := range words {
-		a.disguises[v] = a.asInteger(disguise{forms: absolute | assumed, conversion: v})
+		a.disguises[v] = a.asInteger(a.taken(v, absolute|assumed))
 	}
 	phis, usesSlots := a.sweep()
 	if hasSlots && usesSlots {
@@ -98,12 +103,23 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	return a
 }
 
+// Retrace brings the flow up to date after instructions have been added.
+func (a *Flow) Retrace() { Trace(a.f, a.found, Options{TrustsBoxes: a.trustsBoxes}) }
+
+// Traits returns those of the function as it was traced.
+func (a *Flow) Traits() *provenance.Traits { return a.traits }
+
+// taken returns the disguise of an address that v takes out of the collector's sight.
+func (a *Flow) taken(v ir.Value, forms form) disguise {
+	return disguise{forms: forms, largestTag: uint8(a.largestTag), conversion: v}
+}
+
 func naturalBits(f *gc.Func) uint64 {
 	width := uint32(addressBits)
 	for _, space := range f.Strategy.Spaces {
 		width = min(width, f.Module.Layout.PointerBits(space))
 	}
-	return (1<<width - 1) &^ largestTag
+	return 1<<width - 1
 }
 
 // sweep evaluates each instruction once, after its operands. It returns the phis, which may
@@ -206,8 +222,15 @@ func (a *Flow) operand(user ir.Value, i int) disguise {
 	if d.has(xored|xoredHigh) && !a.testsHighBits(user) { // to any other user it is a hash
 		d = d.without(xored | xoredHigh).settled()
 	}
+	if d.has(distance) {
+		d = d.without(distance &^ a.keptBy(user, i)).settled()
+	}
+	use := ir.Use{User: user, Index: int32(i)}
+	if d.bits != 0 && a.f.Strategy.Tag.IsSet() && a.isTestedInteger(use) {
+		return disguise{}
+	}
 	if d.moves() && d.safepoint == 0 {
-		d.safepoint = a.Epochs().Crossed(ir.Use{User: user, Index: int32(i)})
+		d.safepoint = a.Epochs().Crossed(use)
 	}
 	return d
 }
@@ -222,7 +245,7 @@ func (a *Flow) testsHighBits(v ir.Value) bool {
 	if !isConstant {
 		return op == ir.OpLShr
 	}
-	return op == ir.OpICmp || op == ir.OpLShr && n >= pageBits+tagBits || op == ir.OpAnd && n <= -pageSize
+	return op == ir.OpICmp || op == ir.OpLShr && n >= pageBits || op == ir.OpAnd && n <= -pageSize
 }
 
 // Moves reports whether v is no GC pointer, and yet would have another value if its object had moved.

@@ -1,49 +1,66 @@
 package addresses
 
 import (
-	"slices"
-
 	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
-	"github.com/rs4gc/rs4gc/internal/support/dense"
 )
 
 // This file tells the small integers that travel as GC pointers from the pointers to objects.
 
-// IsTaggedNumber reports a GC pointer that is made as a small integer is, by scaling a number and setting a low bit,
-// though the collector has no small integers. The flow may be nil.
-func IsTaggedNumber(f *gc.Func, flow *Flow, made ir.Value) bool {
-	if f.Op(made) != ir.OpIntToPtr || f.Strategy.Tag.IsSet() {
+// IsNumber reports a GC pointer that is made from what can be no object's address, though the collector has no small integers.
+// The flow may be nil.
+func IsNumber(f *gc.Func, traits *provenance.Traits, flow *Flow, made ir.Value) bool {
+	const lowestHeap = 1 << 21
+	if f.Op(made) != ir.OpIntToPtr || f.Strategy.Tag.IsSet() || provenance.Immovable(f, made) != 0 {
 		return false
 	}
-	widened := func(v ir.Value) ir.Value {
-		if f.Op(v) == ir.OpZExt || f.Op(v) == ir.OpSExt {
-			return f.Arg(v, 0)
-		}
-		return v
-	}
-	word := widened(f.Arg(made, 0))
-	if op := f.Op(word); op != ir.OpOr && op != ir.OpAdd || flow != nil && flow.isWhole(flow.disguises[word]) {
+	word := traits.Definition(f.Arg(made, 0))
+	if flow != nil && flow.isWhole(flow.disguises[word]) {
 		return false
 	}
-	_, ones := knownBits(f.Func, word, 0)
-	return ones&largestTag != 0 && f.Op(f.Arg(word, 1)).IsConstant() && slices.Contains([]ir.Op{ir.OpShl, ir.OpMul}, f.Op(widened(f.Arg(word, 0))))
-}
-
-// MayBeTaggedNumber is IsTaggedNumber through merges and aggregates.
-func MayBeTaggedNumber(f *gc.Func, flow *Flow, v ir.Value) bool {
-	const reach = 32 // keeps the search linear
-	var room [reach]ir.Value
-	for i, seen := 0, append(room[:0], v); i < len(seen); i++ {
-		if IsTaggedNumber(f, flow, seen[i]) {
+	zeros, ones := knownBits(f.Func, traits, word, 0)
+	if typ := f.Type(word).Scalar(); typ.Bits < 64 {
+		zeros |= ^uint64(0) << typ.Bits
+	}
+	if op := f.Op(word); op == ir.OpZExt || op == ir.OpSExt {
+		if op == ir.OpSExt && f.Module.Layout.PointerBits(f.Type(made).Scalar().Space) > f.Type(f.Arg(word, 0)).Scalar().Bits {
 			return true
 		}
-		_, sources := provenance.FlowOf(f.Func, seen[i])
-		for _, source := range sources[:min(len(sources), reach)] {
-			if len(seen) < reach && f.Op(source).IsInstruction() && f.HoldsGCPointer(source) && !slices.Contains(seen, source) {
-				seen = append(seen, source)
-			}
+		word = traits.Definition(f.Arg(word, 0))
+	}
+	switch op := f.Op(word); {
+	case ^zeros < lowestHeap, op == ir.OpURem, op == ir.OpSRem:
+		return true
+	case ones&uint64(provenance.LargestTagOf(f)) != 0:
+		return !f.Strategy.InteriorPointers || op.IsBinary() && isScaled(f.Func, traits.Definition(f.Arg(word, 0)))
+	case op == ir.OpMul || op == ir.OpUDiv || op == ir.OpSDiv: // a compressed pointer is scaled by its alignment
+		n, _ := Constant(f.Func, f.Arg(word, 1))
+		return n&(n-1) != 0 || n == 2 && op == ir.OpMul
+	case op == ir.OpShl:
+		n, _ := Constant(f.Func, f.Arg(word, 1))
+		return n == 1 && (flow == nil || !flow.Moves(word))
+	}
+	return false
+}
+
+func isScaled(f *ir.Func, v ir.Value) bool {
+	if f.Op(v) == ir.OpZExt || f.Op(v) == ir.OpSExt {
+		v = f.Arg(v, 0)
+	}
+	return f.Op(v) == ir.OpShl || f.Op(v) == ir.OpMul
+}
+
+// MayBeNumber is IsNumber through merges, aggregates and variables.
+func MayBeNumber(f *gc.Func, traits *provenance.Traits, flow *Flow, pointer ir.Value) bool {
+	var search provenance.Search
+	for v := search.Start(pointer); v != 0; v = search.Next() {
+		if IsNumber(f, traits, flow, v) {
+			return true
+		}
+		if _, sources := provenance.FlowOf(f.Func, v); f.HoldsGCPointer(v) {
+			search.Add(sources...)
+			search.Add(traits.Assigned(v)...)
 		}
 	}
 	return false
@@ -55,13 +72,14 @@ func (a *Flow) isSmallInteger(v ir.Value) bool {
 	if !tag.IsSet() {
 		return false
 	}
-	zeros, ones := knownBits(a.f.Func, v, 0)
+	zeros, ones := knownBits(a.f.Func, a.traits, v, 0)
 	return (zeros&tag.Value|ones&^tag.Value)&tag.Mask != 0
 }
 
 // knownBits returns the bits of an integer that are sure to be clear, and those that are sure to be set.
-func knownBits(f *ir.Func, v ir.Value, depth int) (zeros, ones uint64) {
+func knownBits(f *ir.Func, traits *provenance.Traits, v ir.Value, depth int) (zeros, ones uint64) {
 	const mostDepth, mostInputs = 4, 4
+	v = traits.Definition(v)
 	if n, isConstant := Constant(f, v); isConstant {
 		return ^uint64(n), uint64(n)
 	}
@@ -70,13 +88,13 @@ func knownBits(f *ir.Func, v ir.Value, depth int) (zeros, ones uint64) {
 		return 0, 0
 	}
 	first, end := Carriers(f, v)
-	zeros, ones = knownBits(f, f.Arg(v, first), depth+1)
+	zeros, ones = knownBits(f, traits, f.Arg(v, first), depth+1)
 	if op == ir.OpZExt {
 		high := ^uint64(0) << f.Type(f.Arg(v, 0)).Scalar().Bits
 		return zeros | high, ones &^ high
 	}
 	for _, operand := range f.Args(v)[first+1 : end] {
-		theirZeros, theirOnes := knownBits(f, operand, depth+1)
+		theirZeros, theirOnes := knownBits(f, traits, operand, depth+1)
 		isConstant := theirZeros|theirOnes == ^uint64(0)
 		// A sum is known up to the lowest bit that either operand leaves open.
 		open := ^((zeros | ones) & (theirZeros | theirOnes))
@@ -99,74 +117,4 @@ func knownBits(f *ir.Func, v ir.Value, depth int) (zeros, ones uint64) {
 		}
 	}
 	return zeros, ones
-}
-
-// readsLowTag reports whether v takes the low bits of a GC pointer, which shows that the collector lets pointers have tags.
-func (a *Flow) readsLowTag(v ir.Value) bool {
-	f := a.f
-	var mask int64
-	switch f.Op(v) {
-	case ir.OpAnd:
-		mask, _ = Constant(f.Func, f.Arg(v, 1))
-	case ir.OpTrunc:
-		mask = 1<<f.Type(v).Scalar().Bits - 1
-	}
-	return 0 < mask && mask <= largestTag && a.disguises[f.Arg(v, 0)].has(absolute)
-}
-
-// withoutSmallSums drops the interior pointers that may be sums of small integers. One is not if it
-// is dereferenced, or if what it adds to has been dereferenced on every path.
-func (a *Flow) withoutSmallSums(interiors []LostBase) []LostBase {
-	f, accessed := a.f, map[ir.Value][]ir.Block{}
-	const mostBlocks = 8 // keeps the search linear
-	var stack []ir.Value
-	for _, b := range f.ReversePostorder() {
-		for v := range f.Instrs(b) {
-			if op := f.Op(v); op != ir.OpLoad && op != ir.OpStore && op != ir.OpCmpXchg && op != ir.OpAtomicRMW {
-				continue
-			}
-			stack = append(stack, addressOf(f.Func, v))
-			if object := f.ChainRoot(addressOf(f.Func, v)); len(accessed[object]) < mostBlocks && !slices.Contains(accessed[object], b) {
-				accessed[object] = append(accessed[object], b)
-			}
-		}
-	}
-	isDereferenced := a.withSources(stack)
-	return slices.DeleteFunc(interiors, func(interior LostBase) bool {
-		precedes := func(b ir.Block) bool { return f.Dominators().Dominates(b, f.BlockOf(interior.Pointer)) }
-		return !isDereferenced.Has(interior.Pointer) && !slices.ContainsFunc(accessed[a.addendOf(interior.Pointer)], precedes)
-	})
-}
-
-// addendOf returns the GC pointer to whose address an inttoptr's operand only adds, or 0.
-func (a *Flow) addendOf(made ir.Value) ir.Value {
-	const reach = 8
-	f, v := a.f, made
-	for n := 0; n < reach && (f.Op(v) == ir.OpIntToPtr || f.Op(v) == ir.OpAdd); n++ {
-		i := slices.IndexFunc(f.Args(v), a.Moves)
-		if i < 0 {
-			break
-		}
-		if v = f.Arg(v, i); a.IsConversion(v) {
-			return a.objectOf(v)
-		}
-	}
-	return 0
-}
-
-// withSources returns the GC pointers in the stack, and those that they derive from.
-func (a *Flow) withSources(stack []ir.Value) *dense.Set[ir.Value] {
-	f := a.f
-	a.marks.Reset(f.NumValues())
-	for len(stack) > 0 {
-		if v := dense.Pop(&stack); f.HoldsGCPointer(v) && a.marks.Add(v) {
-			_, sources := provenance.FlowOf(f.Func, v)
-			stack = append(stack, sources...)
-			if f.Intrinsic(v) == ir.GCRelocate {
-				_, derived := f.Relocated(v)
-				stack = append(stack, derived)
-			}
-		}
-	}
-	return &a.marks
 }

@@ -202,7 +202,7 @@ func (a *Flow) convertPointersInSlots() {
 			m.holdsPointer[next], stack = writer, append(stack, next)
 			isWide := isLoad && f.Module.Layout.StoreSize(f.Type(next)) >= wordSize
 			if isWide && !f.HoldsGCPointer(next) {
-				d := disguise{forms: view | absolute, conversion: next}
+				d := a.taken(next, view|absolute)
 				if f.Op(writer) == ir.OpStore && a.traits.May(f.Arg(writer, 0), provenance.Interior) {
 					d.forms |= displaced
 				}

@@ -26,6 +26,7 @@ const (
 	Compared     Reliance = "set against an address of another time"
 	PicksBit     Reliance = "used to pick a bit of side data"
 	Tested       Reliance = "relied on to say where the object lies"
+	AddedBack    Reliance = "used to find another object by its distance"
 )
 
 // A Remedy says whether computing an address again gives what the program meant.
@@ -94,7 +95,7 @@ func (a *Flow) remedy(d disguise, reliance Reliance) Remedy {
 	switch {
 	case d.has(rounded):
 		return Impossible
-	case reliance != Dereferenced && reliance != MadePointer || d.has(ambiguous|ageTest|relative):
+	case reliance != Dereferenced && reliance != MadePointer && reliance != AddedBack || d.has(ambiguous|ageTest|relative):
 		return IfAsserted
 	}
 	return Certain
@@ -118,6 +119,9 @@ func (a *Flow) reliance(use ir.Use, d disguise, origins map[ir.Value]ir.Value) R
 		if first, _ := a.Carriers(user); (op != ir.OpSelect || first != 0) && (d.has(ageTest) || d.isCoarse()) {
 			return Tested
 		}
+	case d.has(difference) && !d.has(supposed) && f.IsGCPointer(user) && a.addsBack(use):
+		return AddedBack
+	case op == ir.OpStore && use.Index == 0 && a.traits.IsVariable(f.Arg(user, 1)): // the loads answer for it
 	case f.IsGCPointer(user) && !op.IsCall() && op != ir.OpLoad && a.disguises[user].moves():
 		return MadePointer
 	case !a.isWhole(d) && a.picksBit(use):
@@ -266,7 +270,7 @@ func (a *Flow) OriginOf(use ir.Use) escape.Origin {
 		return escape.Address
 	case d.has(ageTest):
 		return escape.AgeTest
-	case d.bits == 0:
+	case d.bits == 0 && (!d.has(distance) || d.has(supposed)):
 		return escape.Ordinary
 	case d.safepoint != 0:
 		return escape.StalePart
@@ -284,12 +288,9 @@ func (a *Flow) Interiors() (found []LostBase) {
 		marks |= lowTag
 	}
 	for _, v := range a.readers {
-		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && (d.isInterior() || d.has(marks)) && d.has(untraced) && !d.has(assumed) {
+		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && (d.isInterior() || d.has(marks) || d.highTag != 0) && d.has(untraced) && !d.has(assumed) {
 			found = append(found, LostBase{Pointer: v, Conversion: d.conversion})
 		}
-	}
-	if len(found) > 0 && a.f.Strategy.Tag.IsSet() {
-		return a.withoutSmallSums(found)
 	}
 	return found
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // This file says what each instruction makes of the addresses in its operands. Only most
-// comparisons, a difference, a hash, floating-point arithmetic and a declaration are known to end one.
+// comparisons, a length, a hash, floating-point arithmetic and a declaration are known to end one.
 
 // evaluate returns the disguise of v, given those of its operands so far.
 func (a *Flow) evaluate(v ir.Value) disguise {
@@ -43,7 +43,7 @@ func (a *Flow) IsConversion(v ir.Value) bool {
 }
 
 func (a *Flow) convert(v ir.Value) disguise {
-	d := disguise{forms: view | absolute, conversion: v}
+	d := a.taken(v, view|absolute)
 	if a.traits.May(a.f.Arg(v, 0), provenance.Interior) {
 		d.forms |= displaced
 	}
@@ -79,7 +79,7 @@ func (a *Flow) asView(d disguise) disguise {
 // judged says of an integer whether it can be computed again, now that it is to be used as it is.
 func (a *Flow) judged(d disguise) disguise {
 	switch {
-	case !a.isWhole(d) || d.dropped >= pageBits:
+	case !a.isWhole(d) || d.lacks(pageBits):
 		return d.with(ambiguous)
 	case d.dropped > 0:
 		return d.with(rounded)
@@ -90,7 +90,7 @@ func (a *Flow) judged(d disguise) disguise {
 // blurred is what is left of an address after an operation that is not understood.
 func (a *Flow) blurred(d disguise) disguise {
 	if d.bits != 0 {
-		d.bits = a.naturalBits | largestTag
+		d.bits = a.naturalBits | uint64(a.largestTag)
 	}
 	return d.without(absolute | relative | negated)
 }
@@ -196,6 +196,10 @@ func (a *Flow) evaluateGEP(v ir.Value) disguise {
 	}
 	for i := 1; i < len(f.Args(v)); i++ {
 		switch index := a.operand(v, i); {
+		case index.has(difference) && index.bits == 0:
+			if d.has(absolute) {
+				d = d.plusDifference(index)
+			}
 		case index.has(misalignment) && d.has(view):
 			d.forms |= rounded
 		case index.has(negated) && d.has(view): // a difference, in the type of a pointer
@@ -220,8 +224,11 @@ func (a *Flow) evaluateCast(v ir.Value) disguise {
 			d = a.asInteger(d)
 		}
 	case ir.OpIntToPtr:
-		if f.IsGCPointer(v) && f.Strategy.Tag.IsSet() && (!a.isWhole(d) && !d.has(absolute|relative) || a.isSmallInteger(f.Arg(v, 0))) {
+		if f.IsGCPointer(v) && f.Strategy.Tag.IsSet() && (!a.isWhole(d) && !d.has(absolute|relative|xorOfTwo) || a.isSmallInteger(f.Arg(v, 0))) {
 			return disguise{}
+		}
+		if d.bits == 0 && d.has(distance) && f.IsGCPointer(v) && !d.has(supposed) { // it is no object, or else one that an integer has led back to
+			return d.without(distance | hashed).with(view | displaced | ambiguous | untraced)
 		}
 		return a.asView(d)
 	case ir.OpSExt:

@@ -17,7 +17,7 @@ const numberAdvice = `if only a number is meant, declare that with llvm.annotati
 
 func (in *Inspection) findInteriors() (interiors []addresses.LostBase) {
 	if in.Flow != nil && !in.f.Strategy.InteriorPointers {
-		interiors = in.Flow.Interiors()
+		interiors, _ = in.Flow.WithoutSums(in.Flow.Interiors())
 	}
 	if len(interiors) > 0 {
 		in.traits = provenance.Of(in.f)
@@ -29,35 +29,52 @@ func (in *Inspection) findInteriors() (interiors []addresses.LostBase) {
 	return interiors
 }
 
-// judgeTaggedNumbers finds the small integers that meet a safepoint. Unlike a constant, one is its own base there.
-func (in *Inspection) judgeTaggedNumbers() {
+// judgeNumbers finds the small integers that meet a safepoint. Unlike a constant, one is its own base there.
+func (in *Inspection) judgeNumbers() {
 	f := in.f
 	var numbers []addresses.LostBase
 	for _, made := range in.found.MadePointers {
-		if addresses.IsTaggedNumber(f, in.Flow, made) {
+		if addresses.IsNumber(f, in.traits, in.Flow, made) {
 			numbers = append(numbers, addresses.LostBase{Pointer: made})
 		}
 	}
 	for _, lost := range addresses.LostBases(f, in.epochs, numbers) {
-		in.report(diag.NoObject, lost.Pointer, "%s is a tagged number, and %s takes it for an object; state --pointer-tag if the collector has small integers",
+		in.report(diag.NoObject, lost.Pointer, "%s is made from a number, and %s takes it for an object; state --pointer-tag if the collector has small integers",
 			f.Describe(lost.Pointer), f.DescribeCall(lost.Safepoint)).
 			Notef(f.Pos(lost.Safepoint), "the collector is shown the number here")
 	}
 }
 
 func (in *Inspection) judgeAddresses() {
-	in.judgeTaggedNumbers()
+	in.judgeNumbers()
 	if in.Flow == nil {
 		return
 	}
 	f := in.f
 	in.Stale = in.Flow.StaleUses()
+	for _, distance := range in.Flow.Distances() {
+		if !distance.IsSupposed {
+			in.Messages = append(in.Messages, describeDistance(f, distance))
+		}
+	}
 	for _, lost := range addresses.LostBases(f, in.epochs, in.findInteriors()) {
 		in.report(diag.InteriorFromInteger, lost.Pointer, "%s may point into an object by way of an address %s, so %s takes it for the start of an object; derive it from the GC pointer with getelementptr, or state --interior-pointers or --pointer-tag if one holds",
 			f.Describe(lost.Pointer), route(f, lost.Conversion), f.DescribeCall(lost.Safepoint)).
 			Notef(f.Pos(lost.Conversion), "the address is taken here").
 			Notef(f.Pos(lost.Safepoint), "the collector is shown the pointer here")
 	}
+}
+
+func describeDistance(f *gc.Func, distance addresses.Distance) *diag.Diagnostic {
+	const advice = "keep a GC pointer to each object instead; " + numberAdvice
+	var d *diag.Diagnostic
+	if distance.Safepoint == 0 {
+		d = f.Warningf(diag.StaleAddress, distance.User, "the difference or xor of two objects' addresses is stored in the heap, where it goes stale once either moves; %s", advice)
+	} else {
+		d = f.Warningf(diag.StaleAddress, distance.User, "%s leads from one object to another by the difference of their addresses, and %s may move them apart; %s",
+			f.Describe(distance.User), f.DescribeCall(distance.Safepoint), advice)
+	}
+	return d.Notef(f.Pos(distance.Conversion), "one of the addresses is taken here")
 }
 
 // reportStale gives one message for each conversion whose result is relied on after a safepoint.
@@ -122,7 +139,7 @@ func (in *Inspection) originOf(use ir.Use) escape.Origin {
 		return escape.StackPointer
 	case (isOffset || in.traits.May(v, provenance.Interior)) && in.traits.May(v, provenance.Movable) && !f.Strategy.InteriorPointers:
 		return escape.InteriorPointer
-	case in.traits.May(v, provenance.Sentinel), len(in.found.MadePointers) > 0 && addresses.MayBeTaggedNumber(f, in.Flow, v):
+	case in.traits.May(v, provenance.Sentinel), len(in.found.MadePointers) > 0 && addresses.MayBeNumber(f, in.traits, in.Flow, v):
 		return escape.ConstantPointer
 	}
 	return escape.Ordinary
@@ -165,5 +182,5 @@ func (in *Inspection) withoutTag(v ir.Value) (root ir.Value, isOffset bool) {
 		}
 		sum, v = sum+offset, f.Arg(v, 0)
 	}
-	return v, sum != 0 && (!f.Strategy.Tag.IsSet() || max(sum, -sum) > provenance.LargestTag)
+	return v, sum != 0 && (!f.Strategy.Tag.IsSet() || max(sum, -sum) > provenance.LargestTagOf(f))
 }

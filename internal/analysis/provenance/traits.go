@@ -37,6 +37,8 @@ const (
 type Traits struct {
 	f  *gc.Func
 	of []Trait
+	// variables is nil until it is needed.
+	variables *variables
 	// Interiors are origins that the client knows to be interior pointers. It must set them before it asks.
 	Interiors []ir.Value
 	// IsRewritten says that pointers may have been rebuilt from their bases. One that differed from its base only in
@@ -134,22 +136,16 @@ func (p *spreader) addHeir(f *ir.Func, v ir.Value, isRewritten bool) {
 
 // addsDifference reports a getelementptr whose index may come from the addresses of pointers.
 func addsDifference(f *ir.Func, v ir.Value) bool {
-	const reach = 32 // keeps the search linear
 	if f.Op(v) != ir.OpGEP || len(f.Args(v)) != 2 {
 		return false
 	}
-	var room [reach]ir.Value
-	for i, seen := 0, append(room[:0], f.Arg(v, 1)); i < len(seen); i++ {
-		switch op := f.Op(seen[i]); {
-		case f.ExprOp(seen[i]) == ir.OpPtrToInt:
+	var search Search
+	for v := search.Start(f.Arg(v, 1)); v != 0; v = search.Next() {
+		switch op := f.Op(v); {
+		case f.ExprOp(v) == ir.OpPtrToInt:
 			return true
-		case op == ir.OpLoad || op.IsCall() || !op.IsInstruction():
-			continue
-		}
-		for _, operand := range f.Args(seen[i]) {
-			if len(seen) < reach && !slices.Contains(seen, operand) {
-				seen = append(seen, operand)
-			}
+		case op != ir.OpLoad && !op.IsCall() && op.IsInstruction():
+			search.Add(f.Args(v)...)
 		}
 	}
 	return false

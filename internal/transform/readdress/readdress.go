@@ -3,7 +3,7 @@
 // That pointer is then live up to there, so the later phases relocate it like any other.
 //
 // Nothing else changes: a hash or a difference of the old address keeps its value.
-// A phi cannot be computed again, so merges.go first gives each a formula.
+// A phi cannot be computed again, so merges.go first gives each a formula. Nor can a load, so variables.go first puts variables in SSA form.
 package readdress
 
 import (
@@ -65,6 +65,15 @@ func Uses(f *gc.Func, flow *addresses.Flow, stale []addresses.StaleUse) (repairs
 	if len(operands) == 0 {
 		return nil
 	}
+	if forwardVariables(f, flow) {
+		flow.Retrace()
+		operands = operands[:0]
+		for _, use := range stale {
+			if len(byUser[use.User]) > 0 && use.Index != addresses.FromSlot && flow.Moves(f.Arg(use.User, int(use.Index))) {
+				operands = append(operands, f.Arg(use.User, int(use.Index)))
+			}
+		}
+	}
 	r.findNeeded(operands)
 	r.findFormulas()
 	r.findLost()
@@ -77,7 +86,9 @@ func Uses(f *gc.Func, flow *addresses.Flow, stale []addresses.StaleUse) (repairs
 		})
 		for _, use := range uses {
 			if old := f.Arg(user, int(use.Index)); !r.isLost.Has(old) && !isHalfLost && r.budget > 0 {
-				f.SetArg(user, int(use.Index), r.recompute(old, use.Use))
+				if flow.Moves(old) { // a variable may have held an address only at other times
+					f.SetArg(user, int(use.Index), r.recompute(old, use.Use))
+				}
 				repairs = append(repairs, Repair{use, old})
 			}
 		}

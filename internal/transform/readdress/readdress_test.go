@@ -87,6 +87,29 @@ func TestRepairs(t *testing.T) {
   %y = getelementptr i16, ptr @cards, i64 %j` + merge("ptr") + `
   store i16 1, ptr %v`,
 			[]string{"getelementptr i8, PTR %p", "%v.rest = sub", "@collect", "ptrtoint PTR %v.object", "lshr", "shl", "add", "store i16 1, ptr %v.repaired"}},
+		"a variable": {`
+  %s = alloca i64
+  store i64 %a, ptr %s
+  br i1 %c, label %side, label %join
+side:
+  store i64 %b, ptr %s
+  br label %join
+join:
+  call void @collect()
+  %v = load i64, ptr %s
+  call void @take(i64 %v)`,
+			[]string{"store i64 %a, ptr %s", "store i64 %b, ptr %s", "phi PTR [ %q, %side ], [ %p, %entry ]", "@collect", "ptrtoint PTR", "@take(i64 %"}},
+		"the distance between two objects": {`
+  %x = call PTR @make()
+  %y = load PTR, PTR %x
+  %x.bits = ptrtoint PTR %x to i64
+  %y.bits = ptrtoint PTR %y to i64
+  %d = sub i64 %y.bits, %x.bits
+  call void @collect()
+  call void @take(i64 %d)
+  %r = getelementptr i8, PTR %x, i64 %d
+  store i8 0, PTR %r`,
+			[]string{"@collect", "@take(i64 %d)", "%d.repaired = sub i64 %y.bits.repaired, %x.bits.repaired", "PTR %x, i64 %d.repaired"}},
 		"a cursor stays a view": {`
   %start = addrspacecast PTR %p to ptr
   br label %loop
@@ -124,7 +147,7 @@ func TestWhatHasNoFormulaIsLeft(t *testing.T) {
 	for name, body := range map[string]string{
 		"unlike shifts": "\n%x = shl i64 %a, 1\n%y = shl i64 %b, 2" + merge("i64"),
 		"any tag":       "\n%x = or i64 %a, %n\n%y = or i64 %b, 1" + merge("i64"),
-		"a slot":        "\n%s = alloca i64\nstore i64 %a, ptr %s\ncall void @collect()\n%v = load i64, ptr %s",
+		"a slot":        "\n%s = alloca [2 x i64]\nstore i64 %a, ptr %s\ncall void @collect()\n%v = load i64, ptr %s",
 	} {
 		f, left := repair(t, body+"\ncall void @take(i64 %v)")
 		f.ExpectCount(".repaired", 0)
@@ -136,7 +159,7 @@ func TestWhatHasNoFormulaIsLeft(t *testing.T) {
 
 func TestHalfAComparisonIsNotRepaired(t *testing.T) {
 	f, left := repair(t, `
-  %s = alloca i64
+  %s = alloca [2 x i64]
   store i64 %a, ptr %s
   call void @collect()
   %later = ptrtoint PTR %q to i64
