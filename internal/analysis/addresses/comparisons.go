@@ -46,7 +46,6 @@ func (a *Flow) evaluateComparison(v ir.Value) disguise {
 
 // isBoundary reports whether objects may lie on either side of what a comparison sets the address on one side against.
 func (a *Flow) isBoundary(comparison ir.Value, side int, d disguise) bool {
-	const lowestHeap = 1 << 21 // no heap starts in the first megabytes
 	f, predicate := a.f, a.f.Predicate(comparison)
 	own, other, isOrdered := f.Arg(comparison, side), f.Arg(comparison, 1-side), predicate > ir.NE
 	n, isConstant := Constant(f.Func, other)

@@ -84,6 +84,8 @@ const (
 	addressBits = 47
 	// A constant of this size is a tag in the high bits, not an offset.
 	largestObject = provenance.LargestObject
+	// No heap starts in the first megabytes.
+	lowestHeap = 1 << 21
 	// A mask below this gives a misalignment, and a factor below it is a stride.
 	pageSize = 4096
 	// Shifted right by so much, an address names a card. A hash drops only the bits that alignment makes zero.

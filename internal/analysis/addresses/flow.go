@@ -87,7 +87,7 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	for _, v := range words {
 		a.disguises[v] = a.asInteger(a.taken(v, absolute|assumed))
 	}
-	phis, usesSlots := a.sweep()
+	phis, usesSlots := a.sweep(len(words) > 0)
 	if hasSlots && usesSlots {
 		a.connectSlots()
 	}
@@ -106,8 +106,17 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 // Retrace brings the flow up to date after instructions have been added.
 func (a *Flow) Retrace() { Trace(a.f, a.found, Options{TrustsBoxes: a.trustsBoxes}) }
 
-// Traits returns those of the function as it was traced.
-func (a *Flow) Traits() *provenance.Traits { return a.traits }
+// Variables returns the variables from which an address is loaded. It has none if a call returns twice,
+// since no edge shows which store the second return sees.
+func (a *Flow) Variables() (variables []ir.Value) {
+	for _, v := range a.readers {
+		if a.f.Op(v) == ir.OpLoad && len(a.found.ReturnsTwice) == 0 && a.Moves(v) && !a.f.HoldsGCPointer(v) && a.traits.IsVariable(a.f.Arg(v, 0)) {
+			variables = append(variables, a.f.Arg(v, 0))
+		}
+	}
+	slices.Sort(variables)
+	return slices.Compact(variables)
+}
 
 // taken returns the disguise of an address that v takes out of the collector's sight.
 func (a *Flow) taken(v ir.Value, forms form) disguise {
@@ -124,7 +133,7 @@ func naturalBits(f *gc.Func) uint64 {
 
 // sweep evaluates each instruction once, after its operands. It returns the phis, which may
 // precede theirs, and whether an address or a GC pointer may be put in a slot.
-func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
+func (a *Flow) sweep(hasAddress bool) (phis []ir.Value, usesSlots bool) {
 	f := a.f
 	for _, b := range f.ReversePostorder() {
 		for v := range f.Instrs(b) {
@@ -132,8 +141,8 @@ func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
 			if op == ir.OpPhi && !f.IsGCPointer(v) {
 				phis = append(phis, v)
 			}
-			if a.hasDisguisedOperand(v) || a.IsConversion(v) {
-				a.disguises[v] = a.disguises[v].join(a.evaluate(v).settled())
+			if hasAddress && a.hasDisguisedOperand(v) || op.IsCast() && a.IsConversion(v) {
+				a.disguises[v], hasAddress = a.disguises[v].join(a.evaluate(v).settled()), true
 			}
 			switch op {
 			case ir.OpStore:
@@ -141,6 +150,7 @@ func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
 			case ir.OpICmp:
 				if f.Predicate(v) > ir.NE && f.IsGCPointer(f.Arg(v, 0)) {
 					a.disguises[v] = a.comparePointers(v)
+					hasAddress = hasAddress || a.disguises[v].moves()
 				}
 			case ir.OpAlloca:
 				usesSlots = usesSlots || f.Strategy.Holds(f.ElemType(v))
@@ -215,7 +225,7 @@ func (a *Flow) Epochs() *safepoints.Epochs {
 // operand returns the disguise of an operand as its user sees it.
 func (a *Flow) operand(user ir.Value, i int) disguise {
 	v := a.f.Arg(user, i)
-	if int(v) >= len(a.disguises) || !a.f.Op(v).IsLocal() || a.f.IsGCPointer(v) {
+	if int(v) >= len(a.disguises) || a.disguises[v].forms == 0 && a.disguises[v].bits == 0 || !a.f.Op(v).IsLocal() || a.f.IsGCPointer(v) {
 		return disguise{}
 	}
 	d := a.disguises[v]

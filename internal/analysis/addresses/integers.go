@@ -11,10 +11,10 @@ import (
 // IsNumber reports a GC pointer that is made from what can be no object's address, though the collector has no small integers.
 // The flow may be nil.
 func IsNumber(f *gc.Func, traits *provenance.Traits, flow *Flow, made ir.Value) bool {
-	const lowestHeap = 1 << 21
-	if f.Op(made) != ir.OpIntToPtr || f.Strategy.Tag.IsSet() || provenance.Immovable(f, made) != 0 {
-		return false
-	}
+	return f.Op(made) == ir.OpIntToPtr && !f.Strategy.Tag.IsSet() && isNoAddress(f, traits, flow, made) && provenance.Immovable(f, made) == 0
+}
+
+func isNoAddress(f *gc.Func, traits *provenance.Traits, flow *Flow, made ir.Value) bool {
 	word := traits.Definition(f.Arg(made, 0))
 	if flow != nil && flow.isWhole(flow.disguises[word]) {
 		return false

@@ -9,18 +9,17 @@ import (
 
 // Immovable returns the traits of a value that is seen to be computed from constants and
 // stack addresses alone, and so is no object whatever its type. For any other it returns none.
-func Immovable(f *gc.Func, v ir.Value) Trait {
-	const reach = 32 // keeps the search linear
-	var room [reach]ir.Value
-	traits, seen := Fixed, append(room[:0], v)
-	for i := 0; i < len(seen); i++ {
-		v := f.Resolve(seen[i])
+func Immovable(f *gc.Func, start ir.Value) Trait {
+	var search Search
+	traits := Fixed
+	for next := search.Start(start); next != 0; next = search.Next() {
+		v := f.Resolve(next)
 		inputs := f.Args(v)
 		kind, sources := FlowOf(f.Func, v)
 		switch op := f.Op(v); {
 		case op.IsConstant():
 			continue
-		case f.IsGCPointer(v) && i > 0:
+		case f.IsGCPointer(v) && next != start:
 			return 0
 		case op == ir.OpAlloca && !f.IsGCPointer(v), op == ir.OpParam && isCopiedToStack(f, v):
 			traits |= Stack
@@ -38,13 +37,8 @@ func Immovable(f *gc.Func, v ir.Value) Trait {
 		case !op.IsCast() && !op.IsBinary() && op != ir.OpGEP && op != ir.OpPhi && op != ir.OpFreeze:
 			return 0
 		}
-		for _, input := range inputs {
-			if len(seen) == reach {
-				return 0
-			}
-			if !slices.Contains(seen, input) {
-				seen = append(seen, input)
-			}
+		if search.Add(inputs...); search.IsCut {
+			return 0
 		}
 	}
 	return traits

@@ -37,6 +37,8 @@ const (
 type Traits struct {
 	f  *gc.Func
 	of []Trait
+	// gathered counts the values that have been searched instead.
+	gathered int
 	// variables is nil until it is needed.
 	variables *variables
 	// Interiors are origins that the client knows to be interior pointers. It must set them before it asks.
@@ -55,9 +57,38 @@ func (t *Traits) May(v ir.Value, traits Trait) bool {
 		return traits&Sentinel != 0 && isSentinel(t.f, v)
 	}
 	if int(v) >= len(t.of) {
+		if found, isNear := t.gather(v); isNear {
+			return found&traits != 0
+		}
 		t.of = t.spread()
 	}
 	return t.of[v]&traits != 0
+}
+
+// gather finds the traits of a GC pointer whose origins are near, which spares most functions the spread.
+// It gives up once its searches have cost about as much as that would.
+func (t *Traits) gather(pointer ir.Value) (traits Trait, isNear bool) {
+	f := t.f
+	if t.IsRewritten || len(t.Interiors) > 0 || t.gathered > f.NumValues()/2 {
+		return 0, false
+	}
+	var search Search
+	for v := search.Start(pointer); v != 0 && !search.IsCut; v = search.Next() {
+		t.gathered++
+		if f.Op(v).IsConstant() {
+			continue
+		}
+		kind, sources := FlowOf(f.Func, v)
+		if !f.IsGCPointer(v) || kind == Offsets && f.Op(v) != ir.OpGEP {
+			return 0, false
+		}
+		if kind == Offsets && !KeepsAddress(f.Func, v) {
+			traits |= Interior
+		}
+		traits |= ownTraits(f, v)
+		search.Add(sources...)
+	}
+	return traits, !search.IsCut
 }
 
 // HoldsMovable reports whether v is or holds a GC pointer that a collection may move.

@@ -24,7 +24,7 @@ func (b *Finder) LowerQueries(queries []ir.Value) error {
 			continue
 		}
 		if f.Intrinsic(query) == ir.GCPointerOffset {
-			result = f.OffsetFrom(result, derived, f.Type(query), query, ".int")
+			result = b.offset(query, result, derived)
 		}
 		if f.Op(result).IsLocal() && !f.HasName(result) && f.Op(result) != ir.OpParam {
 			f.TakeName(result, query)
@@ -33,6 +33,16 @@ func (b *Finder) LowerQueries(queries []ir.Value) error {
 	}
 	f.ApplyReplacements()
 	return errors.Join(refusals...)
+}
+
+// offset subtracts at the width of the pointers, so that a difference which wraps there keeps its sign.
+func (b *Finder) offset(query, base, derived ir.Value) ir.Value {
+	f, typ := b.f, b.f.Type(query)
+	width := f.Module.Layout.PointerBits(f.Type(derived).Scalar().Space)
+	if typ.Kind != ir.IntKind || width >= typ.Bits {
+		return f.OffsetFrom(base, derived, typ, query, ".int")
+	}
+	return f.Emit(query, ir.OpSExt, typ, f.OffsetFrom(base, derived, f.Module.Types.Int(width), query, ".int"))
 }
 
 // answer returns the base of a GC pointer, and for a native one the start of its chain of offsets.

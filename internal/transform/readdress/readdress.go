@@ -55,23 +55,22 @@ func Uses(f *gc.Func, flow *addresses.Flow, stale []addresses.StaleUse) (repairs
 	r := &repairer{f: f, flow: flow, formulas: map[ir.Value]formula{}, fresh: map[ir.Value]ir.Value{}, budget: leastBudget + budgetPerValue*f.NumValues()}
 	firstAdded := ir.Value(f.NumValues())
 	byUser := map[ir.Value][]addresses.StaleUse{}
-	var operands []ir.Value
 	for _, use := range stale {
 		if use.Index != addresses.FromSlot && use.Remedy != addresses.Impossible && f.CanPrecede(use.User) {
 			byUser[use.User] = append(byUser[use.User], use)
-			operands = append(operands, f.Arg(use.User, int(use.Index)))
 		}
 	}
-	if len(operands) == 0 {
+	if len(byUser) == 0 {
 		return nil
 	}
-	if forwardVariables(f, flow) {
+	if variables := flow.Variables(); len(variables) > 0 {
+		forwardVariables(f, variables)
 		flow.Retrace()
-		operands = operands[:0]
-		for _, use := range stale {
-			if len(byUser[use.User]) > 0 && use.Index != addresses.FromSlot && flow.Moves(f.Arg(use.User, int(use.Index))) {
-				operands = append(operands, f.Arg(use.User, int(use.Index)))
-			}
+	}
+	var operands []ir.Value
+	for _, use := range stale {
+		if len(byUser[use.User]) > 0 && use.Index != addresses.FromSlot && flow.Moves(f.Arg(use.User, int(use.Index))) {
+			operands = append(operands, f.Arg(use.User, int(use.Index)))
 		}
 	}
 	r.findNeeded(operands)
