@@ -12,6 +12,7 @@ import (
 func Immovable(f *gc.Func, start ir.Value) Trait {
 	var search Search
 	traits := Fixed
+	isUnknown := func(v ir.Value) bool { return f.Op(f.Resolve(v)) == ir.OpLoad } // the usual end, which is found early
 	for next := search.Start(start); next != 0; next = search.Next() {
 		v := f.Resolve(next)
 		inputs := f.Args(v)
@@ -35,6 +36,9 @@ func Immovable(f *gc.Func, start ir.Value) Trait {
 		case op == ir.OpGEP && !f.IsZero(inputs[0]):
 			inputs = inputs[:1]
 		case !op.IsCast() && !op.IsBinary() && op != ir.OpGEP && op != ir.OpPhi && op != ir.OpFreeze:
+			return 0
+		}
+		if slices.ContainsFunc(inputs, isUnknown) {
 			return 0
 		}
 		if search.Add(inputs...); search.IsCut {

@@ -37,8 +37,10 @@ const (
 type Traits struct {
 	f  *gc.Func
 	of []Trait
-	// gathered counts the values that have been searched instead.
+	// gathered counts the values that have been searched instead, and last is the latest start of such a search.
 	gathered int
+	last     ir.Value
+	ofLast   Trait
 	// variables is nil until it is needed.
 	variables *variables
 	// Interiors are origins that the client knows to be interior pointers. It must set them before it asks.
@@ -69,9 +71,13 @@ func (t *Traits) May(v ir.Value, traits Trait) bool {
 // It gives up once its searches have cost about as much as that would.
 func (t *Traits) gather(pointer ir.Value) (traits Trait, isNear bool) {
 	f := t.f
-	if t.IsRewritten || len(t.Interiors) > 0 || t.gathered > f.NumValues()/2 {
+	switch {
+	case t.IsRewritten || len(t.Interiors) > 0 || t.gathered > f.NumValues()/2:
 		return 0, false
+	case pointer == t.last:
+		return t.ofLast, true
 	}
+	const mostSources = 8
 	var search Search
 	for v := search.Start(pointer); v != 0 && !search.IsCut; v = search.Next() {
 		t.gathered++
@@ -79,16 +85,23 @@ func (t *Traits) gather(pointer ir.Value) (traits Trait, isNear bool) {
 			continue
 		}
 		kind, sources := FlowOf(f.Func, v)
-		if !f.IsGCPointer(v) || kind == Offsets && f.Op(v) != ir.OpGEP {
+		if !f.IsGCPointer(v) || kind == Offsets && f.Op(v) != ir.OpGEP || len(sources) > mostSources {
 			return 0, false
 		}
 		if kind == Offsets && !KeepsAddress(f.Func, v) {
 			traits |= Interior
 		}
+		if f.Op(v) == ir.OpIntToPtr { // which is a search of its own
+			t.gathered += len(search.seen)
+		}
 		traits |= ownTraits(f, v)
 		search.Add(sources...)
 	}
-	return traits, !search.IsCut
+	if search.IsCut {
+		return 0, false
+	}
+	t.last, t.ofLast = pointer, traits
+	return traits, true
 }
 
 // HoldsMovable reports whether v is or holds a GC pointer that a collection may move.
