@@ -58,7 +58,7 @@ func (a *Flow) appendOrigins(words []ir.Value, made ir.Value) []ir.Value {
 			}
 			continue
 		case op == ir.OpParam || op.IsCall():
-			if isStale && (!a.trustsBoxes || f.Type(v).Kind != ir.FloatKind) && (f.Intrinsic(v) == ir.NotIntrinsic || f.Intrinsic(v) == ir.GCResult) {
+			if isStale && (!a.trustsBoxes || f.Type(v).Kind != ir.FloatKind || len(a.blocksThatShow(made, true)) > 0) && (f.Intrinsic(v) == ir.NotIntrinsic || f.Intrinsic(v) == ir.GCResult) {
 				words = append(words, v)
 			}
 			continue
