@@ -9,20 +9,6 @@ import (
 
 // This file follows the bits of an address through integer arithmetic.
 
-// Constant returns the value of an integer constant, or of a vector whose lanes are all the same one.
-func Constant(f *ir.Func, v ir.Value) (int64, bool) {
-	if !f.Type(v).IsVector() || !f.Op(v).IsConstant() {
-		return f.IntValue(v)
-	}
-	first := f.ConstMember(v, 0)
-	for _, lane := range f.Args(v) {
-		if !f.Same(lane, first) {
-			return 0, false
-		}
-	}
-	return f.IntValue(first)
-}
-
 func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 	f, op := a.f, a.f.Op(v)
 	left, right, other := a.operand(v, 0), a.operand(v, 1), f.Arg(v, 1)
@@ -30,7 +16,7 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 	if commutes && left.bits == 0 && right.moves() {
 		left, right, other = right, left, f.Arg(v, 0)
 	}
-	n, isConstant := Constant(f.Func, other)
+	n, isConstant := provenance.Constant(f.Func, other)
 	if left.bits != 0 && right.bits == 0 {
 		left = a.withMarks(v, left, other)
 	}
@@ -44,10 +30,10 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 		return left.without(xored).with(xoredHigh)
 	case left.bits == 0 && right.bits == 0:
 		return left.join(right)
-	case a.untags(v, n):
-		return disguise{}
 	case a.takesSign(v, left, n):
 		return disguise{forms: ageTest, conversion: left.conversion, safepoint: left.safepoint}
+	case provenance.Untags(f, v) && !a.isObject(f.Arg(v, 0), v):
+		return disguise{}
 	case (op == ir.OpURem || op == ir.OpSRem) && left.bits != 0 && left.lacks(cardBits) && (!isConstant || n&(n-1) != 0): // a card in a table that wraps
 		return a.fitted(v, a.blurred(left))
 	case f.Type(v).Scalar().Bits > 64 && op != ir.OpMul && op != ir.OpSub: // too wide to follow bit by bit
@@ -72,23 +58,6 @@ func (a *Flow) evaluateArithmetic(v ir.Value) disguise {
 	return a.blurred(right) // a divisor, or the count of a shift
 }
 
-// untags reports the shift or the division that makes a number of a small integer. An address is never shifted so little,
-// nor with its sign by half a word, unless the function shows it to be one.
-func (a *Flow) untags(v ir.Value, n int64) bool {
-	f, tag := a.f, a.f.Strategy.Tag
-	if !tag.IsSet() || f.Op(f.Arg(v, 0)) == ir.OpShl { // the two shifts that drop a high tag
-		return false
-	}
-	op, count, width := f.Op(v), n, int64(bits.Len32(uint32(tag.Mask)))
-	if (op == ir.OpUDiv || op == ir.OpSDiv) && n&(n-1) == 0 {
-		count = int64(bits.Len64(uint64(n))) - 1
-	} else if op != ir.OpLShr && op != ir.OpAShr {
-		return false
-	}
-	isSigned := op == ir.OpAShr || op == ir.OpSDiv
-	return count > 0 && (count <= width || isSigned && (count <= provenance.TagBits || count >= 32)) && !a.isObject(f.Arg(v, 0), v)
-}
-
 // undoesDivision reports a product that rounds an address to a multiple.
 func (a *Flow) undoesDivision(product ir.Value) bool {
 	f := a.f
@@ -109,7 +78,7 @@ func (a *Flow) roundsUp(sum ir.Value, low int64) bool {
 	var added int64
 	switch f.Op(sum) {
 	case ir.OpAdd:
-		added, _ = Constant(f.Func, f.Arg(sum, 1))
+		added, _ = provenance.Constant(f.Func, f.Arg(sum, 1))
 	case ir.OpGEP:
 		added, _ = f.ConstantOffset(sum)
 	}

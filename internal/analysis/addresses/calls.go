@@ -34,7 +34,7 @@ func (a *Flow) formOfMask(call ir.Value) form {
 	if a.f.Intrinsic(call) != ir.PtrMask {
 		return ambiguous
 	}
-	switch mask, isConstant := Constant(a.f.Func, a.f.Arg(call, 1)); {
+	switch mask, isConstant := provenance.Constant(a.f.Func, a.f.Arg(call, 1)); {
 	case isConstant && int64(uint32(^mask)) <= a.largestTag:
 		return 0
 	case isConstant && uint32(^mask) >= pageSize-1 && !a.roundsUp(a.f.Arg(call, 0), ^mask):
@@ -84,7 +84,7 @@ func (a *Flow) evaluateCall(v ir.Value) disguise {
 		}
 		return d.with(displaced)
 	case "fshl", "fshr":
-		n, isConstant := Constant(f.Func, f.Arg(v, 2))
+		n, isConstant := provenance.Constant(f.Func, f.Arg(v, 2))
 		if name == "fshr" {
 			n = -n
 		}

@@ -48,7 +48,7 @@ func (a *Flow) evaluateComparison(v ir.Value) disguise {
 func (a *Flow) isBoundary(comparison ir.Value, side int, d disguise) bool {
 	f, predicate := a.f, a.f.Predicate(comparison)
 	own, other, isOrdered := f.Arg(comparison, side), f.Arg(comparison, 1-side), predicate > ir.NE
-	n, isConstant := Constant(f.Func, other)
+	n, isConstant := provenance.Constant(f.Func, other)
 	switch {
 	case f.Type(other).HasPointerLanes():
 		return isOrdered && !f.IsZero(other)
@@ -66,7 +66,7 @@ func (a *Flow) isBoundary(comparison ir.Value, side int, d disguise) bool {
 	case !isConstant || isBeyond(n, lowestHeap):
 		return true
 	case f.Op(own) == ir.OpAdd || f.Op(own) == ir.OpSub: // a range that starts at a fixed address
-		start, _ := Constant(f.Func, f.Arg(own, 1))
+		start, _ := provenance.Constant(f.Func, f.Arg(own, 1))
 		return isBeyond(start, lowestHeap)
 	}
 	return false
@@ -154,6 +154,46 @@ func (a *Flow) comparePointers(v ir.Value) disguise {
 		return disguise{forms: ageTest | rounded, conversion: v} // to ask again would show the boundary to the collector
 	}
 	return disguise{}
+}
+
+// followAgeBranches takes a truth value for the answer to an age test if a branch on that test chooses it, as in
+// "if (young) return 1;". It reports whether there is one. Such an answer cannot be computed again.
+func (a *Flow) followAgeBranches() (isFound bool) {
+	f := a.f
+	for _, branch := range a.readers {
+		if f.Op(branch) != ir.OpBr || !a.disguises[f.Arg(branch, 0)].has(ageTest) {
+			continue
+		}
+		answer := disguise{forms: ageTest | rounded, conversion: a.disguises[f.Arg(branch, 0)].conversion}
+		choose := func(v, value, at ir.Value) {
+			if n, isConstant := f.IntValue(value); isConstant && -1 <= n && n <= 1 && a.Epochs().Before(at) == a.Epochs().Of(branch) {
+				a.grow(v, answer)
+				isFound = true
+			}
+		}
+		chooseOnEdge := func(from, to ir.Block) {
+			const mostInputs = 8 // keeps the search linear
+			for phi := range f.Phis(to) {
+				if len(f.Args(phi)) <= mostInputs && !slices.ContainsFunc(f.Args(phi), func(v ir.Value) bool { return f.Op(v).IsLocal() }) {
+					choose(phi, f.Incoming(phi, from), f.Last(from))
+				}
+			}
+		}
+		for _, side := range f.Targets(branch) {
+			if chooseOnEdge(f.BlockOf(branch), side); f.IsJoin(side) {
+				continue
+			}
+			for v := range f.Instrs(side) {
+				if op := f.Op(v); op == ir.OpRet && len(f.Args(v)) == 1 || op == ir.OpStore && a.traits.IsVariable(f.Arg(v, 1)) {
+					choose(v, f.Arg(v, 0), v)
+				}
+			}
+			if next := f.Succs(side); len(next) == 1 {
+				chooseOnEdge(side, next[0])
+			}
+		}
+	}
+	return isFound
 }
 
 // unswitchedTests finds the age tests that the optimizer has made a choice between two copies of the code that follows.

@@ -20,8 +20,8 @@ import (
 // A lineage says where the pointers in an address come from.
 type lineage struct {
 	origins []ir.Value
-	// isOffset says that something may be added on the way.
-	isOffset bool
+	// isOffset says that something may be added on the way, and varies that it may be a variable or is merged.
+	isOffset, varies bool
 }
 
 // lineageOf has no origins if some are not known.
@@ -42,13 +42,17 @@ func (a *Flow) lineageOf(address ir.Value) (l lineage) {
 				}
 			}
 		case a.traits.Assigned(v) != nil:
+			l.varies = l.varies || f.IsGCPointer(v) && len(a.traits.Assigned(v)) > 1
 			search.Add(a.traits.Assigned(v)...)
 		case f.Intrinsic(v) == ir.GCRelocate:
 			_, derived := f.Relocated(v)
 			search.Add(derived)
 		case kind != provenance.Origin && kind < provenance.Shuffles:
 			l.isOffset = l.isOffset || kind == provenance.Offsets && !provenance.KeepsAddress(f.Func, v)
+			l.varies = l.varies || kind == provenance.Chooses || op == ir.OpGEP && slices.ContainsFunc(f.Args(v)[1:], func(index ir.Value) bool { return f.Op(index).IsLocal() })
 			search.Add(sources...)
+		case op.IsCall() && a.Epochs().Before(v) == a.Epochs().Of(v) && f.Intrinsic(v) != ir.GCResult && !isDefined(f.CalledFunction(v)): // it may search, as memchr does
+			return lineage{}
 		case f.IsGCPointer(v) && (op == ir.OpParam || op.IsCall() || op == ir.OpLoad && f.IsGCPointer(f.Arg(v, 0))):
 			l.origins = append(l.origins, v)
 		default: // native memory may hold a cursor
@@ -61,6 +65,8 @@ func (a *Flow) lineageOf(address ir.Value) (l lineage) {
 	return l
 }
 
+func isDefined(function *ir.Global) bool { return function != nil && function.IsDefinedFunction() }
+
 func (l lineage) meets(other lineage) bool {
 	return slices.ContainsFunc(l.origins, func(v ir.Value) bool { return slices.Contains(other.origins, v) })
 }
@@ -72,9 +78,27 @@ func (a *Flow) areOneObject(x, y ir.Value, ofX, ofY lineage) bool {
 	if a.found.IsRewritten() { // the rewrite itself takes differences from bases, and reloads pointers
 		return ofX.meets(ofY) || len(ofX.origins) == 0 || len(ofY.origins) == 0
 	}
-	x, y = a.wordOf(x), a.wordOf(y)
+	x, y = a.traits.Root(x), a.traits.Root(y)
 	areTwins := f.Op(x) == ir.OpPhi && f.Op(y) == ir.OpPhi && f.BlockOf(x) == f.BlockOf(y)
 	return x == y || ofX.meets(ofY) && (ofX.isOffset || ofY.isOffset || areTwins || f.Op(x) == ir.OpLoad || f.Op(y) == ir.OpLoad)
+}
+
+// measuresWithin reports a difference or a comparison of a cursor and another place in its object, which means the
+// same at any time. That of one place at two times asks whether the object has moved.
+func (a *Flow) measuresWithin(v ir.Value) bool {
+	f := a.f
+	if op := f.Op(v); op != ir.OpSub && op != ir.OpICmp {
+		return false
+	}
+	for i := range 2 {
+		if d := a.operand(v, i); !a.isWhole(d) || !d.has(absolute) || d.dropped > 0 || d.has(ambiguous|relative) {
+			return false
+		}
+	}
+	x, y := a.lineageOf(f.Arg(v, 0)), a.lineageOf(f.Arg(v, 1))
+	rootX, rootY := a.traits.Root(f.Arg(v, 0)), a.traits.Root(f.Arg(v, 1))
+	areTwoPlaces := x.varies != y.varies || x.varies && rootX != rootY && f.IsGCPointer(rootX) && f.IsGCPointer(rootY)
+	return len(x.origins) == 1 && slices.Equal(x.origins, y.origins) && (x.isOffset && x.varies || y.isOffset && y.varies) && areTwoPlaces
 }
 
 // difference returns what is left of one whole address less another.
@@ -121,7 +145,7 @@ func (a *Flow) keptBy(user ir.Value, i int) form {
 	case ir.OpAdd, ir.OpSub, ir.OpTrunc, ir.OpSExt, ir.OpZExt, ir.OpGEP:
 		return difference
 	case ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpMul, ir.OpSDiv:
-		n, isConstant := Constant(f.Func, f.Arg(user, 1))
+		n, isConstant := provenance.Constant(f.Func, f.Arg(user, 1))
 		isShift := op != ir.OpMul && op != ir.OpSDiv
 		if i == 0 && isConstant && (f.Flags(user)&ir.Exact != 0 || isShift && n <= provenance.TagBits || !isShift && n&(n-1) == 0) {
 			return difference

@@ -88,13 +88,17 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 		a.disguises[v] = a.asInteger(a.taken(v, absolute|assumed))
 	}
 	phis, usesSlots := a.sweep(len(words) > 0)
-	if hasSlots && usesSlots {
+	if isSet := a.followAgeBranches(); hasSlots && (usesSlots || isSet) {
 		a.connectSlots()
 	}
 	for _, phi := range phis {
 		a.update(phi)
 	}
 	a.spread()
+	if a.memory.found != nil {
+		a.followAgeBranches()
+		a.spread()
+	}
 	a.ageSlots()
 	a.spread()
 	if len(a.readers) == 0 {
@@ -251,7 +255,7 @@ func (a *Flow) testsHighBits(v ir.Value) bool {
 	if op != ir.OpICmp && op != ir.OpLShr && op != ir.OpAnd {
 		return false
 	}
-	n, isConstant := Constant(a.f.Func, a.f.Arg(v, 1))
+	n, isConstant := provenance.Constant(a.f.Func, a.f.Arg(v, 1))
 	if !isConstant {
 		return op == ir.OpLShr
 	}

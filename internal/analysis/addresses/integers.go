@@ -35,10 +35,10 @@ func isNoAddress(f *gc.Func, traits *provenance.Traits, flow *Flow, made ir.Valu
 	case ones&uint64(provenance.LargestTagOf(f)) != 0:
 		return !f.Strategy.InteriorPointers || op.IsBinary() && isScaled(f.Func, traits.Definition(f.Arg(word, 0)))
 	case op == ir.OpMul || op == ir.OpUDiv || op == ir.OpSDiv: // a compressed pointer is scaled by its alignment
-		n, _ := Constant(f.Func, f.Arg(word, 1))
+		n, _ := provenance.Constant(f.Func, f.Arg(word, 1))
 		return n&(n-1) != 0 || n == 2 && op == ir.OpMul
 	case op == ir.OpShl:
-		n, _ := Constant(f.Func, f.Arg(word, 1))
+		n, _ := provenance.Constant(f.Func, f.Arg(word, 1))
 		return n == 1 && (flow == nil || !flow.Moves(word))
 	}
 	return false
@@ -80,7 +80,7 @@ func (a *Flow) isSmallInteger(v ir.Value) bool {
 func knownBits(f *ir.Func, traits *provenance.Traits, v ir.Value, depth int) (zeros, ones uint64) {
 	const mostDepth, mostInputs = 4, 4
 	v = traits.Definition(v)
-	if n, isConstant := Constant(f, v); isConstant {
+	if n, isConstant := provenance.Constant(f, v); isConstant {
 		return ^uint64(n), uint64(n)
 	}
 	op := f.Op(v)

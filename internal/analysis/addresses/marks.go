@@ -109,7 +109,7 @@ func (a *Flow) readsLowTag(v ir.Value) bool {
 	var mask int64
 	switch f.Op(v) {
 	case ir.OpAnd:
-		mask, _ = Constant(f.Func, f.Arg(v, 1))
+		mask, _ = provenance.Constant(f.Func, f.Arg(v, 1))
 	case ir.OpTrunc:
 		mask = 1<<f.Type(v).Scalar().Bits - 1
 	}

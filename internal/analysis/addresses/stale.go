@@ -34,7 +34,7 @@ type Remedy uint8
 
 // The remedies.
 const (
-	// Certain: a whole address is dereferenced or made a GC pointer, which can only mean its object.
+	// Certain: a whole address is dereferenced, made a GC pointer or measured against its object, and can only mean that object.
 	Certain Remedy = iota
 	// IfAsserted: the old value may be meant instead, as a hash or the choice of a lock.
 	IfAsserted
@@ -64,7 +64,7 @@ func (a *Flow) StaleUses() (found []StaleUse) {
 			useCounts = f.UseCounts()
 		}
 		if reliance != "" && (reliance != MadePointer || useCounts[use.User] > 0) {
-			found = append(found, StaleUse{use, reliance, a.remedy(d, reliance), d.conversion, d.safepoint})
+			found = append(found, StaleUse{use, reliance, a.remedy(use.User, d, reliance), d.conversion, d.safepoint})
 		}
 	}
 	for _, user := range a.readers {
@@ -88,13 +88,14 @@ func (a *Flow) StaleUses() (found []StaleUse) {
 	return found
 }
 
-func (a *Flow) remedy(d disguise, reliance Reliance) Remedy {
+func (a *Flow) remedy(user ir.Value, d disguise, reliance Reliance) Remedy {
 	if d.bits != 0 {
 		d = a.judged(d)
 	}
 	switch {
 	case d.has(rounded):
 		return Impossible
+	case reliance == Compared && a.measuresWithin(user):
 	case reliance != Dereferenced && reliance != MadePointer && reliance != AddedBack || d.has(ambiguous|ageTest|relative):
 		return IfAsserted
 	}
@@ -257,6 +258,9 @@ func (a *Flow) origin(v ir.Value, known map[ir.Value]ir.Value) ir.Value {
 func (a *Flow) OriginOf(use ir.Use) escape.Origin {
 	v := a.f.Arg(use.User, int(use.Index))
 	if !a.Moves(v) {
+		if a.f.Op(use.User) == ir.OpRet && a.disguises[use.User].has(ageTest) {
+			return escape.AgeTest
+		}
 		return escape.Ordinary
 	}
 	switch d := a.operand(use.User, int(use.Index)); {
@@ -270,7 +274,11 @@ func (a *Flow) OriginOf(use ir.Use) escape.Origin {
 		return escape.Address
 	case d.has(ageTest):
 		return escape.AgeTest
-	case d.bits == 0 && (!d.has(distance) || d.has(supposed)):
+	case d.bits == 0 && d.has(distance) && d.has(supposed):
+		return escape.SupposedDistance
+	case d.bits == 0 && d.has(distance):
+		return escape.Distance
+	case d.bits == 0:
 		return escape.Ordinary
 	case d.safepoint != 0:
 		return escape.StalePart

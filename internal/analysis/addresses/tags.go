@@ -16,29 +16,12 @@ type wordKind struct {
 	isObject bool
 }
 
-// wordOf returns the GC pointer that a pointer, or a conversion of one, copies or is offset from.
-func (a *Flow) wordOf(v ir.Value) ir.Value {
-	const reach = 8 // keeps a long chain linear
-	f := a.f
-	for range reach {
-		switch v = a.traits.Definition(v); {
-		case f.Op(v) == ir.OpGEP || f.Op(v).IsCast() && f.IsGCPointer(f.Arg(v, 0)):
-			v = f.Arg(v, 0)
-		case f.Intrinsic(v) == ir.GCRelocate:
-			_, v = f.Relocated(v)
-		default:
-			return v
-		}
-	}
-	return v
-}
-
 // blocksThatShow returns some blocks, in and below which a word is of the given kind.
 func (a *Flow) blocksThatShow(v ir.Value, isObject bool) []ir.Block {
 	if a.shown == nil {
 		a.findKinds()
 	}
-	return a.shown[wordKind{a.wordOf(v), isObject}]
+	return a.shown[wordKind{a.traits.Root(v), isObject}]
 }
 
 func (a *Flow) isShown(v ir.Value, isObject bool, at ir.Block) bool {
@@ -47,7 +30,7 @@ func (a *Flow) isShown(v ir.Value, isObject bool, at ir.Block) bool {
 
 func (a *Flow) show(v ir.Value, isObject bool, b ir.Block) {
 	const mostBlocks = 8 // keeps the search linear
-	if kind := (wordKind{a.wordOf(v), isObject}); len(a.shown[kind]) < mostBlocks && !slices.Contains(a.shown[kind], b) {
+	if kind := (wordKind{a.traits.Root(v), isObject}); len(a.shown[kind]) < mostBlocks && !slices.Contains(a.shown[kind], b) {
 		a.shown[kind] = append(a.shown[kind], b)
 	}
 }
@@ -64,7 +47,7 @@ func (a *Flow) findKinds() {
 		branch := f.Last(b)
 		for i, target := range f.Targets(branch) {
 			switch op := f.Op(branch); {
-			case len(f.Preds(target)) != 1 || len(f.Args(branch)) == 0:
+			case !f.Strategy.Tag.IsSet() || len(f.Preds(target)) != 1 || len(f.Args(branch)) == 0:
 			case op == ir.OpBr:
 				a.assume(f.Arg(branch, 0), uint64(i), uint64(1-i), target, 0)
 			case op == ir.OpSwitch && i > 0:
@@ -185,7 +168,7 @@ func (a *Flow) WithoutSums(interiors []LostBase) (certain []LostBase, sums []ir.
 		made := interior.Pointer
 		if isDereferenced.Has(made) || f.Op(made) == ir.OpIntToPtr && a.isObject(f.Arg(made, 0), made) {
 			certain = append(certain, interior)
-		} else {
+		} else if a.disguises[made].isInterior() && a.disguises[made].has(absolute) {
 			sums = append(sums, made)
 		}
 	}

@@ -13,11 +13,17 @@ import (
 
 // This file judges the addresses of one function, and classifies the values that leave it.
 
-const numberAdvice = `if only a number is meant, declare that with llvm.annotation and "` + gc.NumberAnnotation + `"`
+const (
+	numberAdvice   = `if only a number is meant, declare that with llvm.annotation and "` + gc.NumberAnnotation + `"`
+	distanceAdvice = "keep a GC pointer to each object instead; " + numberAdvice
+)
 
 func (in *Inspection) findInteriors() (interiors []addresses.LostBase) {
 	if in.Flow != nil && !in.f.Strategy.InteriorPointers {
-		interiors, _ = in.Flow.WithoutSums(in.Flow.Interiors())
+		var sums []ir.Value
+		if interiors, sums = in.Flow.WithoutSums(in.Flow.Interiors()); len(sums) > 0 {
+			in.sums = in.findSums(sums)
+		}
 	}
 	if len(interiors) > 0 {
 		in.traits = provenance.Of(in.f)
@@ -47,13 +53,18 @@ func (in *Inspection) judgeNumbers() {
 
 func (in *Inspection) judgeAddresses() {
 	in.judgeNumbers()
+	if in.f.Strategy.Tag.IsSet() && in.epochs != nil {
+		in.pointers = in.findPointers()
+	}
 	if in.Flow == nil {
 		return
 	}
 	f := in.f
 	in.Stale = in.Flow.StaleUses()
 	for _, distance := range in.Flow.Distances() {
-		if !distance.IsSupposed {
+		if distance.IsSupposed {
+			in.distances = append(in.distances, describeDistance(f, distance))
+		} else {
 			in.Messages = append(in.Messages, describeDistance(f, distance))
 		}
 	}
@@ -66,13 +77,12 @@ func (in *Inspection) judgeAddresses() {
 }
 
 func describeDistance(f *gc.Func, distance addresses.Distance) *diag.Diagnostic {
-	const advice = "keep a GC pointer to each object instead; " + numberAdvice
 	var d *diag.Diagnostic
 	if distance.Safepoint == 0 {
-		d = f.Warningf(diag.StaleAddress, distance.User, "the difference or xor of two objects' addresses is stored in the heap, where it goes stale once either moves; %s", advice)
+		d = f.Warningf(diag.StaleAddress, distance.User, "the difference or xor of two objects' addresses is stored in the heap, where it goes stale once either moves; %s", distanceAdvice)
 	} else {
 		d = f.Warningf(diag.StaleAddress, distance.User, "%s leads from one object to another by the difference of their addresses, and %s may move them apart; %s",
-			f.Describe(distance.User), f.DescribeCall(distance.Safepoint), advice)
+			f.Describe(distance.User), f.DescribeCall(distance.Safepoint), distanceAdvice)
 	}
 	return d.Notef(f.Pos(distance.Conversion), "one of the addresses is taken here")
 }

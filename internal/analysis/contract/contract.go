@@ -143,6 +143,7 @@ type Inspection struct {
 	found  *safepoints.Survey
 	epochs *safepoints.Epochs // nil if nothing collects
 	traits *provenance.Traits
+	deferred
 	// cursors are the loads of allocation pointers, once they are needed.
 	cursors    map[ir.Value]bool
 	cursorUses map[ir.Value]cursorUses
@@ -157,6 +158,7 @@ type Function struct {
 	isRewritten, hasRecords bool
 	// objects is beside Summary.Objects.
 	objects []object
+	deferred
 }
 
 func (m *Module) newInspection(f *gc.Func, found *safepoints.Survey) *Inspection {
@@ -198,7 +200,7 @@ func (in *Inspection) conclude(isManaged bool, memory *slots.Memory, reported ma
 			}
 		}
 	}
-	in.Function = &Function{Summary: in.summarize(escape.WholeModule, isManaged, kept), strategy: in.f.Strategy, isManaged: isManaged}
+	in.Function = &Function{Summary: in.summarize(escape.WholeModule, isManaged, kept), strategy: in.f.Strategy, isManaged: isManaged, deferred: in.deferred}
 	in.Function.isRewritten, in.Function.hasRecords = in.found.IsRewritten(), in.found.HasFrameRecords
 	in.describeObjects(memory, reported)
 }

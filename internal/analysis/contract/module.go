@@ -20,6 +20,8 @@ type judge struct {
 	functions  []*Function
 	messages   []*diag.Diagnostic
 	suspicions []suspicion
+	// hasInteriors says that some function hands over an interior pointer.
+	hasInteriors bool
 }
 
 // Conclude returns the faults that take more than one function to see. The functions must be in source order.
@@ -31,6 +33,8 @@ func (m *Module) Conclude(functions []*Function) []*diag.Diagnostic {
 	if slices.ContainsFunc(functions, func(fn *Function) bool { return !fn.isManaged || len(fn.Leaves) > 0 }) {
 		j.judgeCollections()
 	}
+	j.hasInteriors = j.handsOverInteriors()
+	j.judgeDeferred()
 	if slices.ContainsFunc(j.functions, (*Function).HasWayOut) {
 		j.graph = escape.Solve(m.IR, functions[0].strategy, j.summaries(), escape.WholeModule)
 		j.judgeSources(m.ListsGlobals)
@@ -93,15 +97,17 @@ func (j *judge) functionAt(pos diag.Pos) *ir.Global {
 
 // forbidden has the uses that a value of each origin cannot bear.
 var forbidden = [...]escape.Uses{
-	escape.Address:         escape.Stale(escape.Dereferenced|escape.Published) | escape.OffsetBase,
-	escape.InteriorAddress: escape.Stale(escape.Dereferenced|escape.Published) | escape.MadeBase,
-	escape.PartOfAddress:   escape.Stale(escape.Dereferenced),
-	escape.StalePart:       escape.Dereferenced,
-	escape.AgeTest:         escape.Stale(escape.Tested),
-	escape.InteriorPointer: escape.Base | escape.InGlobal,
-	escape.StackPointer:    escape.Base | escape.InGlobal,
-	escape.ConstantPointer: escape.Base,
-	escape.Cursor:          escape.InGlobal,
+	escape.Address:          escape.Stale(escape.Dereferenced|escape.Published) | escape.OffsetBase,
+	escape.InteriorAddress:  escape.Stale(escape.Dereferenced|escape.Published) | escape.MadeBase,
+	escape.PartOfAddress:    escape.Stale(escape.Dereferenced),
+	escape.StalePart:        escape.Dereferenced,
+	escape.Distance:         escape.Stale(escape.Dereferenced) | escape.Indexes,
+	escape.SupposedDistance: escape.Indexes,
+	escape.AgeTest:          escape.Stale(escape.Tested),
+	escape.InteriorPointer:  escape.Base | escape.InGlobal,
+	escape.StackPointer:     escape.Base | escape.InGlobal,
+	escape.ConstantPointer:  escape.Base,
+	escape.Cursor:           escape.InGlobal,
 }
 
 // judgeSources gives one message for each node that gets a value that it cannot take.
@@ -127,7 +133,8 @@ func (j *judge) judgeSources(listsGlobals bool) {
 			}
 			// An allocator may leave it to a helper to step over the header.
 			isNewObject := source.Origin == escape.InteriorPointer && fn.Function.IsLocal && getsCursor[source.From]
-			if broken != 0 && !isReported[node] && !isNewObject {
+			isLength := source.Origin == escape.SupposedDistance && j.hasInteriors
+			if broken != 0 && !isReported[node] && !isNewObject && !isLength {
 				isReported[node] = true
 				j.reportSource(fn.Function, source, broken, fact.Witness(broken))
 			}
@@ -142,6 +149,10 @@ func (j *judge) reportSource(function *ir.Global, source escape.Source, broken e
 		how = "returned"
 	case ir.OpStore, ir.OpAtomicRMW, ir.OpCmpXchg:
 		how = "stored"
+	}
+	if broken&escape.Indexes != 0 {
+		j.report(diag.StaleAddress, function, source.Pos, "the difference of two objects' addresses is %s here, and is then added to a GC pointer, though a collection may move them apart; %s", how, distanceAdvice)
+		return
 	}
 	if broken&^(escape.Base|escape.MadeBase|escape.OffsetBase|escape.InGlobal) != 0 {
 		what := "an object's address"

@@ -168,6 +168,8 @@ func (b *builder) deriveGEP(v ir.Value, args []ir.Value) ref {
 		}
 		if b.count(index); !f.IsGCPointer(v) || f.IsZero(args[0]) { // the index may be a card's number, or all of the address
 			b.use(b.operand(index), Dereferenced, v)
+		} else {
+			b.use(b.operand(index), Indexes, v)
 		}
 	}
 	if pointer.node == 0 || pointer.path&managed != 0 {
@@ -184,6 +186,9 @@ func (b *builder) deriveArithmetic(v ir.Value, args []ir.Value) ref {
 	left, right := b.operand(args[0]), b.operand(args[1])
 	b.count(args[0])
 	b.count(args[1])
+	if provenance.Untags(f, v) {
+		return ref{}
+	}
 	var p path
 	if !f.Op(args[0]).IsConstant() && f.Op(args[1]) != ir.OpInt && f.Op(args[1]) != ir.OpZero {
 		p = computed
@@ -194,7 +199,7 @@ func (b *builder) deriveArithmetic(v ir.Value, args []ir.Value) ref {
 		right, p = ref{}, computed
 	case ir.OpAdd, ir.OpSub:
 		n, isConstant := f.IntValue(args[1])
-		if size := max(n, -n); !isConstant || size > provenance.LargestTag && size < provenance.LargestObject {
+		if size := max(n, -n); !isConstant || size > provenance.LargestTagOf(f) && size < provenance.LargestObject {
 			p |= displaced
 		}
 		if op == ir.OpSub && !isConstant {

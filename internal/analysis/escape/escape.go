@@ -72,6 +72,8 @@ const (
 	Outside
 	// counted: it is a word that is computed with, or is shown to outside code, as a number would be.
 	counted
+	// Indexes: it is added to a GC pointer.
+	Indexes
 
 	timely     = Dereferenced | Published | Tested | Converted
 	staleShift = 4
@@ -110,7 +112,7 @@ func (f *Fact) add(other Fact) bool {
 	if gained&Stale(Dereferenced) != 0 || f.Uses&anyStale == 0 {
 		f.staleAt = other.staleAt
 	}
-	if gained&^(timely|anyStale|Outside|counted) != 0 {
+	if gained&^(timely|anyStale|Outside|counted|Indexes) != 0 {
 		f.otherAt = other.otherAt
 	}
 	f.Uses |= gained
@@ -161,7 +163,7 @@ func (p path) uses(u Uses) Uses {
 	case p&managed != 0:
 		return u & (Base | MadeBase | OffsetBase | InGlobal)
 	case p&computed != 0:
-		u &^= Published | Converted | Stale(Published|Converted)
+		u &^= Indexes | Published | Converted | Stale(Published|Converted)
 	}
 	if p&crossing != 0 {
 		u |= Stale(u)

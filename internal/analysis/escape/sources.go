@@ -23,6 +23,9 @@ const (
 	PartOfAddress
 	StalePart
 	AgeTest
+	// Distance leads from one object to another, and so does SupposedDistance if parameters and results are all bases.
+	Distance
+	SupposedDistance
 	// The rest are GC pointers that are not the start of an object.
 	InteriorPointer
 	StackPointer

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
-	"github.com/rs4gc/rs4gc/internal/ir/gc"
 )
 
 // An Offset is a strided interval: a distance in bytes that is Start plus some multiple of Stride,
@@ -14,24 +13,11 @@ type Offset struct{ Start, Stride, Low, High int64 }
 const (
 	// Far lies beyond any object, and leaves room for sums. As a size it means that the size is not known.
 	Far = 1 << 60
-	// On a 64-bit target objects move by multiples of 1<<TagBits, so the bits below are free for tags.
-	TagBits    = 3
-	LargestTag = 1<<TagBits - 1
 	// A constant of LargestObject or more is no offset, but a tag in the high bits.
 	LargestObject = 1 << 32
 	// nearLimit bounds the offsets that are followed, so that their sums and products cannot overflow.
 	nearLimit = 1 << 30
 )
-
-// LargestTagOf returns the low bits of an address that no move changes: those below the size of a pointer, or of a stated tag.
-func LargestTagOf(f *gc.Func) int64 {
-	for _, space := range f.Strategy.Spaces {
-		if f.Module.Layout.PointerBits(space) <= 32 && f.Strategy.Tag.Mask&LargestTag <= LargestTag>>1 {
-			return LargestTag >> 1
-		}
-	}
-	return LargestTag
-}
 
 // Steps returns the offset that is any multiple of a stride.
 func Steps(stride int64) Offset { return Offset{Stride: stride, Low: -Far, High: Far} }

@@ -69,3 +69,20 @@ func (t *Traits) Definition(v ir.Value) ir.Value {
 	}
 	return v
 }
+
+// Root returns the GC pointer that a pointer, or a conversion of one, copies or is offset from.
+func (t *Traits) Root(v ir.Value) ir.Value {
+	const reach = 8 // keeps a long chain linear
+	f := t.f
+	for range reach {
+		switch v = t.Definition(v); {
+		case f.Op(v) == ir.OpGEP || f.Op(v).IsCast() && f.IsGCPointer(f.Arg(v, 0)):
+			v = f.Arg(v, 0)
+		case f.Intrinsic(v) == ir.GCRelocate:
+			_, v = f.Relocated(v)
+		default:
+			return v
+		}
+	}
+	return v
+}
