@@ -87,7 +87,7 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	for _, v := range words {
 		a.disguises[v] = a.asInteger(a.taken(v, absolute|assumed))
 	}
-	phis, usesSlots := a.sweep(len(words) > 0)
+	phis, usesSlots := a.sweep(len(words) > 0, !hasSlots)
 	if isSet := a.followAgeBranches(); hasSlots && (usesSlots || isSet) {
 		a.connectSlots()
 	}
@@ -137,15 +137,21 @@ func naturalBits(f *gc.Func) uint64 {
 
 // sweep evaluates each instruction once, after its operands. It returns the phis, which may
 // precede theirs, and whether an address or a GC pointer may be put in a slot.
-func (a *Flow) sweep(hasAddress bool) (phis []ir.Value, usesSlots bool) {
-	f := a.f
+func (a *Flow) sweep(hasAddress, ignoresSlots bool) (phis []ir.Value, usesSlots bool) {
+	f, usesSlots := a.f, ignoresSlots
 	for _, b := range f.ReversePostorder() {
-		for v := range f.Instrs(b) {
+		for v := f.First(b); v != 0; v = f.Next(v) {
 			op := f.Op(v)
 			if op == ir.OpPhi && !f.IsGCPointer(v) {
 				phis = append(phis, v)
 			}
-			if hasAddress && a.hasDisguisedOperand(v) || op.IsCast() && a.IsConversion(v) {
+			isReader := false
+			if hasAddress {
+				for _, arg := range f.Args(v) {
+					isReader = isReader || a.disguises[arg].forms != 0
+				}
+			}
+			if isReader && a.hasDisguisedOperand(v) || op.IsCast() && a.IsConversion(v) {
 				a.disguises[v], hasAddress = a.disguises[v].join(a.evaluate(v).settled()), true
 			}
 			switch op {

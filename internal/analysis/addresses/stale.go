@@ -71,7 +71,10 @@ func (a *Flow) StaleUses() (found []StaleUse) {
 		if d := a.disguises[user]; d.safepoint != 0 && f.Op(user) == ir.OpLoad && f.IsGCPointer(user) {
 			add(ir.Use{User: user, Index: FromSlot}, d, MadePointer)
 		}
-		for i := range f.Args(user) {
+		for i, v := range f.Args(user) {
+			if !a.Moves(v) {
+				continue
+			}
 			if d := a.operand(user, i); d.safepoint != 0 {
 				use := ir.Use{User: user, Index: int32(i)}
 				add(use, d, a.reliance(use, d, origins))
