@@ -148,6 +148,9 @@ func (a *Flow) comparePointers(v ir.Value) disguise {
 		if !provenance.MayBeBoundary(f, boundary) || provenance.MayBeBoundary(f, f.Arg(v, 1-i)) || !a.traits.May(f.Arg(v, 1-i), provenance.Movable) {
 			continue
 		}
+		if f.ExprOp(boundary) == ir.OpIntToPtr && a.isSmallInteger(f.Arg(boundary, 0)) {
+			continue
+		}
 		if f.Op(boundary).IsConstant() {
 			return disguise{forms: ageTest, conversion: v}
 		}

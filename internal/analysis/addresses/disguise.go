@@ -51,7 +51,7 @@ const (
 	cutByVariable
 	// bounded: that variable, or the one that it is relative to, says where a space lies, so any constant may be a boundary.
 	bounded
-	// difference, xorOfTwo: of the addresses of two objects. supposed: they are two only if the function is handed no interior pointer.
+	// difference, xorOfTwo: of the addresses of two objects. supposed: they are two only if the module hands over no interior pointer.
 	difference
 	xorOfTwo
 	supposed

@@ -32,12 +32,12 @@ func (a *Flow) lineageOf(address ir.Value) (l lineage) {
 		kind, sources := provenance.FlowOf(f.Func, v)
 		switch op := f.Op(v); {
 		case op.IsConstant():
-		case op == ir.OpPtrToInt || op == ir.OpPtrToAddr:
+		case op == ir.OpPtrToInt || op == ir.OpPtrToAddr || op == ir.OpTrunc || op == ir.OpSExt || op == ir.OpZExt:
 			search.Add(f.Arg(v, 0))
 		case op.IsBinary():
 			l.isOffset = true
 			for _, operand := range f.Args(v) {
-				if a.disguises[operand].bits != 0 {
+				if d := a.disguises[operand]; d.bits != 0 || d.has(distance) {
 					search.Add(operand)
 				}
 			}
@@ -111,12 +111,12 @@ func (a *Flow) difference(end, start ir.Value, d disguise) disguise {
 		return slices.ContainsFunc(to.origins, holds) || slices.ContainsFunc(from.origins, holds)
 	}
 	isLoad := func(v ir.Value) bool { return f.Op(v) == ir.OpLoad }
-	isGiven := func(v ir.Value) bool { return !isLoad(v) && !a.isAllocation(v) }
+	isGiven := func(v ir.Value) bool { return !a.isAllocation(v) }
 	switch {
 	case a.areOneObject(end, start, to, from):
 		return disguise{}
 	// No length ends at the start of an object. Any other end may lie in an object that has been loaded again.
-	case (to.isOffset || f.Strategy.InteriorPointers) && isAny(isLoad), f.Strategy.InteriorPointers && isAny(isGiven):
+	case to.isOffset && isAny(isLoad), f.Strategy.InteriorPointers && isAny(isGiven):
 		return disguise{}
 	}
 	a.hasDistances = true
@@ -184,7 +184,7 @@ type Distance struct {
 	User, Conversion ir.Value
 	// Safepoint is 0 if the user stores it in the heap. Otherwise it adds it to a pointer, and the safepoint comes before or after.
 	Safepoint ir.Value
-	// IsSupposed says that the objects are two only if no interior pointer is passed or returned to this function.
+	// IsSupposed says that the objects are two only if the module hands over no interior pointer.
 	IsSupposed bool
 }
 
@@ -219,7 +219,7 @@ func (a *Flow) Distances() (found []Distance) {
 	return found
 }
 
-// storesInHeap takes a supposed difference for a length, unless it goes into the object that it is measured from.
+// storesInHeap takes a supposed difference for a length, unless it goes into one of its two objects.
 func (a *Flow) storesInHeap(user ir.Value, i int, d disguise) bool {
 	f, op := a.f, a.f.Op(user)
 	if (op != ir.OpStore || i != 0) && (op != ir.OpAtomicRMW && op != ir.OpCmpXchg || i == 0) {
@@ -229,5 +229,5 @@ func (a *Flow) storesInHeap(user ir.Value, i int, d disguise) bool {
 	if !f.IsGCPointer(address) && !a.disguises[address].has(absolute) {
 		return false
 	}
-	return !d.has(supposed) || a.lineageOf(address).meets(a.lineageOf(d.conversion))
+	return !d.has(supposed) || a.lineageOf(address).meets(a.lineageOf(f.Arg(user, i)))
 }

@@ -74,7 +74,7 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a := ir.Scratch[Flow](f.Func)
 	a.f, a.found, a.traits, a.epochs, a.hasUses = f, found, cmp.Or(options.Traits, provenance.Of(f)), options.Epochs, false
 	a.trustsBoxes, a.traits.IsRewritten = options.TrustsBoxes, found.IsRewritten()
-	a.largestTag, a.hasDistances, a.shown = provenance.LargestTagOf(f), false, nil
+	a.hasDistances, a.shown = false, nil
 	words := a.findPointerWords()
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
 	if converts := found.HasConversions || len(words) > 0; !converts && !hasSlots {
@@ -83,11 +83,12 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a.disguises, a.readers = dense.Zeroed(a.disguises, f.NumValues()), a.readers[:0]
 	a.isReader.Reset(f.NumValues())
 	a.memory.reset()
+	a.largestTag = provenance.LargestTagOf(f)
 	a.naturalBits = naturalBits(f) &^ uint64(a.largestTag)
 	for _, v := range words {
 		a.disguises[v] = a.asInteger(a.taken(v, absolute|assumed))
 	}
-	phis, usesSlots := a.sweep(len(words) > 0, !hasSlots)
+	phis, usesSlots := a.sweep(len(words) > 0)
 	if isSet := a.followAgeBranches(); hasSlots && (usesSlots || isSet) {
 		a.connectSlots()
 	}
@@ -137,8 +138,8 @@ func naturalBits(f *gc.Func) uint64 {
 
 // sweep evaluates each instruction once, after its operands. It returns the phis, which may
 // precede theirs, and whether an address or a GC pointer may be put in a slot.
-func (a *Flow) sweep(hasAddress, ignoresSlots bool) (phis []ir.Value, usesSlots bool) {
-	f, usesSlots := a.f, ignoresSlots
+func (a *Flow) sweep(hasAddress bool) (phis []ir.Value, usesSlots bool) {
+	f := a.f
 	for _, b := range f.ReversePostorder() {
 		for v := f.First(b); v != 0; v = f.Next(v) {
 			op := f.Op(v)

@@ -93,7 +93,7 @@ func (in *Inspection) findPointers() (found []handover) {
 	return found
 }
 
-// handsOverInteriors reports whether some parameter, result or word of native memory may be an interior pointer.
+// handsOverInteriors reports whether some parameter, result or word of memory may be an interior pointer.
 func (j *judge) handsOverInteriors() bool {
 	return slices.ContainsFunc(j.functions, func(fn *Function) bool {
 		return len(fn.sums) > 0 || slices.ContainsFunc(fn.Sources, func(source escape.Source) bool {

@@ -199,7 +199,7 @@ func (b *builder) deriveArithmetic(v ir.Value, args []ir.Value) ref {
 		right, p = ref{}, computed
 	case ir.OpAdd, ir.OpSub:
 		n, isConstant := f.IntValue(args[1])
-		if size := max(n, -n); !isConstant || size > provenance.LargestTagOf(f) && size < provenance.LargestObject {
+		if size := max(n, -n); !isConstant || (size > provenance.LargestTag || b.wordBits <= 32 && size > provenance.LargestTagOf(f)) && size < provenance.LargestObject {
 			p |= displaced
 		}
 		if op == ir.OpSub && !isConstant {

@@ -23,7 +23,7 @@ const (
 	PartOfAddress
 	StalePart
 	AgeTest
-	// Distance leads from one object to another, and so does SupposedDistance if parameters and results are all bases.
+	// Distance leads from one object to another, and so does SupposedDistance if all that is handed over is a base.
 	Distance
 	SupposedDistance
 	// The rest are GC pointers that are not the start of an object.

@@ -101,7 +101,7 @@ join:
 			[]string{"store i64 %a, ptr %s", "store i64 %b, ptr %s", "phi PTR [ %q, %side ], [ %p, %entry ]", "@collect", "ptrtoint PTR", "@take(i64 %"}},
 		"the distance between two objects": {`
   %x = call PTR @make()
-  %y = load PTR, PTR %x
+  %y = call PTR @make()
   %x.bits = ptrtoint PTR %x to i64
   %y.bits = ptrtoint PTR %y to i64
   %d = sub i64 %y.bits, %x.bits
