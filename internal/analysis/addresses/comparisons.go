@@ -30,7 +30,7 @@ func (a *Flow) evaluateComparison(v ir.Value) disguise {
 	isSigned := isOrdered && f.Predicate(v) < ir.UGT
 	switch {
 	case d.has(ageTest) && d.bits == 0, d.has(xoredHigh), d.has(xored) && isOrdered:
-	case d.bits == 0 && !d.has(view), isSigned && f.Strategy.Tag.IsSet():
+	case d.bits == 0 && !d.has(view), isSigned && a.mayCompareIntegers(v, side, d):
 		return disguise{}
 	case theirs.moves():
 		areCutAlike := d.has(cutByVariable) && theirs.has(cutByVariable) && !isOrdered && d.conversion != theirs.conversion
@@ -46,26 +46,27 @@ func (a *Flow) evaluateComparison(v ir.Value) disguise {
 
 // isBoundary reports whether objects may lie on either side of what a comparison sets the address on one side against.
 func (a *Flow) isBoundary(comparison ir.Value, side int, d disguise) bool {
-	const lowestHeap = 1 << 21 // no heap starts in the first megabytes
 	f, predicate := a.f, a.f.Predicate(comparison)
 	own, other, isOrdered := f.Arg(comparison, side), f.Arg(comparison, 1-side), predicate > ir.NE
-	n, isConstant := Constant(f.Func, other)
+	n, isConstant := provenance.Constant(f.Func, other)
 	switch {
 	case f.Type(other).HasPointerLanes():
 		return isOrdered && !f.IsZero(other)
 	case d.isCoarse():
 		return !isConstant || n >= 0 && bits.Len64(uint64(n)) <= bits.Len64(d.bits)
 	case !isOrdered:
-		return d.has(cutByVariable) && (!isConstant || isBeyond(n, widestTagMask+1))
-	case d.has(relative | negated): // against less than a page it is taken for a length, unless only its sign counts
+		return d.has(cutByVariable) && (!isConstant || d.has(bounded) && (n == 0 || !a.isWhole(d)) || isBeyond(n, widestTagMask+1))
+	case d.has(relative | negated): // against less than a page it may be a length
 		testsSign := n == 0 && (predicate == ir.SLT || predicate == ir.SGE) || n == -1 && (predicate == ir.SGT || predicate == ir.SLE)
-		return !isConstant || max(n, -n) >= pageSize || testsSign
+		return !isConstant || d.has(bounded) || max(n, -n) >= pageSize || testsSign
+	case d.has(cutByVariable) && d.has(bounded):
+		return true
 	case !a.isWhole(d):
 		return false
 	case !isConstant || isBeyond(n, lowestHeap):
 		return true
 	case f.Op(own) == ir.OpAdd || f.Op(own) == ir.OpSub: // a range that starts at a fixed address
-		start, _ := Constant(f.Func, f.Arg(own, 1))
+		start, _ := provenance.Constant(f.Func, f.Arg(own, 1))
 		return isBeyond(start, lowestHeap)
 	}
 	return false
@@ -80,7 +81,64 @@ func isBeyond(n int64, margin uint64) bool {
 // takesSign reports a shift that leaves only the sign of the distance from a boundary, as the optimizer makes of a comparison.
 func (a *Flow) takesSign(shift ir.Value, d disguise, count int64) bool {
 	op := a.f.Op(shift)
-	return (op == ir.OpLShr || op == ir.OpAShr) && count == 63 && d.has(relative) && a.isUnshifted(d) && !a.f.Strategy.Tag.IsSet()
+	return (op == ir.OpLShr || op == ir.OpAShr) && count == 63 && d.has(relative) && a.isUnshifted(d) && !a.mayCompareIntegers(shift, 0, d)
+}
+
+// mayCompareIntegers reports whether a signed test of the operand on one side may be one of a small integer.
+// It is not if it has a boundary, or if the function dereferences the word and never finds it to be an integer.
+func (a *Flow) mayCompareIntegers(test ir.Value, side int, d disguise) bool {
+	f := a.f
+	if !f.Strategy.Tag.IsSet() || d.has(bounded) || a.boundedBy(f.Arg(test, 1-side)) != 0 || a.isObject(f.Arg(test, side), test) {
+		return false
+	}
+	follows := func(b ir.Block) bool { return f.Dominators().Dominates(f.BlockOf(test), b) }
+	return len(a.blocksThatShow(d.conversion, false)) > 0 || !slices.ContainsFunc(a.blocksThatShow(d.conversion, true), follows)
+}
+
+// mayBeAddress reports whether an integer may be an address that was taken out of sight, so that subtracting it gives a length.
+// IsNative says that it comes from native memory or a native pointer, as the bounds of a space do.
+func (a *Flow) mayBeAddress(integer ir.Value) (mayBe, isNative bool) {
+	f := a.f
+	var search provenance.Search
+	for v := search.Start(integer); v != 0; v = search.Next() {
+		switch op := f.ExprOp(v); {
+		case a.traits.Assigned(v) != nil:
+			search.Add(a.traits.Assigned(v)...)
+		case op == ir.OpLoad || op == ir.OpPtrToInt:
+			from := f.Arg(v, 0)
+			mayBe = mayBe || f.Op(v).IsLocal()
+			isNative = isNative || !f.IsGCPointer(from) && !a.Moves(from) && f.Op(f.ChainRoot(from)) != ir.OpAlloca
+		case op == ir.OpParam || op.IsCall():
+			mayBe = mayBe || f.Intrinsic(v) == ir.NotIntrinsic || f.Intrinsic(v) == ir.GCResult
+		case op == ir.OpPhi || op == ir.OpSelect || op == ir.OpFreeze || op == ir.OpAdd || op == ir.OpExtractValue || op == ir.OpInsertValue:
+			first, end := Carriers(f.Func, v)
+			search.Add(f.Args(v)[first:end]...)
+		}
+	}
+	return mayBe, isNative
+}
+
+func (a *Flow) boundedBy(variable ir.Value) form {
+	if _, isNative := a.mayBeAddress(variable); isNative {
+		return bounded
+	}
+	return 0
+}
+
+// boundedByMask takes a variable mask for that of a space, unless it is seen to be that of a tag or an alignment.
+func (a *Flow) boundedByMask(mask ir.Value) form {
+	f := a.f
+	mask = a.traits.Definition(mask)
+	zeros, _ := knownBits(f.Func, a.traits, mask, 0)
+	switch op := f.Op(mask); {
+	case ^zeros&a.naturalBits < pageSize:
+		return 0
+	case (op == ir.OpAdd || op == ir.OpSub) && f.Op(f.Arg(mask, 1)).IsConstant(), op == ir.OpXor && f.Op(f.Arg(mask, 0)) == ir.OpShl: // one less than a power of two
+		return 0
+	case f.Strategy.Tag.IsSet():
+		return a.boundedBy(mask)
+	}
+	return bounded
 }
 
 // comparePointers returns the disguise of an ordered comparison of GC pointers, of which one is made to be a boundary.
@@ -90,12 +148,55 @@ func (a *Flow) comparePointers(v ir.Value) disguise {
 		if !provenance.MayBeBoundary(f, boundary) || provenance.MayBeBoundary(f, f.Arg(v, 1-i)) || !a.traits.May(f.Arg(v, 1-i), provenance.Movable) {
 			continue
 		}
+		if f.ExprOp(boundary) == ir.OpIntToPtr && a.isSmallInteger(f.Arg(boundary, 0)) {
+			continue
+		}
 		if f.Op(boundary).IsConstant() {
 			return disguise{forms: ageTest, conversion: v}
 		}
 		return disguise{forms: ageTest | rounded, conversion: v} // to ask again would show the boundary to the collector
 	}
 	return disguise{}
+}
+
+// followAgeBranches takes a truth value for the answer to an age test if a branch on that test chooses it, as in
+// "if (young) return 1;". It reports whether there is one. Such an answer cannot be computed again.
+func (a *Flow) followAgeBranches() (isFound bool) {
+	f := a.f
+	for _, branch := range a.readers {
+		if f.Op(branch) != ir.OpBr || !a.disguises[f.Arg(branch, 0)].has(ageTest) {
+			continue
+		}
+		answer := disguise{forms: ageTest | rounded, conversion: a.disguises[f.Arg(branch, 0)].conversion}
+		choose := func(v, value, at ir.Value) {
+			if n, isConstant := f.IntValue(value); isConstant && -1 <= n && n <= 1 && a.Epochs().Before(at) == a.Epochs().Of(branch) {
+				a.grow(v, answer)
+				isFound = true
+			}
+		}
+		chooseOnEdge := func(from, to ir.Block) {
+			const mostInputs = 8 // keeps the search linear
+			for phi := range f.Phis(to) {
+				if len(f.Args(phi)) <= mostInputs && !slices.ContainsFunc(f.Args(phi), func(v ir.Value) bool { return f.Op(v).IsLocal() }) {
+					choose(phi, f.Incoming(phi, from), f.Last(from))
+				}
+			}
+		}
+		for _, side := range f.Targets(branch) {
+			if chooseOnEdge(f.BlockOf(branch), side); f.IsJoin(side) {
+				continue
+			}
+			for v := range f.Instrs(side) {
+				if op := f.Op(v); op == ir.OpRet && len(f.Args(v)) == 1 || op == ir.OpStore && a.traits.IsVariable(f.Arg(v, 1)) {
+					choose(v, f.Arg(v, 0), v)
+				}
+			}
+			if next := f.Succs(side); len(next) == 1 {
+				chooseOnEdge(side, next[0])
+			}
+		}
+	}
+	return isFound
 }
 
 // unswitchedTests finds the age tests that the optimizer has made a choice between two copies of the code that follows.
