@@ -88,18 +88,18 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	for _, v := range words {
 		a.disguises[v] = a.asInteger(a.taken(v, absolute|assumed))
 	}
-	phis, usesSlots := a.sweep(len(words) > 0)
-	if isSet := a.followAgeBranches(); hasSlots && (usesSlots || isSet) {
-		a.connectSlots()
-	}
+	phis, storesPointer := a.sweep(len(words) > 0)
 	for _, phi := range phis {
 		a.update(phi)
 	}
 	a.spread()
-	if a.memory.found != nil {
-		a.followAgeBranches()
+	storesAddress := func(v ir.Value) bool { return f.Op(v) == ir.OpStore && a.disguises[v].moves() }
+	if isSet := a.followAgeBranches(); hasSlots && (storesPointer || isSet || slices.ContainsFunc(a.readers, storesAddress)) {
+		a.connectSlots()
 		a.spread()
+		a.followAgeBranches()
 	}
+	a.spread()
 	a.ageSlots()
 	a.spread()
 	if len(a.readers) == 0 {
@@ -137,8 +137,8 @@ func naturalBits(f *gc.Func) uint64 {
 }
 
 // sweep evaluates each instruction once, after its operands. It returns the phis, which may
-// precede theirs, and whether an address or a GC pointer may be put in a slot.
-func (a *Flow) sweep(hasAddress bool) (phis []ir.Value, usesSlots bool) {
+// precede theirs, and whether a GC pointer may be put in a slot.
+func (a *Flow) sweep(hasAddress bool) (phis []ir.Value, storesPointer bool) {
 	f := a.f
 	for _, b := range f.ReversePostorder() {
 		for v := f.First(b); v != 0; v = f.Next(v) {
@@ -157,18 +157,18 @@ func (a *Flow) sweep(hasAddress bool) (phis []ir.Value, usesSlots bool) {
 			}
 			switch op {
 			case ir.OpStore:
-				usesSlots = usesSlots || a.disguises[v].moves() || f.HoldsGCPointer(f.Arg(v, 0)) && !f.IsGCPointer(f.Arg(v, 1))
+				storesPointer = storesPointer || f.HoldsGCPointer(f.Arg(v, 0)) && !f.IsGCPointer(f.Arg(v, 1))
 			case ir.OpICmp:
 				if f.Predicate(v) > ir.NE && f.IsGCPointer(f.Arg(v, 0)) {
 					a.disguises[v] = a.comparePointers(v)
 					hasAddress = hasAddress || a.disguises[v].moves()
 				}
 			case ir.OpAlloca:
-				usesSlots = usesSlots || f.Strategy.Holds(f.ElemType(v))
+				storesPointer = storesPointer || f.Strategy.Holds(f.ElemType(v))
 			}
 		}
 	}
-	return phis, usesSlots
+	return phis, storesPointer
 }
 
 // hasDisguisedOperand also notes such an instruction as a reader.
