@@ -81,7 +81,8 @@ func (m *Module) inspectOwner(f *gc.Func, blocks []*subject) {
 	}
 	memory := m.slotContext().FindWithBlocks(f, m.Policy.Survey(f), calls)
 	for i, slot := range memory.Slots[len(memory.Slots)-len(calls):] {
-		if s := blocks[i]; slot.IsConfined() {
+		isIndirect := func(a escape.Access) bool { return a.Has(escape.Indirect) }
+		if s := blocks[i]; slot.IsConfined() && !slices.ContainsFunc(s.Accesses, isIndirect) {
 			s.IsExposed = s.IsExposed && (s.hasCursor() || !memory.IsScratch(slot))
 			s.isReadUnset = s.isReadUnset || slices.ContainsFunc(s.shownWords(), func(word slots.Cell) bool { return memory.IsReadUnset(slot, word) })
 		}

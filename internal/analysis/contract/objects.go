@@ -26,6 +26,8 @@ type subject struct {
 	escape.Effects
 	// isReadUnset says that the collector may be shown a word of a block that was never written.
 	isReadUnset bool
+	// accessedPointers has the offsets for hasPointerAccessIn, once it is asked.
+	accessedPointers []int64
 }
 
 func (j *judge) judgeObjects(m *ir.Module) {
@@ -54,10 +56,7 @@ func (j *judge) judgeObjects(m *ir.Module) {
 		add(o, object{}, nil, j.functions[0].strategy)
 	}
 	j.inspectBlocks(all)
-	waitsAsBytes := map[copyID]bool{}
-	for i := range all {
-		all[i].addWaitingCopies(waitsAsBytes)
-	}
+	waitsAsBytes := findWaitingCopies(all)
 	for i := range all {
 		s, before := &all[i], len(j.messages)
 		if j.judgeObject(s, waitsAsBytes); len(j.messages) == before {
@@ -113,7 +112,7 @@ func (s *subject) isUnseenInterior(a escape.Access) bool {
 // isUnseenNumber reports a store of a number over a GC pointer that the owner of a slot does not know of.
 func (s *subject) isUnseenNumber(a escape.Access) bool {
 	isPointer := func(at int64) bool { return s.hasPointerIn(at, at+1) }
-	return a.Has(escape.WritesNumber) && a.Has(escape.Indirect) && isPointer(a.At.Start) && isPointer(a.At.Start+a.At.Stride)
+	return a.Has(escape.WritesNumber) && a.Has(escape.Indirect) && a.Size >= 4 && isPointer(a.At.Start) && isPointer(a.At.Start+a.At.Stride)
 }
 
 // judgeRawReads finds a GC pointer that is taken from the object as plain data, and waits as that.
@@ -136,40 +135,15 @@ func (j *judge) judgeRawReads(s *subject, waitsAsBytes map[copyID]bool) {
 	}
 }
 
-// A copyID is the same for both ends of a memcpy, or of a word that a callee moves as an integer.
-type copyID struct {
-	memcpy diag.Pos
-	link   uint32
-}
-
-func copyOf(a escape.Access) copyID {
-	if a.Copy != 0 {
-		return copyID{memcpy: a.Copy}
-	}
-	return copyID{link: a.Link}
-}
-
-// addWaitingCopies notes the copies into an object with no known pointer from which something is copied on after a collection.
-func (s *subject) addWaitingCopies(copies map[copyID]bool) {
-	isCopyOut := func(a escape.Access) bool { return a.Kind == escape.Read && copyOf(a) != copyID{} }
-	isKnown := len(s.Pointers) > 0 || s.IsRoot || s.isSettled || s.Kind != escape.StackSlot && s.Uses&escape.Outside != 0
-	if !s.IsExposed || isKnown || !slices.ContainsFunc(s.Accesses, isCopyOut) {
-		return
-	}
-	for _, a := range s.Accesses {
-		// A memcpy that a callee makes between slots has given each the other's layout.
-		hasLayout := a.Copy != 0 && s.Kind == escape.StackSlot && a.Has(escape.InCallee) && !a.Has(escape.Indirect)
-		if a.Kind == escape.Write && copyOf(a) != (copyID{}) && !hasLayout {
-			copies[copyOf(a)] = true
-		}
-	}
-}
-
 // holdsUnknownPointer reports memory other than a slot that is both written and, after a collection, read as a GC pointer that its type lacks.
 func (s *subject) holdsUnknownPointer() bool {
 	var isTyped, isWritten, isRead bool
 	for _, a := range s.Accesses {
 		isPointer := s.isUnknownPointer(a)
+		if a.Has(escape.WritesBits) {
+			a.Flags, a.Type = a.Flags|escape.HoldsPointer, ir.Ptr1
+			isWritten = isWritten || s.isUnknownPointer(a) && s.hasPointerAccessIn(a.At.Start, a.At.Start+a.Size)
+		}
 		if isPointer || copyOf(a) != (copyID{}) {
 			isTyped = isTyped || isPointer
 			isWritten = isWritten || a.Kind == escape.Write
@@ -224,17 +198,35 @@ func (s *subject) isUnknownPointer(a escape.Access) bool {
 	return !s.hasPointerIn(start, start+1) && (a.At.Stride == 0 || !s.hasPointerIn(start+a.At.Stride, start+a.At.Stride+1))
 }
 
-// overlapsPointer takes an index, or a length that is not known, to keep within the array that it starts in.
+// overlapsPointer takes an index, or a length that is not known, to keep within the array or the field that it starts in, unless a struct starts there too.
 func (s *subject) overlapsPointer(a escape.Access) bool {
 	start, end := a.At.Start, a.At.Start+a.Size
 	walks := a.At.Stride != 0 && a.At.Stride <= a.Size
 	switch isOpen := a.Size == provenance.Far && a.Copy != 0; {
-	case (walks || isOpen) && s.IsInStruct(start, s.layout):
+	case (walks || isOpen) && s.StartsStruct(start, s.layout), isOpen && s.Kind == escape.Allocation:
 		end = min(a.At.High+a.Size, provenance.Far)
 	case isOpen:
 		end = start + 1
 	}
+	if s.Kind == escape.Allocation && s.Uses&escape.Outside == 0 { // it is scratch memory
+		return s.hasPointerAccessIn(start, end)
+	}
 	return s.hasPointerIn(start, end)
+}
+
+// hasPointerAccessIn reports whether some access of a GC pointer starts in a range of bytes.
+func (s *subject) hasPointerAccessIn(start, end int64) bool {
+	if s.accessedPointers == nil {
+		s.accessedPointers = []int64{provenance.Far}
+		for _, a := range s.Accesses {
+			if a.Has(escape.HoldsPointer) && a.Kind != escape.Layout {
+				s.accessedPointers = append(s.accessedPointers, a.At.Start+firstPointerIn(a.Type, s.strategy, s.layout))
+			}
+		}
+		slices.Sort(s.accessedPointers)
+	}
+	i, _ := slices.BinarySearch(s.accessedPointers, min(start, provenance.Far))
+	return s.accessedPointers[i] < min(end, provenance.Far)
 }
 
 // hasPointerIn reports whether a known GC pointer starts in a range of bytes.

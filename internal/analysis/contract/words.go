@@ -84,18 +84,22 @@ func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes map[copyID]bool) {
 	}
 }
 
-// suspectUnion takes a slot from which a word that may be a number goes to the collector, whatever its tag.
+// suspectUnion takes an object from which a word that may be a number goes to the collector, whatever its tag.
 func (j *judge) suspectUnion(s *subject) {
-	if s.Kind != escape.StackSlot {
+	isReadAsNumber := func(a escape.Access) bool {
+		return a.Has(escape.ReadsNumber) && !a.Has(escape.InCallee|escape.Indirect) && a.Link == 0 && a.At.Stride == 0 && s.hasPointerIn(a.At.Start, a.At.Start+1)
+	}
+	if s.Kind == escape.StackSlot && s.IsRoot && !s.strategy.Tag.IsSet() && !j.module.IsAsserted && slices.ContainsFunc(s.Accesses, isReadAsNumber) {
+		j.report(diag.NoObject, s.owner, s.Pos, "a word of %s that the collector takes for a GC pointer is read as a number, as in a union; %s, or use ptrtoint if an address is meant", s.name, unionAdvice)
 		return
 	}
 	var offsets []int64
 	for _, taken := range s.Accesses {
-		if !taken.Has(escape.Shown) || !taken.Has(escape.Unguarded) || taken.At.Stride != 0 {
+		if !taken.Has(escape.Shown) || !taken.Has(escape.Unguarded) || taken.Has(escape.Indirect) {
 			continue
 		}
 		for _, a := range s.Accesses {
-			isNumber := a.Has(escape.WritesNumber) && !a.Has(escape.Indirect) && a.At.Stride == 0
+			isNumber := a.Has(escape.WritesNumber) && !a.Has(escape.Indirect) && a.At.Stride == taken.At.Stride
 			if isNumber && isPointerAt(taken.Type, a.At.Start-taken.At.Start, s.strategy, s.layout) && !slices.Contains(offsets, a.At.Start) {
 				offsets = append(offsets, a.At.Start)
 			}

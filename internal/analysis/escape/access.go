@@ -44,6 +44,10 @@ const (
 	ReadsStale
 	// WritesNumber: what it writes is computed, so it is no copy of a pointer.
 	WritesNumber
+	// ReadsNumber: what it reads is computed with, or is of no pointer's size.
+	ReadsNumber
+	// WritesBits: what it writes is an integer that may well be a GC pointer, since it is an address or a word of the heap.
+	WritesBits
 	// Shown: the collector is shown a GC pointer that it reads. Unguarded: and no test decides whether it reads one.
 	Shown
 	Unguarded
@@ -71,7 +75,7 @@ func (a Access) Has(flags AccessFlags) bool { return a.Flags&flags != 0 }
 
 // bearsOnPointers reports whether an access tells where GC pointers are or go.
 func (a Access) bearsOnPointers() bool {
-	return a.Has(HoldsPointer|ReadsStale) || a.Copy != 0 || a.Link != 0
+	return a.Has(HoldsPointer|ReadsStale|WritesBits) || a.Copy != 0 || a.Link != 0
 }
 
 // A localAccess is an access as a summary has it. Result is the node of what it reads.

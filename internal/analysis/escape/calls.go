@@ -156,7 +156,7 @@ func (b *builder) visitCallOutside(call ir.Value, c *gc.CallSite) ref {
 		return ref{}
 	}
 	result := ref{node: b.node(), path: native}
-	if b.Request.Leaves.IsLibrary(c.Callee) && len(c.Args) > 0 && b.pathOf(f.Type(c.Args[0])) == native {
+	if (role == keepsNothing || b.Request.Leaves.IsLibrary(c.Callee)) && len(c.Args) > 0 && b.pathOf(f.Type(c.Args[0])) == native {
 		b.merge(b.offsetBy(b.operand(c.Args[0]), provenance.Steps(1)).along(indirect), result.node)
 	} else {
 		b.foreign = append(b.foreign, result.node)

@@ -84,14 +84,15 @@ func (g *Graph) markClasses(c *classes, objects []Object) {
 }
 
 func (g *Graph) joinCell(a *cellAccess, cell Node, k *class, isPointerWord bool) {
-	p := indirect
+	p, isNative := indirect, a.value.path&native != 0
 	switch {
 	case a.isGC:
 		p |= managed
 	case k.isOutside: // the runtime may know the word for a root
 		g.facts[cell].Uses |= Outside
-	case !a.isStore || isPointerWord: // a pointer that is copied as an integer is judged with its word
-	case k.isExposed || !k.hasObject && a.value.path&native != 0:
+	case !a.isStore:
+	case isPointerWord && (!isNative || k.stride == 0): // a pointer that is copied as an integer is judged with its word
+	case k.isExposed || !k.hasObject && isNative:
 		p |= crossing
 	}
 	switch {

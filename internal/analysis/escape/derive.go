@@ -109,6 +109,10 @@ func (b *builder) derive(v ir.Value) ref {
 	case op == ir.OpInsertValue || op == ir.OpInsertElement || op == ir.OpShuffleVector:
 		b.capture(b.operand(args[1]))
 		return b.either(b.operand(args[0]), b.operand(args[1])).along(indirect)
+	case op == ir.OpLandingPad:
+		return b.thrown()
+	case op == ir.OpResume:
+		b.throw(b.operand(args[0]))
 	case op.IsTerminator() || op.IsPad():
 		for _, arg := range args {
 			b.publish(b.operand(arg), v)
@@ -263,6 +267,8 @@ func (b *builder) deriveCast(v, operand ir.Value) ref {
 			return ref{}
 		}
 		return ref{node: r.node, path: r.path&displaced | managed | madePointer}
+	case op == ir.OpIntToPtr && f.Op(operand) == ir.OpLoad && f.IsGCPointer(f.Arg(operand, 0)): // it may be a handle
+		return b.either(r, b.nativePointerAt(f.Arg(operand, 0))).along(indirect)
 	case op == ir.OpIntToPtr:
 		return r.along(indirect)
 	}

@@ -53,13 +53,17 @@ func (b *builder) loadFromHeap(v ir.Value, typ *ir.Type) ref {
 	switch {
 	case b.Scope != WholeModule:
 	case typ.Kind == ir.PointerKind && !b.f.Strategy.IsPointer(typ):
-		result := ref{node: b.node(), path: native}
-		b.cells = append(b.cells, cellAccess{address: b.inHeap(b.f.Arg(v, 0)), value: result, words: 1})
-		return result
+		return b.nativePointerAt(b.f.Arg(v, 0))
 	case b.isWord(typ) && (!b.HasAddresses || !b.IsAddress(v)):
 		return b.heapWord(v, b.f.Arg(v, 0))
 	}
 	return ref{}
+}
+
+func (b *builder) nativePointerAt(address ir.Value) ref {
+	result := ref{node: b.node(), path: native}
+	b.cells = append(b.cells, cellAccess{address: b.inHeap(address), value: result, words: 1})
+	return result
 }
 
 func (b *builder) heapWord(reader, address ir.Value) ref {
@@ -72,7 +76,7 @@ func (b *builder) heapWord(reader, address ir.Value) ref {
 func (b *builder) storeInHeap(v, address ir.Value, value int, r ref) {
 	f, stored := b.f, b.f.Arg(v, value)
 	typ, op := f.Type(stored), f.Op(stored)
-	if r.path&native != 0 && typ.Kind == ir.PointerKind && !f.Strategy.IsPointer(typ) && f.IsGCPointer(address) {
+	if r.path&(native|managed|computed) == native && !typ.IsAggregate() && !typ.IsVector() && f.IsGCPointer(address) {
 		b.use(r, Published, v)
 		b.capture(r)
 		b.cells = append(b.cells, cellAccess{address: b.inHeap(address), value: r, words: 1, isStore: true})

@@ -16,6 +16,10 @@ const (
 	unknown role = iota
 	copies
 	sorts
+	// keepsNothing is of no runtime, so it is never told of a root.
+	keepsNothing
+	throws
+	catches
 	frees
 	allocates
 	allocatesZeros
@@ -34,10 +38,14 @@ const (
 var roles = func() map[string]role {
 	byName := map[string]role{}
 	for i, names := range [...]string{
-		copies:             "memcpy memmove mempcpy __memcpy_chk __memmove_chk __mempcpy_chk",
-		sorts:              "bsearch qsort qsort_r",
-		frees:              "free",
-		allocates:          "malloc aligned_alloc memalign valloc strdup strndup",
+		copies: "memcpy memmove mempcpy __memcpy_chk __memmove_chk __mempcpy_chk",
+		sorts:  "bsearch qsort qsort_r",
+		keepsNothing: "read write mprotect madvise mlock pthread_mutex_init pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_mutex_destroy " +
+			"pthread_cond_init pthread_cond_wait pthread_cond_signal pthread_cond_broadcast pthread_cond_destroy",
+		throws:             "__cxa_throw",
+		catches:            "__cxa_begin_catch __cxa_get_exception_ptr",
+		frees:              "free munmap __cxa_free_exception",
+		allocates:          "malloc aligned_alloc memalign valloc strdup strndup __cxa_allocate_exception",
 		allocatesZeros:     "calloc mmap",
 		reallocates:        "realloc reallocarray",
 		allocatesThrough:   "posix_memalign",
@@ -62,6 +70,10 @@ func roleOfFunction(g *ir.Global) role {
 		return unknown
 	case strings.HasPrefix(g.Name, "_Znw") || strings.HasPrefix(g.Name, "_Zna"): // operator new
 		return allocates
+	case strings.HasPrefix(g.Name, "_Zdl") || strings.HasPrefix(g.Name, "_Zda"):
+		return frees
+	case strings.HasPrefix(g.Name, "_ZSt") || strings.HasPrefix(g.Name, "_ZNSt8__detail"): // such as what links the nodes of a std::map
+		return keepsNothing
 	}
 	return roles[g.Name]
 }
@@ -69,7 +81,7 @@ func roleOfFunction(g *ir.Global) role {
 // roleOf also wants the call to have the arguments that the role speaks of.
 func roleOf(c *gc.CallSite) role {
 	r := roleOfFunction(c.Callee)
-	if len(c.Args) <= r.outParameter() || r == copies && len(c.Args) < 3 || r > allocatesZeros && len(c.Args) == 0 {
+	if len(c.Args) <= r.outParameter() || r == copies && len(c.Args) < 3 || len(c.Args) == 0 {
 		return unknown
 	}
 	return r
@@ -91,7 +103,7 @@ func (r role) outParameter() int {
 // WritesEndPointer reports whether a call does nothing with an argument but write a pointer there, as strtol does.
 func WritesEndPointer(c *gc.CallSite, argument int) bool { return argument == 1 && roleOf(c) == parses }
 
-// Frees reports a call of free.
+// Frees reports a call that ends the life of a block.
 func Frees(c *gc.CallSite) bool { return roleOf(c) == frees }
 
 // isFollowed reports whether the graph knows what an indirect call of a function does.
@@ -115,6 +127,11 @@ func (b *builder) visitLibrary(call ir.Value, c *gc.CallSite, r role) (result re
 		b.cells = append(b.cells, cellAccess{address: out, value: b.allocation(call, false), words: 1, isStore: true})
 		b.access(out, b.typedAccess(Write, ir.Ptr), call)
 		return result, true
+	case throws:
+		b.throw(b.operand(c.Args[0]))
+		return result, true
+	case catches:
+		return b.either(b.operand(c.Args[0]), b.thrown()), true
 	case parses:
 		b.store(call, c.First+1, c.First, ir.Ptr)
 		return result, true
@@ -168,6 +185,24 @@ func (b *builder) tokenize(call ir.Value, c *gc.CallSite) ref {
 		return kept.value.along(crossing)
 	}
 	return kept.value
+}
+
+func (b *builder) throw(exception ref) {
+	if thrown := b.thrown(); thrown.node != 0 {
+		b.merge(exception.along(indirect), thrown.node)
+	}
+}
+
+// thrown returns the ref of the C++ exception that is in flight, or none if the module makes none.
+func (b *builder) thrown() ref {
+	if b.exception == 0 {
+		g := b.f.Module.Global("@__cxa_allocate_exception")
+		if g == nil || g.Kind != ir.Function {
+			return ref{}
+		}
+		b.exception = b.symbol(symbol{global: g})
+	}
+	return ref{node: b.exception, path: native | indirect}
 }
 
 // allocation takes isSet to mean that the block starts as zeros, or as a copy.

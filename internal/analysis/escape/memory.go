@@ -59,8 +59,10 @@ func (b *builder) typedAccess(kind AccessKind, typ *ir.Type) Access {
 
 // access adds what an instruction does through a pointer, and returns its index, or -1 if it tells nothing.
 func (b *builder) access(pointer ref, a Access, at ir.Value) int {
-	// An integer that is made a pointer is most often a raw view of the heap, and the owner of a slot sees its accesses itself.
-	isMoot := pointer.path&(native|plainGlobal) != native || b.memory.slots.Get(pointer.node) != 0
+	// An integer that is made a pointer is most often a raw view of the heap, and the owner of a slot sees its accesses itself,
+	// though not what becomes of a number that it reads from a union.
+	slot := b.memory.slots.Get(pointer.node)
+	isMoot := pointer.path&(native|plainGlobal) != native || slot != 0 && (a.Kind != Read || !b.f.Strategy.Holds(b.f.ElemType(slot)))
 	if pointer.node == 0 || pointer.path&managed != 0 || isMoot && !a.bearsOnPointers() {
 		return -1
 	}
@@ -167,11 +169,14 @@ func (b *builder) load(v ir.Value, pointer ref, typ *ir.Type) ref {
 	}
 	b.addUses(pointer, Dereferenced, v)
 	read := b.typedAccess(Read, typ)
-	if read.Has(HoldsPointer) && b.readsUnguarded(v, pointer, read.Size) {
+	switch isScalar := typ.Kind == ir.IntKind || typ.Kind == ir.FloatKind; {
+	case read.Has(HoldsPointer) && b.readsUnguarded(v, pointer, read):
 		read.Flags |= Unguarded
+	case isScalar && (typ.Kind == ir.FloatKind || typ.Bits < b.wordBits) && (b.memory.slots.Get(pointer.node) != 0 || b.isByVal(pointer.node)):
+		read.Flags |= ReadsNumber
 	}
 	index := b.access(pointer, read, v)
-	if pointer.path&(native|plainGlobal) == native && typ.Scalar().Kind == ir.IntKind {
+	if lane := typ.Scalar(); pointer.path&(native|plainGlobal) == native && (lane.Kind == ir.IntKind || lane == ir.Double) {
 		b.noteRawRead(v, pointer, index)
 	}
 	if pointer.path&native == 0 && !read.Has(HoldsPointer) || !carries(typ) || read.Size < 4 {
@@ -228,6 +233,8 @@ func (b *builder) store(v ir.Value, address, value int, typ *ir.Type) {
 		written.Kind = Clear
 	} else if origin == Ordinary && b.isNumber(stored) {
 		written.Flags |= WritesNumber
+	} else if b.isWord(typ) && (origin == Address || f.Op(stored) == ir.OpLoad && f.IsGCPointer(f.Arg(stored, 0))) {
+		written.Flags |= WritesBits
 	}
 	if written.Link = b.linkOf(stored, pointer); b.memory.slots.Get(pointer.node) != 0 {
 		b.noteSlotStore(v, pointer, written)

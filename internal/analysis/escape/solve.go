@@ -74,6 +74,9 @@ func (g *Graph) solveObjects(objects []Object) {
 			} else if !a.Has(HoldsPointer) && uses&Stale(Dereferenced|Published) != 0 {
 				a.Flags |= ReadsStale
 			}
+			if g.facts[a.result].Uses&counted != 0 {
+				a.Flags |= ReadsNumber
+			}
 			all |= a.Flags
 		}
 	}
@@ -84,7 +87,11 @@ func (g *Graph) solveObjects(objects []Object) {
 	for i, object := range objects {
 		wanted[i] = object.Node
 	}
-	g.effects = g.solveAccesses(wanted, WholeModule, func(a Access) bool { return a.bearsOnPointers() || all&Unguarded != 0 && a.Has(WritesNumber) })
+	var numbers AccessFlags
+	if all&Unguarded != 0 || slices.ContainsFunc(objects, func(o Object) bool { return o.IsRoot }) {
+		numbers = WritesNumber | ReadsNumber
+	}
+	g.effects = g.solveAccesses(wanted, WholeModule, func(a Access) bool { return a.bearsOnPointers() || a.Has(numbers) })
 }
 
 // solveUses runs a worklist, from the nodes that have uses. A node is on it at most once for each kind of use.

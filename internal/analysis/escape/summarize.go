@@ -47,7 +47,7 @@ type builder struct {
 	isSwept   dense.Set[ir.Block]
 	isUsed    dense.Set[Node]
 	// own is the first node of the function's symbol. The others are made on first use.
-	own, heap, heapSink, lost Node
+	own, heap, heapSink, lost, exception Node
 	// callees has the first node of each function that is called, by the value of its address.
 	callees dense.Table[ir.Value, Node]
 	memory  memoryState
@@ -112,7 +112,7 @@ func (b *builder) reset(f *gc.Func, request Request) {
 	}
 	b.isSwept.Reset(f.NumBlocks())
 	b.callees.Reset(0)
-	b.own, b.heap, b.heapSink, b.lost = b.symbol(symbol{global: f.Global}), 0, 0, 0
+	b.own, b.heap, b.heapSink, b.lost, b.exception = b.symbol(symbol{global: f.Global}), 0, 0, 0, 0
 	b.memory.reset()
 	b.order.isKnown, b.tokenized = false, variable{}
 }
@@ -307,7 +307,7 @@ func (b *builder) sweep(block ir.Block) {
 
 // isAlwaysVisited has the instructions that matter even if no operand has a ref.
 var isAlwaysVisited = [256]bool{
-	ir.OpCall: true, ir.OpInvoke: true, ir.OpCallBr: true, ir.OpRet: true,
+	ir.OpCall: true, ir.OpInvoke: true, ir.OpCallBr: true, ir.OpRet: true, ir.OpLandingPad: true,
 	ir.OpAlloca: true, ir.OpLoad: true, ir.OpStore: true, ir.OpCmpXchg: true, ir.OpAtomicRMW: true,
 }
 

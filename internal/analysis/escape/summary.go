@@ -209,10 +209,11 @@ func (b *builder) rareResult() *rare {
 		isUsed.Add(d.right)
 	}
 	b.settleHeapWords()
+	isUsed.Remove(0)
 	isDead := func(node Node) bool { return !isUsed.Has(node) && b.facts[node].Uses&^counted == 0 }
 	b.cells = slices.DeleteFunc(b.cells, func(cell cellAccess) bool { return !cell.isGC && isDead(cell.value.node) })
 	b.accesses = slices.DeleteFunc(slices.Compact(b.accesses), func(a localAccess) bool {
-		return b.Scope == WholeModule && a.Kind == Read && !a.bearsOnPointers() && (a.result == 0 || isDead(a.result))
+		return b.Scope == WholeModule && a.Kind == Read && !a.bearsOnPointers() && !a.Has(ReadsNumber) && !isUsed.Has(a.result) && b.facts[a.result].Uses == 0
 	})
 	return &rare{copyOf(b.offsets), copyOf(b.cells), copyOf(b.accesses), copyOf(b.aliases), copyOf(b.foreign), copyOf(b.differences), copyOf(b.heapWords), b.numberWords}
 }

@@ -21,11 +21,11 @@ type numberStore struct {
 	offset int64
 }
 
-// isNumber reports a word that is not read from memory as it is, and that the collector cannot tell from a pointer.
+// isNumber reports a value that is not read from memory as it is, and that the collector cannot tell from a pointer.
 func (b *builder) isNumber(v ir.Value) bool {
 	f, typ := b.f, b.f.Type(v)
 	isCopy := f.Op(v) == ir.OpLoad && b.memory.variables.Get(f.Arg(v, 0)) == nil || b.memory.reads.Get(v) != 0
-	return (typ.Kind == ir.IntKind || typ.Kind == ir.FloatKind) && typ.Bits >= 32 && !isCopy && !f.Strategy.Tag.IsSet()
+	return (typ.Kind == ir.IntKind || typ.Kind == ir.FloatKind) && !isCopy && !f.Strategy.Tag.IsSet()
 }
 
 // noteSlotStore takes a write to one of the function's allocas.
@@ -79,13 +79,42 @@ func (b *builder) copyNumbers(call ir.Value, to, from ref, size int64) {
 	}
 }
 
-// readsUnguarded reports a load that is sure to get a number, or that takes a byval argument as it comes.
-func (b *builder) readsUnguarded(load ir.Value, pointer ref, size int64) bool {
-	if i := int(pointer.node - paramOf(b.own, 0)); i >= 0 && i < len(b.f.Params) && b.f.BlockOf(load) == b.f.Entry() {
-		_, isCopied := b.f.Global.Param(i).Find("byval")
-		return isCopied
+// readsUnguarded reports a load that is sure to get a number, that takes a byval argument as it comes, or that hands on a pointer with its tag.
+func (b *builder) readsUnguarded(load ir.Value, pointer ref, read Access) bool {
+	if b.f.BlockOf(load) == b.f.Entry() && b.isByVal(pointer.node) {
+		return true
 	}
-	return len(b.takeNumbers(load, pointer, size)) > 0
+	return len(b.takeNumbers(load, pointer, read.Size)) > 0 || read.Type.IsAggregate() || b.goesWithNeighbor(load, pointer)
+}
+
+func (b *builder) isByVal(node Node) bool {
+	i := int(node - paramOf(b.own, 0))
+	if i < 0 || i >= len(b.f.Params) || !b.f.Global.Param(i).Has(ir.ArgumentABI) {
+		return false
+	}
+	_, isCopied := b.f.Global.Param(i).Find("byval")
+	return isCopied
+}
+
+// goesWithNeighbor reports a load that is passed or returned at once beside the data of the word before it, as a struct in two registers is.
+func (b *builder) goesWithNeighbor(load ir.Value, pointer ref) bool {
+	const reach = 4
+	f := b.f
+	for n, user := 0, f.Next(load); n < reach && user != 0; n, user = n+1, f.Next(user) {
+		var before ir.Value
+		switch args := f.Args(user); {
+		case f.Op(user) == ir.OpInsertValue && args[1] == load && f.Op(args[0]) == ir.OpInsertValue:
+			before = f.Arg(args[0], 1)
+		case f.Op(user).IsCall() && slices.Index(args, load) > 0:
+			before = args[slices.Index(args, load)-1]
+		}
+		if before == 0 || f.Op(before) != ir.OpLoad || f.Type(before).Kind != ir.IntKind || f.BlockOf(before) != f.BlockOf(load) {
+			continue
+		}
+		tag := b.refs[f.Arg(before, 0)]
+		return tag.node == pointer.node && 8*(b.offsets.at(pointer.offset).Start-b.offsets.at(tag.offset).Start) == int64(b.wordBits)
+	}
+	return false
 }
 
 // leadsStraightTo reports whether only unconditional branches lie between an instruction and a later one in the sweep.

@@ -66,13 +66,13 @@ func Declared(typ *ir.Type, strategy *gc.Strategy) (l Layout) {
 	return l
 }
 
-// isInside reports whether one of the declared types round an offset passes a test.
-func (l *Layout) isInside(offset int64, layout *ir.DataLayout, passes func(*ir.Type) bool) bool {
+// isInside reports whether one of the declared types round an offset passes a test, which is told where in it the offset lies.
+func (l *Layout) isInside(offset int64, layout *ir.DataLayout, passes func(t *ir.Type, within uint64) bool) bool {
 	if l.declared == nil || offset < 0 || l.size == far || layout.Size(l.declared) == 0 {
 		return false
 	}
 	for typ, within := l.declared, uint64(offset)%layout.Size(l.declared); typ != nil; typ, within = layout.MemberAt(typ, within) {
-		if passes(typ) {
+		if passes(typ, within) {
 			return true
 		}
 	}
@@ -81,13 +81,18 @@ func (l *Layout) isInside(offset int64, layout *ir.DataLayout, passes func(*ir.T
 
 // IsInUnion goes by the names that Clang gives types.
 func (l *Layout) IsInUnion(offset int64, layout *ir.DataLayout) bool {
-	return l.isInside(offset, layout, func(t *ir.Type) bool { return strings.HasPrefix(strings.TrimLeft(t.String(), `%"`), "union.") })
+	return l.isInside(offset, layout, func(t *ir.Type, _ uint64) bool {
+		return strings.HasPrefix(strings.TrimLeft(t.String(), `%"`), "union.")
+	})
 }
 
-// IsInStruct reports an offset that the declared type has, and that is in no array of plain data.
-func (l *Layout) IsInStruct(offset int64, layout *ir.DataLayout) bool {
-	isDataArray := func(t *ir.Type) bool { return t.Kind == ir.ArrayKind && len(t.PointerSpaces()) == 0 }
-	return l.declared != nil && offset >= 0 && l.size != far && !l.isInside(offset, layout, isDataArray)
+// StartsStruct reports an offset at which a struct with pointers starts, and no array of plain data.
+func (l *Layout) StartsStruct(offset int64, layout *ir.DataLayout) bool {
+	isStart := func(t *ir.Type, within uint64) bool {
+		return within == 0 && t.IsAggregate() && len(t.PointerSpaces()) > 0
+	}
+	isDataArray := func(t *ir.Type, _ uint64) bool { return t.Kind == ir.ArrayKind && len(t.PointerSpaces()) == 0 }
+	return l.isInside(offset, layout, isStart) && !l.isInside(offset, layout, isDataArray)
 }
 
 // MayHidePointer reports a word of the slot that is in a union, or that its function does not access as plain data.
@@ -109,7 +114,7 @@ func (l *Layout) IsRawStorage(offset int64, layout *ir.DataLayout) bool {
 	if l.declared == nil || l.size == far || layout.Size(l.declared) == 0 {
 		return true
 	}
-	return l.isInside(offset, layout, func(t *ir.Type) bool { return t.IsAggregate() && isBytes(t) })
+	return l.isInside(offset, layout, func(t *ir.Type, _ uint64) bool { return t.IsAggregate() && isBytes(t) })
 }
 
 // IsDeclaredData reports whether an access starts in a member that the slot's type gives no GC pointer, and stays there.

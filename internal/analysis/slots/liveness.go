@@ -51,9 +51,9 @@ func (m *Memory) writesPointerTo(s *Slot) func(Access) bool {
 		case a.typ == nil || a.at.Stride == 0 || f.Strategy.Holds(a.typ):
 			return a.value == 0 || a.at.Stride == 0
 		}
-		// With an index it is data, unless it is a copy that goes over the fields one by one.
+		// With an index it is data, unless it goes over the fields one by one, as a copy or as words.
 		isCopy := a.link != 0 || a.value != 0 && m.f.Op(a.value) == ir.OpLoad
-		return isCopy && a.typ.Scalar().Kind == ir.IntKind && m.isTyped(s) && !m.IsDeclaredData(s, a)
+		return (isCopy || a.size >= 8) && a.typ.Scalar().Kind == ir.IntKind && m.isTyped(s) && !m.IsDeclaredData(s, a)
 	}
 }
 

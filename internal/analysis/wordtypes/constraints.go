@@ -42,6 +42,9 @@ func (r reader) answer(v, address ir.Value) {
 func (r reader) global(g *ir.Global) class {
 	if r.globals[g] == 0 {
 		r.globals[g] = r.fresh(0)
+		if _, isAsked := r.asked[g.Pos]; isAsked && g.Kind == ir.Variable {
+			r.asked[g.Pos] = place{class: r.globals[g]}
+		}
 		if g.Kind == ir.Function {
 			r.nodes = dense.Extend(r.nodes, len(r.nodes)+len(g.ValueType.Params))
 		}
@@ -210,6 +213,7 @@ func (r reader) visitCall(v ir.Value) {
 			r.unify(r.value(v), r.global(c.Callee))
 		}
 	default:
+		r.answer(call, v)
 		r.doubtIntegers(c.Args...)
 		r.doubtIntegers(v)
 	}

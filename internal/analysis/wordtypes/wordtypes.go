@@ -63,7 +63,7 @@ type Types struct {
 	values []class
 }
 
-// New takes the places of the loads, copies and slots that will be asked about.
+// New takes the places of the loads, copies and objects that will be asked about.
 func New(asked []diag.Pos) *Types {
 	t := &Types{nodes: []node{{}}, globals: map[*ir.Global]class{}, isCalled: map[*ir.Global]bool{}, asked: map[diag.Pos]place{}}
 	for _, pos := range asked {
@@ -161,7 +161,7 @@ func (t *Types) IsPointer(pos diag.Pos, offset int64) bool {
 	return t.evidenceAt(pos, offset) == pointer
 }
 
-// MayBeNumber reports whether a number is moved into the word at an offset in a slot.
+// MayBeNumber reports whether a number is moved into the word at an offset in an object.
 func (t *Types) MayBeNumber(pos diag.Pos, offset int64) bool {
 	return t.evidenceAt(pos, offset)&number != 0
 }
