@@ -35,6 +35,7 @@ func (m *Module) Conclude(functions []*Function) []*diag.Diagnostic {
 		j.graph = escape.Solve(m.IR, functions[0].strategy, j.summaries(), escape.WholeModule)
 		j.judgeSources(m.ListsGlobals)
 		j.judgeHeapWords()
+		j.suspectMistypedCalls()
 		j.judgeObjects(m.IR)
 		j.judgeSuspicions()
 	}

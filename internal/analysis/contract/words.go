@@ -33,6 +33,11 @@ func (j *judge) judgeSuspicions() {
 	}
 	m, types := j.module, wordtypes.New(asked)
 	m.EachBody(m.functions(func(*ir.Global) bool { return true }), func(_ int, f *ir.Func) { types.Add(gc.Manage(f, m.StrategyOf(f.Global))) })
+	for _, item := range m.IR.Items {
+		if functions := slices.DeleteFunc(escape.NamedBy(m.IR, item.Global), func(g *ir.Global) bool { return g.Kind != ir.Function }); len(functions) > 0 {
+			types.AddInitializer(item.Global, functions)
+		}
+	}
 	types.Finish()
 	for _, s := range j.suspicions {
 		s.judge(types)
@@ -67,6 +72,20 @@ func (j *judge) judgeHeapWords() {
 				report(word, "other code treats as a GC pointer", escape.Published|escape.Dereferenced)
 			}
 		})
+	}
+}
+
+func (j *judge) suspectMistypedCalls() {
+	for _, call := range j.graph.Mistyped {
+		fact := j.graph.Fact(call.Node)
+		if broken := fact.Uses & escape.Stale(escape.Dereferenced|escape.Published); broken != 0 {
+			j.suspect(call.Function.Pos, func(types *wordtypes.Types) {
+				if types.MayCall(call.Signature, call.Function) {
+					j.report(diag.StaleAddress, call.Function, call.Function.Pos, "it may be called as %s, which makes an address of a GC pointer, and a collection may move the object before %s relies on that; call it by its own type",
+						call.Signature, j.functionAt(fact.Witness(broken)).Ref).Notef(fact.Witness(broken), "the stale value is used here")
+				}
+			})
+		}
 	}
 }
 

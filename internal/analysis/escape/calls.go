@@ -69,19 +69,22 @@ func (b *builder) resultType(call ir.Value, c *gc.CallSite) *ir.Type {
 // visitCallWithin takes a call that runs, or may run, a function of the module. It returns the ref of its result.
 func (b *builder) visitCallWithin(call ir.Value, c *gc.CallSite, target symbol) ref {
 	var first Node
-	numParams := len(target.params())
+	params := target.params()
 	for i, arg := range c.Args {
 		r := b.operand(arg)
 		if r.path&native != 0 {
 			r = b.visitPointerArgument(call, c, i, r, target)
 		}
-		if i >= numParams { // the graph does not follow variable arguments, but they stay in the module
+		if i >= len(params) { // the graph does not follow variable arguments, but they stay in the module
 			b.use(r, Published, call)
 			b.capture(r)
 			b.lose(call, c.First+i)
 			continue
 		}
 		origin := b.originOf(call, c.First+i)
+		if dropsGCType(b.f.Strategy, b.f.Type(arg), params[i]) {
+			r, origin = ref{}, Address
+		}
 		if r.node == 0 && origin == Ordinary {
 			continue
 		}
@@ -101,6 +104,11 @@ func (b *builder) visitCallWithin(call ir.Value, c *gc.CallSite, target symbol) 
 	typ := b.resultType(call, c)
 	if !carries(typ) {
 		return ref{}
+	}
+	if target.global != nil && dropsGCType(b.f.Strategy, target.global.ValueType.Result, typ) {
+		address := ref{node: b.node()}
+		b.Sources = append(b.Sources, Source{Origin: Address, Node: address.node, Pos: b.f.Pos(call), Op: ir.OpRet})
+		return address
 	}
 	return ref{node: b.nodesOf(target, c, first), path: b.pathOf(typ)}
 }

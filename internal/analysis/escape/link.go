@@ -16,6 +16,8 @@ import (
 type Graph struct {
 	// Globals are the objects that no function owns: the variables that are used, and the blocks of allocators that are called indirectly.
 	Globals []Object
+	// Mistyped are only suspects, since nothing but their types connects them.
+	Mistyped []Mistyped
 
 	module   *ir.Module
 	strategy *gc.Strategy
@@ -172,21 +174,6 @@ func NamedBy(m *ir.Module, holder *ir.Global) (named []*ir.Global) {
 	}
 }
 
-// takenAddresses returns the functions that may be called indirectly, some more than once.
-func takenAddresses(m *ir.Module, summaries []*Summary) (functions []*ir.Global) {
-	for _, s := range summaries {
-		functions = append(functions, s.addressTaken...)
-	}
-	for _, item := range m.Items {
-		for _, named := range NamedBy(m, item.Global) {
-			if named.Kind == ir.Function && isFollowed(named) {
-				functions = append(functions, named)
-			}
-		}
-	}
-	return functions
-}
-
 // addInitializers stores in each variable the addresses of the variables that its initializer names.
 func (g *Graph) addInitializers() {
 	if len(g.Globals) == 0 {
@@ -206,84 +193,4 @@ func (g *Graph) addInitializers() {
 			}
 		}
 	}
-}
-
-// addIndirectCalls joins the indirect calls of each type to the functions that they may run.
-func (g *Graph) addIndirectCalls(summaries []*Summary) {
-	if len(g.called) == 0 {
-		return
-	}
-	called, functions := g.called, takenAddresses(g.module, summaries)
-	isJoined, hasTarget := map[*ir.Global]bool{}, map[*ir.Type]bool{}
-	// uncalled has the types that no indirect call has, by their parameters.
-	uncalled := map[string][]*ir.Type{}
-	for _, function := range functions {
-		if typ := function.ValueType; !hasTarget[typ] {
-			if hasTarget[typ] = true; g.signatures[typ] == 0 && len(typ.Params) > 0 {
-				uncalled[spell(typ.Params)] = append(uncalled[spell(typ.Params)], typ)
-			}
-		}
-	}
-	for _, signature := range called {
-		if !hasTarget[signature] {
-			g.addOrphanCalls(signature, uncalled)
-		}
-	}
-	for _, function := range functions {
-		calls := g.signatures[function.ValueType]
-		if calls == 0 || isJoined[function] {
-			continue
-		}
-		isJoined[function] = true
-		switch r := roleOfFunction(function); {
-		case r == unknown:
-			g.joinCalls(calls, g.firstOf(symbol{global: function}), function.ValueType)
-		case r != frees:
-			block := g.node()
-			g.Globals = append(g.Globals, Object{Kind: Allocation, Node: block, Pos: function.Pos, IsExposed: true, IsSet: r != allocates})
-			g.edges = append(g.edges, edge{from: ref{node: block, path: native | indirect}, to: calls})
-		}
-	}
-}
-
-func spell(types []*ir.Type) string {
-	var text strings.Builder
-	for _, typ := range types {
-		text.WriteString(typ.String() + ",")
-	}
-	return text.String()
-}
-
-// addOrphanCalls takes a type of call that no function of the module has. It runs outside code, or else
-// a function that no call has the type of, and that leaves out the last parameters or the result.
-func (g *Graph) addOrphanCalls(signature *ir.Type, uncalled map[string][]*ir.Type) {
-	const mostParams, mostTypes = 16, 8
-	calls := g.signatures[signature]
-	for i := range signature.Params {
-		g.facts[paramOf(calls, i)].Uses |= Outside
-	}
-	g.foreign = append(g.foreign, calls)
-	for n := min(len(signature.Params), mostParams); n > 0 && len(uncalled) > 0; n-- {
-		types := uncalled[spell(signature.Params[:n])]
-		for _, typ := range types[:min(len(types), mostTypes)] {
-			if typ.Result == signature.Result || typ.Result == ir.Void || signature.Result == ir.Void {
-				g.joinCalls(calls, g.firstOf(symbol{signature: typ}), typ)
-			}
-		}
-	}
-}
-
-// joinCalls takes the first nodes of some calls and of what they run, and the type of that.
-func (g *Graph) joinCalls(calls, callee Node, typ *ir.Type) {
-	join := func(from, to Node, typ *ir.Type) {
-		p := indirect
-		if len(typ.PointerSpaces()) > 0 && !g.strategy.IsPointer(typ) {
-			p |= native
-		}
-		g.edges = append(g.edges, edge{from: ref{node: from, path: p}, to: to})
-	}
-	for i, param := range typ.Params {
-		join(paramOf(calls, i), paramOf(callee, i), param)
-	}
-	join(callee, calls, typ.Result)
 }

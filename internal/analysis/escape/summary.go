@@ -131,9 +131,10 @@ type difference struct {
 	right, result Node
 }
 
-// HasWayOut reports whether solving can show anything of the function: a value with an origin, or native memory, or a heap word that it moves.
+// HasWayOut reports whether solving can show anything of the function: a value with an origin, native memory, a heap word that it moves, or an indirect call.
 func (s *Summary) HasWayOut() bool {
-	return len(s.Sources)+len(s.Objects) > 0 || s.rare != nil && len(s.accesses)+len(s.heapWords) > 0
+	isIndirect := func(callee symbol) bool { return callee.signature != nil }
+	return len(s.Sources)+len(s.Objects) > 0 || slices.ContainsFunc(s.callees, isIndirect) || s.rare != nil && len(s.accesses)+len(s.heapWords) > 0
 }
 
 // Demand gives a node of the summary a use that its client knows of.

@@ -78,6 +78,8 @@ func (r reader) rootOf(v ir.Value) class {
 	switch op := f.Op(v); {
 	case op == ir.OpGlobal && f.GlobalOf(v).Kind == ir.Variable:
 		return r.global(f.GlobalOf(v))
+	case op == ir.OpGlobal:
+		return classIn(r.Types, r.addresses, f.GlobalOf(v))
 	case v == 0 || f.IsZero(v) || op.IsUndefined():
 		return r.fresh(0)
 	case op == ir.OpInt || op == ir.OpFloat:
@@ -213,6 +215,9 @@ func (r reader) visitCall(v ir.Value) {
 			r.unify(r.value(v), r.global(c.Callee))
 		}
 	default:
+		if f.Op(c.Target).IsLocal() {
+			r.unify(classIn(r.Types, r.targets, c.Signature()), r.value(c.Target))
+		}
 		r.answer(call, v)
 		r.doubtIntegers(c.Args...)
 		r.doubtIntegers(v)

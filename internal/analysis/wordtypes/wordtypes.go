@@ -17,6 +17,8 @@
 package wordtypes
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -57,6 +59,9 @@ type Types struct {
 	// globals has the class of a variable's address, or of a function's result, which those of its parameters follow.
 	globals  map[*ir.Global]class
 	isCalled map[*ir.Global]bool
+	// addresses has the class of each function's address, and targets that of what the indirect calls of each type run.
+	addresses map[*ir.Global]class
+	targets   map[*ir.Type]class
 	// asked has what each instruction or parameter in question reads or is.
 	asked map[diag.Pos]place
 	// values is by value of the function at hand.
@@ -65,7 +70,10 @@ type Types struct {
 
 // New takes the places of the loads, copies and objects that will be asked about.
 func New(asked []diag.Pos) *Types {
-	t := &Types{nodes: []node{{}}, globals: map[*ir.Global]class{}, isCalled: map[*ir.Global]bool{}, asked: map[diag.Pos]place{}}
+	t := &Types{
+		nodes: []node{{}}, globals: map[*ir.Global]class{}, isCalled: map[*ir.Global]bool{},
+		addresses: map[*ir.Global]class{}, targets: map[*ir.Type]class{}, asked: map[diag.Pos]place{},
+	}
 	for _, pos := range asked {
 		t.asked[pos] = place{}
 	}
@@ -121,6 +129,31 @@ func (t *Types) field(at place, further int64) class {
 		t.nodes[root].fields[offset] = field
 	}
 	return t.nodes[root].fields[offset]
+}
+
+// classIn returns the class that a table has for a key, which is made on first use.
+func classIn[K comparable](t *Types, table map[K]class, key K) class {
+	if table[key] == 0 {
+		table[key] = t.fresh(0)
+	}
+	return table[key]
+}
+
+// AddInitializer notes that a variable starts with a function's address, in any of its fields that the functions use.
+func (t *Types) AddInitializer(holder *ir.Global, functions []*ir.Global) {
+	fields := slices.Collect(maps.Values(t.nodes[t.find(t.globals[holder])].fields))
+	all := t.fresh(0)
+	for _, function := range functions {
+		t.unify(all, classIn(t, t.addresses, function))
+	}
+	for _, field := range fields {
+		t.unify(all, field)
+	}
+}
+
+// MayCall reports whether a function's address may reach an indirect call of a type.
+func (t *Types) MayCall(signature *ir.Type, function *ir.Global) bool {
+	return t.targets[signature] != 0 && t.find(t.targets[signature]) == t.find(t.addresses[function])
 }
 
 // Finish follows the last Add. The integers of a function that nothing calls may be anything, and so may the fields of a class in doubt.
