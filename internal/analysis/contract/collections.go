@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/escape"
+	"github.com/rs4gc/rs4gc/internal/analysis/safepoints"
 	"github.com/rs4gc/rs4gc/internal/analysis/slots"
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/ir/gc"
@@ -14,9 +15,50 @@ import (
 // This file finds the collections that have no statepoint: under a call that is taken for a leaf, and in a function
 // that lacks its gc attribute. Only the solved call graph shows them, so such a function is read a second time.
 
-func hasUnseenCollection(graph *escape.CallGraph, fn *Function) bool {
-	if fn.isManaged {
-		return slices.ContainsFunc(fn.Leaves, graph.Collects)
+// InspectUnmanaged summarizes a function that has no collector. It guesses that all its calls collect if one is of
+// managed code or if that makes no difference, and otherwise that none does. Conclude reads it again if the guess is wrong.
+func (m *Module) InspectUnmanaged(f *gc.Func, found *safepoints.Survey, memory *slots.Memory) *Function {
+	callees, isPlain := calleesOf(f, found)
+	callsManaged := slices.ContainsFunc(callees, func(g *ir.Global) bool { return g.GC != "" })
+	if isPlain && (callsManaged || len(f.Params)+len(found.Allocas) == 0) {
+		in := m.newInspection(f, found)
+		if held, _ := in.firstHeld(memory); held == 0 {
+			fn := in.concludeUnmanaged(memory)
+			if fn.isTakenToCollect = true; in.Flow == nil && fn.IgnoresCollections() {
+				return fn
+			}
+			if fn.assumed = callees; callsManaged {
+				return fn
+			}
+		}
+	}
+	calm := *found
+	calm.Sites, calm.Statepoints, calm.Unwrapped = nil, nil, nil
+	return m.newInspection(f, &calm).concludeUnmanaged(memory)
+}
+
+func (in *Inspection) concludeUnmanaged(memory *slots.Memory) *Function {
+	in.findInteriors()
+	in.conclude(false, memory, nil)
+	return in.Function
+}
+
+// calleesOf returns the functions of the module that the sites call, and whether there are sites and inspectAgain would take them as they are.
+func calleesOf(f *gc.Func, found *safepoints.Survey) (callees []*ir.Global, isPlain bool) {
+	for _, site := range found.Sites {
+		if returnsArgument(f, site, nil) {
+			return nil, false
+		}
+		if callee := gc.FunctionAt(f.Func, f.Callee(site)); callee != nil && callee.IsDefinedFunction() {
+			callees = append(callees, callee)
+		}
+	}
+	return callees, f.Global.GC == "" && len(found.Sites) > 0 && len(found.Statepoints)+len(found.Unwrapped) == 0
+}
+
+func needsSecondLook(graph *escape.CallGraph, fn *Function) bool {
+	if fn.isManaged || fn.isTakenToCollect {
+		return slices.ContainsFunc(fn.Leaves, graph.Collects) || slices.ContainsFunc(fn.assumed, func(g *ir.Global) bool { return !graph.Collects(g) })
 	}
 	// One that does not run among managed code may be the runtime's own.
 	return fn.Function.GC == "" && graph.Collects(fn.Function) && graph.RunsAmongManaged(fn.Function)
@@ -36,14 +78,12 @@ func (m *Module) inspectAgain(f *gc.Func, fn *Function, graph *escape.CallGraph,
 			found.Sites = append(found.Sites, v)
 		}
 	}
-	if len(found.Sites) == 0 {
+	if len(found.Sites) == 0 && !fn.isTakenToCollect {
 		return nil, fn
 	}
 	memory, in := m.Slots(f, found), m.newInspection(f, found)
 	if !fn.isManaged {
-		in.findInteriors()
-		in.conclude(false, memory, nil)
-		fn = in.Function
+		fn = in.concludeUnmanaged(memory)
 	}
 	held, call := in.firstHeld(memory)
 	switch {
@@ -76,11 +116,16 @@ func (in *Inspection) firstHeld(memory *slots.Memory) (held, call ir.Value) {
 			return stale[0].Conversion, stale[0].Safepoint
 		}
 	}
-	eachCrossing(in.f, in.found.Sites, in.traits.HoldsMovable, func(v, site ir.Value) {
-		held, call = cmp.Or(held, v), cmp.Or(call, site)
-	})
+	for v := range ir.Value(in.f.NumValues()) {
+		if in.f.Op(v).IsLocal() && in.f.HoldsGCPointer(v) { // most such functions have none
+			eachCrossing(in.f, in.found.Sites, in.traits.HoldsMovable, func(v, site ir.Value) {
+				held, call = cmp.Or(held, v), cmp.Or(call, site)
+			})
+			break
+		}
+	}
 	for _, s := range memory.WithPointers() {
-		if held == 0 && memory.HoldsAcrossCollection(s) {
+		if held == 0 && len(in.found.Sites) > 0 && memory.HoldsAcrossCollection(s) {
 			return s.Memory, in.found.Sites[0]
 		}
 	}

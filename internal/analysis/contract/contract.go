@@ -155,6 +155,9 @@ type Function struct {
 	isManaged bool
 	// isRewritten says that it came with statepoints, and hasRecords that some have frame records.
 	isRewritten, hasRecords bool
+	// isTakenToCollect says that it is unmanaged, and was read as if all its calls collected. That matters for those of assumed.
+	isTakenToCollect bool
+	assumed          []*ir.Global
 	// objects is beside Summary.Objects.
 	objects []object
 }
@@ -176,16 +179,6 @@ func (m *Module) Inspect(f *gc.Func, found *safepoints.Survey, memory *slots.Mem
 	in.judgeAddresses()
 	in.conclude(true, memory, reported)
 	return in
-}
-
-// InspectUnmanaged summarizes a function that has no collector, as if nothing in it collected. Conclude reads it again if that is wrong.
-func (m *Module) InspectUnmanaged(f *gc.Func, found *safepoints.Survey, memory *slots.Memory) *Function {
-	calm := *found
-	calm.Sites, calm.Statepoints, calm.Unwrapped = nil, nil, nil
-	in := m.newInspection(f, &calm)
-	in.findInteriors()
-	in.conclude(false, memory, nil)
-	return in.Function
 }
 
 func (in *Inspection) conclude(isManaged bool, memory *slots.Memory, reported map[*slots.Slot]bool) {

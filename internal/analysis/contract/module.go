@@ -56,7 +56,7 @@ func (j *judge) judgeCollections() {
 	var indices []int
 	var suspects []*ir.Global
 	for i, fn := range j.functions {
-		if hasUnseenCollection(calls, fn) {
+		if needsSecondLook(calls, fn) {
 			indices, suspects = append(indices, i), append(suspects, fn.Function)
 		}
 	}

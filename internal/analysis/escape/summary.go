@@ -137,6 +137,17 @@ func (s *Summary) HasWayOut() bool {
 	return len(s.Sources)+len(s.Objects) > 0 || slices.ContainsFunc(s.callees, isIndirect) || s.rare != nil && len(s.accesses)+len(s.heapWords) > 0
 }
 
+// IgnoresCollections reports whether the summary would be the same if no call of its function collected.
+func (s *Summary) IgnoresCollections() bool {
+	if len(s.Objects) > 0 || slices.ContainsFunc(s.facts, func(f nodeFact) bool { return f.Uses&anyStale != 0 }) ||
+		slices.ContainsFunc(s.edges, func(e edge) bool {
+			return e.from.path&crossing != 0 || e.from.path&(native|afterCollection) == native|afterCollection
+		}) {
+		return false
+	}
+	return s.rare == nil || len(s.accesses)+len(s.differences) == 0 && !slices.ContainsFunc(s.cells, func(c cellAccess) bool { return c.value.path&crossing != 0 })
+}
+
 // Demand gives a node of the summary a use that its client knows of.
 func (s *Summary) Demand(node Node, uses Uses) {
 	s.facts = append(s.facts, nodeFact{factAt(uses, s.Function.Pos), node})
