@@ -35,11 +35,12 @@ type Request struct {
 type builder struct {
 	Request
 	Summary
-	f        *gc.Func
-	wordBits uint32
-	refs     []ref   // by value
-	states   []state // by value
-	facts    []Fact  // by node
+	f *gc.Func
+	// space is the first managed one, and wordBits the width of its pointers.
+	space, wordBits uint32
+	refs            []ref   // by value
+	states          []state // by value
+	facts           []Fact  // by node
 	// now is the epoch in which the instruction at hand reads its operands, or 0 if no collection can have come before.
 	now safepoints.Epoch
 	// backEdges are the inputs of phis that the sweep had not come to.
@@ -67,6 +68,12 @@ const (
 )
 
 var stateOf = [256]state{ir.OpGlobal: mayNameGlobal, ir.OpConstExpr: mayNameGlobal, ir.OpAggregate: mayNameGlobal}
+
+func findStates(f *ir.Func, states []state) {
+	for v := range states {
+		states[v] = stateOf[f.Op(ir.Value(v))]
+	}
+}
 
 // Summarize returns the function's part of the graph.
 func Summarize(f *gc.Func, request Request) *Summary {
@@ -104,12 +111,11 @@ func (b *builder) reset(f *gc.Func, request Request) {
 	*b.rare = rare{b.offsets[:0], b.cells[:0], b.accesses[:0], b.aliases[:0], b.foreign[:0], b.differences[:0], b.heapWords[:0], 0}
 	b.Sources, b.Objects, b.shared, b.edges = b.Sources[:0], b.Objects[:0], b.shared[:0], b.edges[:0]
 	b.Calls.reset(request.IsManaged)
-	b.Request, b.f, b.wordBits = request, f, f.Module.Layout.PointerBits(f.Strategy.Spaces[0])
+	b.Request, b.f, b.space = request, f, f.Strategy.Spaces[0]
+	b.wordBits = f.Module.Layout.PointerBits(b.space)
 	b.refs, b.facts, b.backEdges = dense.Zeroed(b.refs, f.NumValues()), append(b.facts[:0], Fact{}), b.backEdges[:0]
 	b.states = dense.Zeroed(b.states, f.NumValues())
-	for v := range b.states {
-		b.states[v] = stateOf[f.Op(ir.Value(v))]
-	}
+	findStates(f.Func, b.states)
 	b.isSwept.Reset(f.NumBlocks())
 	b.callees.Reset(0)
 	b.own, b.heap, b.heapSink, b.lost, b.exception = b.symbol(symbol{global: f.Global}), 0, 0, 0, 0
@@ -299,7 +305,7 @@ func (b *builder) sweep(block ir.Block) {
 		for _, arg := range f.Args(v) {
 			operands |= states[arg]
 		}
-		if op := f.Op(v); operands != plain || isAlwaysVisited[op] {
+		if op := f.Op(v); operands != plain || isAlwaysVisited[op] || op == ir.OpLoad && b.mayLoadRef(f.Type(v)) {
 			b.visit(v, op, operands)
 		}
 	}
@@ -308,7 +314,15 @@ func (b *builder) sweep(block ir.Block) {
 // isAlwaysVisited has the instructions that matter even if no operand has a ref.
 var isAlwaysVisited = [256]bool{
 	ir.OpCall: true, ir.OpInvoke: true, ir.OpCallBr: true, ir.OpRet: true, ir.OpLandingPad: true,
-	ir.OpAlloca: true, ir.OpLoad: true, ir.OpStore: true, ir.OpCmpXchg: true, ir.OpAtomicRMW: true,
+	ir.OpAlloca: true, ir.OpStore: true, ir.OpCmpXchg: true, ir.OpAtomicRMW: true,
+}
+
+// mayLoadRef reports whether a load from an address with no ref may get one: from a variable, or from the heap.
+func (b *builder) mayLoadRef(t *ir.Type) bool {
+	if t.Kind == ir.PointerKind {
+		return t.Space != b.space
+	}
+	return t.Bits == b.wordBits || t.Kind > ir.PointerKind || len(b.Found.Allocas) > 0
 }
 
 func (b *builder) visit(v ir.Value, op ir.Op, operands state) {
