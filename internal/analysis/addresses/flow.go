@@ -35,8 +35,12 @@ type Flow struct {
 	traits *provenance.Traits
 	epochs *safepoints.Epochs
 	// naturalBits are those that move in an address as ptrtoint gives it.
-	naturalBits uint64
-	trustsBoxes bool
+	naturalBits  uint64
+	largestTag   int64
+	trustsBoxes  bool
+	hasDistances bool
+	// shown is nil until it is needed.
+	shown map[wordKind][]ir.Block
 	// disguises is by value. That of a store is what it writes, and that of a GC pointer what it is made from.
 	// Nodes past the function's values are words of slots.
 	disguises []disguise
@@ -70,6 +74,7 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a := ir.Scratch[Flow](f.Func)
 	a.f, a.found, a.traits, a.epochs, a.hasUses = f, found, cmp.Or(options.Traits, provenance.Of(f)), options.Epochs, false
 	a.trustsBoxes, a.traits.IsRewritten = options.TrustsBoxes, found.IsRewritten()
+	a.largestTag, a.hasDistances, a.shown = provenance.LargestTagOf(f), false, nil
 	words := a.findPointerWords()
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
 	if converts := found.HasConversions || len(words) > 0; !converts && !hasSlots {
@@ -78,18 +83,22 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a.disguises, a.readers = dense.Zeroed(a.disguises, f.NumValues()), a.readers[:0]
 	a.isReader.Reset(f.NumValues())
 	a.memory.reset()
-	a.naturalBits = naturalBits(f)
+	a.naturalBits = naturalBits(f) &^ uint64(a.largestTag)
 	for _, v := range words {
-		a.disguises[v] = a.asInteger(disguise{forms: absolute | assumed, conversion: v})
+		a.disguises[v] = a.asInteger(a.taken(v, absolute|assumed))
 	}
-	phis, usesSlots := a.sweep()
-	if hasSlots && usesSlots {
+	phis, usesSlots := a.sweep(len(words) > 0)
+	if isSet := a.followAgeBranches(); hasSlots && (usesSlots || isSet) {
 		a.connectSlots()
 	}
 	for _, phi := range phis {
 		a.update(phi)
 	}
 	a.spread()
+	if a.memory.found != nil {
+		a.followAgeBranches()
+		a.spread()
+	}
 	a.ageSlots()
 	a.spread()
 	if len(a.readers) == 0 {
@@ -98,17 +107,37 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	return a
 }
 
+// Retrace brings the flow up to date after instructions have been added.
+func (a *Flow) Retrace() { Trace(a.f, a.found, Options{TrustsBoxes: a.trustsBoxes}) }
+
+// Variables returns the variables from which an address is loaded. It has none if a call returns twice,
+// since no edge shows which store the second return sees.
+func (a *Flow) Variables() (variables []ir.Value) {
+	for _, v := range a.readers {
+		if a.f.Op(v) == ir.OpLoad && len(a.found.ReturnsTwice) == 0 && a.Moves(v) && !a.f.HoldsGCPointer(v) && a.traits.IsVariable(a.f.Arg(v, 0)) {
+			variables = append(variables, a.f.Arg(v, 0))
+		}
+	}
+	slices.Sort(variables)
+	return slices.Compact(variables)
+}
+
+// taken returns the disguise of an address that v takes out of the collector's sight.
+func (a *Flow) taken(v ir.Value, forms form) disguise {
+	return disguise{forms: forms, largestTag: uint8(a.largestTag), conversion: v}
+}
+
 func naturalBits(f *gc.Func) uint64 {
 	width := uint32(addressBits)
 	for _, space := range f.Strategy.Spaces {
 		width = min(width, f.Module.Layout.PointerBits(space))
 	}
-	return (1<<width - 1) &^ largestTag
+	return 1<<width - 1
 }
 
 // sweep evaluates each instruction once, after its operands. It returns the phis, which may
 // precede theirs, and whether an address or a GC pointer may be put in a slot.
-func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
+func (a *Flow) sweep(hasAddress bool) (phis []ir.Value, usesSlots bool) {
 	f := a.f
 	for _, b := range f.ReversePostorder() {
 		for v := range f.Instrs(b) {
@@ -116,8 +145,8 @@ func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
 			if op == ir.OpPhi && !f.IsGCPointer(v) {
 				phis = append(phis, v)
 			}
-			if a.hasDisguisedOperand(v) || a.IsConversion(v) {
-				a.disguises[v] = a.disguises[v].join(a.evaluate(v).settled())
+			if hasAddress && a.hasDisguisedOperand(v) || op.IsCast() && a.IsConversion(v) {
+				a.disguises[v], hasAddress = a.disguises[v].join(a.evaluate(v).settled()), true
 			}
 			switch op {
 			case ir.OpStore:
@@ -125,6 +154,7 @@ func (a *Flow) sweep() (phis []ir.Value, usesSlots bool) {
 			case ir.OpICmp:
 				if f.Predicate(v) > ir.NE && f.IsGCPointer(f.Arg(v, 0)) {
 					a.disguises[v] = a.comparePointers(v)
+					hasAddress = hasAddress || a.disguises[v].moves()
 				}
 			case ir.OpAlloca:
 				usesSlots = usesSlots || f.Strategy.Holds(f.ElemType(v))
@@ -199,15 +229,22 @@ func (a *Flow) Epochs() *safepoints.Epochs {
 // operand returns the disguise of an operand as its user sees it.
 func (a *Flow) operand(user ir.Value, i int) disguise {
 	v := a.f.Arg(user, i)
-	if int(v) >= len(a.disguises) || !a.f.Op(v).IsLocal() || a.f.IsGCPointer(v) {
+	if int(v) >= len(a.disguises) || a.disguises[v].forms == 0 && a.disguises[v].bits == 0 || !a.f.Op(v).IsLocal() || a.f.IsGCPointer(v) {
 		return disguise{}
 	}
 	d := a.disguises[v]
 	if d.has(xored|xoredHigh) && !a.testsHighBits(user) { // to any other user it is a hash
 		d = d.without(xored | xoredHigh).settled()
 	}
+	if d.has(distance) {
+		d = d.without(distance &^ a.keptBy(user, i)).settled()
+	}
+	use := ir.Use{User: user, Index: int32(i)}
+	if d.bits != 0 && a.f.Strategy.Tag.IsSet() && a.isTestedInteger(use) {
+		return disguise{}
+	}
 	if d.moves() && d.safepoint == 0 {
-		d.safepoint = a.Epochs().Crossed(ir.Use{User: user, Index: int32(i)})
+		d.safepoint = a.Epochs().Crossed(use)
 	}
 	return d
 }
@@ -218,11 +255,11 @@ func (a *Flow) testsHighBits(v ir.Value) bool {
 	if op != ir.OpICmp && op != ir.OpLShr && op != ir.OpAnd {
 		return false
 	}
-	n, isConstant := Constant(a.f.Func, a.f.Arg(v, 1))
+	n, isConstant := provenance.Constant(a.f.Func, a.f.Arg(v, 1))
 	if !isConstant {
 		return op == ir.OpLShr
 	}
-	return op == ir.OpICmp || op == ir.OpLShr && n >= pageBits+tagBits || op == ir.OpAnd && n <= -pageSize
+	return op == ir.OpICmp || op == ir.OpLShr && n >= pageBits || op == ir.OpAnd && n <= -pageSize
 }
 
 // Moves reports whether v is no GC pointer, and yet would have another value if its object had moved.

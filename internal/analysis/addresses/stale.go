@@ -26,6 +26,7 @@ const (
 	Compared     Reliance = "set against an address of another time"
 	PicksBit     Reliance = "used to pick a bit of side data"
 	Tested       Reliance = "relied on to say where the object lies"
+	AddedBack    Reliance = "used to find another object by its distance"
 )
 
 // A Remedy says whether computing an address again gives what the program meant.
@@ -33,7 +34,7 @@ type Remedy uint8
 
 // The remedies.
 const (
-	// Certain: a whole address is dereferenced or made a GC pointer, which can only mean its object.
+	// Certain: a whole address is dereferenced, made a GC pointer or measured against its object, and can only mean that object.
 	Certain Remedy = iota
 	// IfAsserted: the old value may be meant instead, as a hash or the choice of a lock.
 	IfAsserted
@@ -63,7 +64,7 @@ func (a *Flow) StaleUses() (found []StaleUse) {
 			useCounts = f.UseCounts()
 		}
 		if reliance != "" && (reliance != MadePointer || useCounts[use.User] > 0) {
-			found = append(found, StaleUse{use, reliance, a.remedy(d, reliance), d.conversion, d.safepoint})
+			found = append(found, StaleUse{use, reliance, a.remedy(use.User, d, reliance), d.conversion, d.safepoint})
 		}
 	}
 	for _, user := range a.readers {
@@ -87,14 +88,15 @@ func (a *Flow) StaleUses() (found []StaleUse) {
 	return found
 }
 
-func (a *Flow) remedy(d disguise, reliance Reliance) Remedy {
+func (a *Flow) remedy(user ir.Value, d disguise, reliance Reliance) Remedy {
 	if d.bits != 0 {
 		d = a.judged(d)
 	}
 	switch {
 	case d.has(rounded):
 		return Impossible
-	case reliance != Dereferenced && reliance != MadePointer || d.has(ambiguous|ageTest|relative):
+	case reliance == Compared && a.measuresWithin(user):
+	case reliance != Dereferenced && reliance != MadePointer && reliance != AddedBack || d.has(ambiguous|ageTest|relative):
 		return IfAsserted
 	}
 	return Certain
@@ -118,6 +120,9 @@ func (a *Flow) reliance(use ir.Use, d disguise, origins map[ir.Value]ir.Value) R
 		if first, _ := a.Carriers(user); (op != ir.OpSelect || first != 0) && (d.has(ageTest) || d.isCoarse()) {
 			return Tested
 		}
+	case d.has(difference) && !d.has(supposed) && f.IsGCPointer(user) && a.addsBack(use):
+		return AddedBack
+	case op == ir.OpStore && use.Index == 0 && a.traits.IsVariable(f.Arg(user, 1)): // the loads answer for it
 	case f.IsGCPointer(user) && !op.IsCall() && op != ir.OpLoad && a.disguises[user].moves():
 		return MadePointer
 	case !a.isWhole(d) && a.picksBit(use):
@@ -253,6 +258,9 @@ func (a *Flow) origin(v ir.Value, known map[ir.Value]ir.Value) ir.Value {
 func (a *Flow) OriginOf(use ir.Use) escape.Origin {
 	v := a.f.Arg(use.User, int(use.Index))
 	if !a.Moves(v) {
+		if a.f.Op(use.User) == ir.OpRet && a.disguises[use.User].has(ageTest) {
+			return escape.AgeTest
+		}
 		return escape.Ordinary
 	}
 	switch d := a.operand(use.User, int(use.Index)); {
@@ -266,6 +274,10 @@ func (a *Flow) OriginOf(use ir.Use) escape.Origin {
 		return escape.Address
 	case d.has(ageTest):
 		return escape.AgeTest
+	case d.bits == 0 && d.has(distance) && d.has(supposed):
+		return escape.SupposedDistance
+	case d.bits == 0 && d.has(distance):
+		return escape.Distance
 	case d.bits == 0:
 		return escape.Ordinary
 	case d.safepoint != 0:
@@ -284,12 +296,9 @@ func (a *Flow) Interiors() (found []LostBase) {
 		marks |= lowTag
 	}
 	for _, v := range a.readers {
-		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && (d.isInterior() || d.has(marks)) && d.has(untraced) && !d.has(assumed) {
+		if d := a.disguises[v]; a.f.IsGCPointer(v) && d.has(view) && (d.isInterior() || d.has(marks) || d.highTag != 0) && d.has(untraced) && !d.has(assumed) {
 			found = append(found, LostBase{Pointer: v, Conversion: d.conversion})
 		}
-	}
-	if len(found) > 0 && a.f.Strategy.Tag.IsSet() {
-		return a.withoutSmallSums(found)
 	}
 	return found
 }

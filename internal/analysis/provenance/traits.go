@@ -37,6 +37,12 @@ const (
 type Traits struct {
 	f  *gc.Func
 	of []Trait
+	// gathered counts the values that have been searched instead, and last is the latest start of such a search.
+	gathered int
+	last     ir.Value
+	ofLast   Trait
+	// variables is nil until it is needed.
+	variables *variables
 	// Interiors are origins that the client knows to be interior pointers. It must set them before it asks.
 	Interiors []ir.Value
 	// IsRewritten says that pointers may have been rebuilt from their bases. One that differed from its base only in
@@ -53,9 +59,49 @@ func (t *Traits) May(v ir.Value, traits Trait) bool {
 		return traits&Sentinel != 0 && isSentinel(t.f, v)
 	}
 	if int(v) >= len(t.of) {
+		if found, isNear := t.gather(v); isNear {
+			return found&traits != 0
+		}
 		t.of = t.spread()
 	}
 	return t.of[v]&traits != 0
+}
+
+// gather finds the traits of a GC pointer whose origins are near, which spares most functions the spread.
+// It gives up once its searches have cost about as much as that would.
+func (t *Traits) gather(pointer ir.Value) (traits Trait, isNear bool) {
+	f := t.f
+	switch {
+	case t.IsRewritten || len(t.Interiors) > 0 || t.gathered > f.NumValues()/2:
+		return 0, false
+	case pointer == t.last:
+		return t.ofLast, true
+	}
+	const mostSources = 8
+	var search Search
+	for v := search.Start(pointer); v != 0 && !search.IsCut; v = search.Next() {
+		t.gathered++
+		if f.Op(v).IsConstant() {
+			continue
+		}
+		kind, sources := FlowOf(f.Func, v)
+		if !f.IsGCPointer(v) || kind == Offsets && f.Op(v) != ir.OpGEP || len(sources) > mostSources {
+			return 0, false
+		}
+		if kind == Offsets && !KeepsAddress(f.Func, v) {
+			traits |= Interior
+		}
+		if f.Op(v) == ir.OpIntToPtr { // which is a search of its own
+			t.gathered += len(search.seen)
+		}
+		traits |= ownTraits(f, v)
+		search.Add(sources...)
+	}
+	if search.IsCut {
+		return 0, false
+	}
+	t.last, t.ofLast = pointer, traits
+	return traits, true
 }
 
 // HoldsMovable reports whether v is or holds a GC pointer that a collection may move.
@@ -134,22 +180,16 @@ func (p *spreader) addHeir(f *ir.Func, v ir.Value, isRewritten bool) {
 
 // addsDifference reports a getelementptr whose index may come from the addresses of pointers.
 func addsDifference(f *ir.Func, v ir.Value) bool {
-	const reach = 32 // keeps the search linear
 	if f.Op(v) != ir.OpGEP || len(f.Args(v)) != 2 {
 		return false
 	}
-	var room [reach]ir.Value
-	for i, seen := 0, append(room[:0], f.Arg(v, 1)); i < len(seen); i++ {
-		switch op := f.Op(seen[i]); {
-		case f.ExprOp(seen[i]) == ir.OpPtrToInt:
+	var search Search
+	for v := search.Start(f.Arg(v, 1)); v != 0; v = search.Next() {
+		switch op := f.Op(v); {
+		case f.ExprOp(v) == ir.OpPtrToInt:
 			return true
-		case op == ir.OpLoad || op.IsCall() || !op.IsInstruction():
-			continue
-		}
-		for _, operand := range f.Args(seen[i]) {
-			if len(seen) < reach && !slices.Contains(seen, operand) {
-				seen = append(seen, operand)
-			}
+		case op != ir.OpLoad && !op.IsCall() && op.IsInstruction():
+			search.Add(f.Args(v)...)
 		}
 	}
 	return false
