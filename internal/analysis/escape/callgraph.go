@@ -46,7 +46,7 @@ func Callee(f *ir.Func, call ir.Value, leaves *gc.Leaves) (callee *ir.Global, is
 func (b *builder) addToCallGraph(call ir.Value, target symbol) {
 	callee, isLeaf := target.global, false
 	if !b.IsManaged || !b.isCollection(call) || len(b.Found.ReturnsTwice) > 0 {
-		callee, isLeaf = Callee(b.f.Func, call, b.Request.Leaves)
+		callee, isLeaf = Callee(b.f.Func, call, b.Leaves)
 	}
 	switch {
 	case callee == nil && isLeaf:

@@ -164,7 +164,7 @@ func (b *builder) visitCallOutside(call ir.Value, c *gc.CallSite) ref {
 		return ref{}
 	}
 	result := ref{node: b.node(), path: native}
-	if (role == keepsNothing || b.Request.Leaves.IsLibrary(c.Callee)) && len(c.Args) > 0 && b.pathOf(f.Type(c.Args[0])) == native {
+	if (role == keepsNothing || b.Leaves.IsLibrary(c.Callee)) && len(c.Args) > 0 && b.pathOf(f.Type(c.Args[0])) == native {
 		b.merge(b.offsetBy(b.operand(c.Args[0]), provenance.Steps(1)).along(indirect), result.node)
 	} else {
 		b.foreign = append(b.foreign, result.node)
@@ -198,7 +198,7 @@ func (b *builder) visitPointerArgument(call ir.Value, c *gc.CallSite, i int, r r
 		return r.along(intoCallee | indirect | b.timing(call))
 	case i == 0 && len(c.Args) > 3 && c.IsDeclared("qsort", "qsort_r"):
 		b.visitSort(call, c, r)
-	case b.Request.Leaves.IsLibrary(c.Callee) || roleOf(c) != unknown:
+	case b.Leaves.IsLibrary(c.Callee) || roleOf(c) != unknown:
 		if b.f.Type(call).Kind != ir.PointerKind { // these keep no address, but may return one, as memchr does
 			may &^= MayCapture
 		}

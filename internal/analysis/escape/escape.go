@@ -102,8 +102,7 @@ func (f Fact) Witness(uses Uses) diag.Pos {
 
 func factAt(uses Uses, pos diag.Pos) Fact { return Fact{uses, pos, pos, pos} }
 
-// add reports whether the fact has grown.
-func (f *Fact) add(other Fact) bool {
+func (f *Fact) add(other Fact) {
 	gained := other.Uses &^ f.Uses
 	// A dereference shows best that a value is an address.
 	if gained&Dereferenced != 0 || f.Uses&timely == 0 {
@@ -116,7 +115,6 @@ func (f *Fact) add(other Fact) bool {
 		f.otherAt = other.otherAt
 	}
 	f.Uses |= gained
-	return gained != 0
 }
 
 // A path says what happens to a value on its way along an edge.

@@ -177,7 +177,7 @@ func (b *builder) result() *Summary {
 		isUsed.Add(object.Node)
 	}
 	s := &Summary{
-		Function: b.f.Global, Sources: copyOf(b.Sources), Objects: copyOf(b.Objects), Calls: b.Calls.clone(),
+		Function: b.f.Global, Sources: copyOf(b.Sources), Objects: copyOf(b.Objects), Calls: b.clone(),
 		hasCollection: b.Epochs != nil, numNodes: int32(len(b.facts)), edges: copyOf(b.edges), rare: b.rareResult(),
 	}
 	facts := b.Summary.facts[:0]
