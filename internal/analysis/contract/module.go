@@ -20,6 +20,8 @@ type judge struct {
 	functions  []*Function
 	messages   []*diag.Diagnostic
 	suspicions []suspicion
+	// pointerFields has the offsets at which indirect code writes a GC pointer to some object that has one there.
+	pointerFields map[int64]bool
 	// hasInteriors says that some function hands over an interior pointer.
 	hasInteriors bool
 }

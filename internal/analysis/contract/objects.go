@@ -56,6 +56,7 @@ func (j *judge) judgeObjects(m *ir.Module) {
 		add(o, object{}, nil, j.functions[0].strategy)
 	}
 	j.inspectBlocks(all)
+	j.findPointerFields(all)
 	waitsAsBytes := findWaitingCopies(all)
 	for i := range all {
 		s, before := &all[i], len(j.messages)
@@ -89,7 +90,7 @@ func (j *judge) judgeObject(s *subject, waitsAsBytes map[copyID]bool) {
 		}) {
 			j.report(diag.StaleSlot, s.owner, s.Pos, "a GC pointer may be read from these variable arguments, as by va_arg, after a safepoint, and no stack map describes them; read it before the first call, or pass the arguments in an object")
 		}
-	case isSlot && s.IsExposed && (slices.ContainsFunc(s.Accesses, s.isUnknownPointer) || s.hasPointerInData() || s.IsOverflowing && len(s.Pointers) == 0):
+	case isSlot && s.IsExposed && (slices.ContainsFunc(s.Accesses, s.isUnknownPointer) || j.hasPointerInData(s) || s.IsOverflowing && len(s.Pointers) == 0):
 		j.report(diag.StaleSlot, s.owner, s.Pos, "%s may hold a GC pointer across a safepoint in a word that only other functions, or other pointers, treat as one, so the collector will not update it; %s", s.name, typeAdvice)
 	case !isSlot && s.Uses&escape.Outside == 0 && s.holdsUnknownPointer():
 		j.report(diag.StaleSlot, s.owner, s.Pos, "%s may hold a GC pointer across a safepoint, and no root describes it; keep the pointer in the managed heap, in a slot or global whose type has it, or in memory that the runtime is told of, or mark as leaves the calls that come between", s.name)
@@ -151,35 +152,6 @@ func (s *subject) holdsUnknownPointer() bool {
 		}
 	}
 	return s.IsExposed && isTyped && (isWritten && isRead || s.IsOverflowing)
-}
-
-// hasPointerInData reports a word that the slot's owner takes for data, and that other code both writes and reads as a
-// GC pointer. That code may be meant for another type, so the word must be one of a union, or never be given a number.
-func (s *subject) hasPointerInData() bool {
-	const isWritten, isRead, isNumber = 1, 2, 4
-	var words map[int64]uint8
-	for _, a := range s.Accesses {
-		if !a.Has(escape.Indirect) || !a.Has(escape.HoldsPointer) || a.Kind > escape.Write || a.At.Start < 0 {
-			continue
-		}
-		if start := a.At.Start + firstPointerIn(a.Type, s.strategy, s.layout); !s.hasPointerIn(start, start+1) {
-			if words == nil {
-				words = map[int64]uint8{}
-			}
-			words[start] |= [...]uint8{escape.Read: isRead, escape.Write: isWritten}[a.Kind]
-		}
-	}
-	for _, a := range s.Accesses {
-		if a.Has(escape.WritesNumber) && words[a.At.Start] != 0 && !s.IsInUnion(a.At.Start, s.layout) {
-			words[a.At.Start] |= isNumber
-		}
-	}
-	for start, uses := range words {
-		if uses == isWritten|isRead && s.MayHidePointer(start, s.layout) {
-			return true
-		}
-	}
-	return false
 }
 
 // isUnknownPointer reports an access of a GC pointer in a word that the owner takes for data.

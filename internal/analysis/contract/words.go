@@ -102,36 +102,3 @@ func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes map[copyID]bool) {
 		}
 	}
 }
-
-// suspectUnion takes an object from which a word that may be a number goes to the collector, whatever its tag.
-func (j *judge) suspectUnion(s *subject) {
-	isReadAsNumber := func(a escape.Access) bool {
-		return a.Has(escape.ReadsNumber) && !a.Has(escape.InCallee|escape.Indirect) && a.Link == 0 && a.At.Stride == 0 && s.hasPointerIn(a.At.Start, a.At.Start+1)
-	}
-	if s.Kind == escape.StackSlot && s.IsRoot && !s.strategy.Tag.IsSet() && !j.module.IsAsserted && slices.ContainsFunc(s.Accesses, isReadAsNumber) {
-		j.report(diag.NoObject, s.owner, s.Pos, "a word of %s that the collector takes for a GC pointer is read as a number, as in a union; %s, or use ptrtoint if an address is meant", s.name, unionAdvice)
-		return
-	}
-	var offsets []int64
-	for _, taken := range s.Accesses {
-		if !taken.Has(escape.Shown) || !taken.Has(escape.Unguarded) || taken.Has(escape.Indirect) {
-			continue
-		}
-		for _, a := range s.Accesses {
-			isNumber := a.Has(escape.WritesNumber) && !a.Has(escape.Indirect) && a.At.Stride == taken.At.Stride
-			if isNumber && isPointerAt(taken.Type, a.At.Start-taken.At.Start, s.strategy, s.layout) && !slices.Contains(offsets, a.At.Start) {
-				offsets = append(offsets, a.At.Start)
-			}
-		}
-	}
-	if len(offsets) == 0 {
-		return
-	}
-	j.suspect(s.Pos, func(types *wordtypes.Types) {
-		if slices.ContainsFunc(offsets, func(offset int64) bool { return types.MayBeNumber(s.Pos, offset) }) {
-			j.report(diag.NoObject, s.owner, s.Pos, "a number is written to %s and taken from it as a GC pointer, as when a union is passed by value, and the collector is shown that; %s", s.name, unionAdvice)
-		}
-	})
-}
-
-const unionAdvice = "give each a word of its own, or state --pointer-tag if the collector can tell them apart"

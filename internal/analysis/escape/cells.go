@@ -97,7 +97,7 @@ func (g *Graph) joinCell(a *cellAccess, cell Node, k *class, isPointerWord bool)
 	}
 	switch {
 	case a.isStore:
-		g.edges = append(g.edges, edge{from: a.value.along(p), to: cell})
+		g.edges = append(g.edges, edge{from: a.value.along(p | stored), to: cell})
 		if a.isGC {
 			g.facts[cell].Uses |= k.asRoot
 		}

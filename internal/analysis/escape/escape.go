@@ -141,6 +141,8 @@ const (
 	copied
 	// plainGlobal: it points to a global whose type has no GC pointer, so only accesses of such pointers tell anything.
 	plainGlobal
+	// stored: it goes into a cell, which other values may share.
+	stored
 	// The remaining three describe a call: it is one, and a collection may come before it or after it in its function.
 	intoCallee
 	afterCollection
@@ -162,6 +164,9 @@ func (p path) uses(u Uses) Uses {
 		return u & (Base | MadeBase | OffsetBase | InGlobal)
 	case p&computed != 0:
 		u &^= Indexes | Published | Converted | Stale(Published|Converted)
+	}
+	if p&stored != 0 {
+		u &^= counted
 	}
 	if p&crossing != 0 {
 		u |= Stale(u)

@@ -74,7 +74,7 @@ func (g *Graph) solveObjects(objects []Object) {
 			} else if !a.Has(HoldsPointer) && uses&Stale(Dereferenced|Published) != 0 {
 				a.Flags |= ReadsStale
 			}
-			if g.facts[a.result].Uses&counted != 0 {
+			if g.facts[a.result].Uses&counted != 0 && a.Type.Kind == ir.IntKind {
 				a.Flags |= ReadsNumber
 			}
 			all |= a.Flags

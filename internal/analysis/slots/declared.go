@@ -95,10 +95,8 @@ func (l *Layout) StartsStruct(offset int64, layout *ir.DataLayout) bool {
 	return l.isInside(offset, layout, isStart) && !l.isInside(offset, layout, isDataArray)
 }
 
-// MayHidePointer reports a word of the slot that is in a union, or that its function does not access as plain data.
-func (l *Layout) MayHidePointer(offset int64, layout *ir.DataLayout) bool {
-	return offset < l.size && (!l.isData(offset) || l.IsInUnion(offset, layout))
-}
+// IsUnused reports a word of the slot that its function does not access as plain data.
+func (l *Layout) IsUnused(offset int64) bool { return offset < l.size && !l.isData(offset) }
 
 func (l *Layout) isData(offset int64) bool {
 	return slices.ContainsFunc(l.data, func(c Cell) bool { return c.Offset <= offset && offset < c.Offset+c.Size })
