@@ -74,7 +74,7 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a := ir.Scratch[Flow](f.Func)
 	a.f, a.found, a.traits, a.epochs, a.hasUses = f, found, cmp.Or(options.Traits, provenance.Of(f)), options.Epochs, false
 	a.trustsBoxes, a.traits.IsRewritten = options.TrustsBoxes, found.IsRewritten()
-	a.largestTag, a.hasDistances, a.shown = provenance.LargestTagOf(f), false, nil
+	a.hasDistances, a.shown = false, nil
 	words := a.findPointerWords()
 	hasSlots := len(found.Allocas) > 0 || slices.ContainsFunc(f.Global.ParamAttrs, func(attrs *ir.Attrs) bool { return attrs.Has(ir.ArgumentABI) })
 	if converts := found.HasConversions || len(words) > 0; !converts && !hasSlots {
@@ -83,6 +83,7 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	a.disguises, a.readers = dense.Zeroed(a.disguises, f.NumValues()), a.readers[:0]
 	a.isReader.Reset(f.NumValues())
 	a.memory.reset()
+	a.largestTag = provenance.LargestTagOf(f)
 	a.naturalBits = naturalBits(f) &^ uint64(a.largestTag)
 	for _, v := range words {
 		a.disguises[v] = a.asInteger(a.taken(v, absolute|assumed))
@@ -140,12 +141,18 @@ func naturalBits(f *gc.Func) uint64 {
 func (a *Flow) sweep(hasAddress bool) (phis []ir.Value, usesSlots bool) {
 	f := a.f
 	for _, b := range f.ReversePostorder() {
-		for v := range f.Instrs(b) {
+		for v := f.First(b); v != 0; v = f.Next(v) {
 			op := f.Op(v)
 			if op == ir.OpPhi && !f.IsGCPointer(v) {
 				phis = append(phis, v)
 			}
-			if hasAddress && a.hasDisguisedOperand(v) || op.IsCast() && a.IsConversion(v) {
+			isReader := false
+			if hasAddress {
+				for _, arg := range f.Args(v) {
+					isReader = isReader || a.disguises[arg].forms != 0
+				}
+			}
+			if isReader && a.hasDisguisedOperand(v) || op.IsCast() && a.IsConversion(v) {
 				a.disguises[v], hasAddress = a.disguises[v].join(a.evaluate(v).settled()), true
 			}
 			switch op {
