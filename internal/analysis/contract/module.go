@@ -20,6 +20,8 @@ type judge struct {
 	functions  []*Function
 	messages   []*diag.Diagnostic
 	suspicions []suspicion
+	// pointerFields has the offsets at which indirect code writes a GC pointer to some object that has one there.
+	pointerFields map[int64]bool
 	// hasInteriors says that some function hands over an interior pointer.
 	hasInteriors bool
 }
@@ -39,6 +41,7 @@ func (m *Module) Conclude(functions []*Function) []*diag.Diagnostic {
 		j.graph = escape.Solve(m.IR, functions[0].strategy, j.summaries(), escape.WholeModule)
 		j.judgeSources(m.ListsGlobals)
 		j.judgeHeapWords()
+		j.suspectMistypedCalls()
 		j.judgeObjects(m.IR)
 		j.judgeSuspicions()
 	}
@@ -59,7 +62,7 @@ func (j *judge) judgeCollections() {
 	var indices []int
 	var suspects []*ir.Global
 	for i, fn := range j.functions {
-		if hasUnseenCollection(calls, fn) {
+		if needsSecondLook(calls, fn) {
 			indices, suspects = append(indices, i), append(suspects, fn.Function)
 		}
 	}

@@ -102,8 +102,7 @@ func (f Fact) Witness(uses Uses) diag.Pos {
 
 func factAt(uses Uses, pos diag.Pos) Fact { return Fact{uses, pos, pos, pos} }
 
-// add reports whether the fact has grown.
-func (f *Fact) add(other Fact) bool {
+func (f *Fact) add(other Fact) {
 	gained := other.Uses &^ f.Uses
 	// A dereference shows best that a value is an address.
 	if gained&Dereferenced != 0 || f.Uses&timely == 0 {
@@ -116,7 +115,6 @@ func (f *Fact) add(other Fact) bool {
 		f.otherAt = other.otherAt
 	}
 	f.Uses |= gained
-	return gained != 0
 }
 
 // A path says what happens to a value on its way along an edge.
@@ -143,6 +141,8 @@ const (
 	copied
 	// plainGlobal: it points to a global whose type has no GC pointer, so only accesses of such pointers tell anything.
 	plainGlobal
+	// stored: it goes into a cell, which other values may share.
+	stored
 	// The remaining three describe a call: it is one, and a collection may come before it or after it in its function.
 	intoCallee
 	afterCollection
@@ -164,6 +164,9 @@ func (p path) uses(u Uses) Uses {
 		return u & (Base | MadeBase | OffsetBase | InGlobal)
 	case p&computed != 0:
 		u &^= Indexes | Published | Converted | Stale(Published|Converted)
+	}
+	if p&stored != 0 {
+		u &^= counted
 	}
 	if p&crossing != 0 {
 		u |= Stale(u)
