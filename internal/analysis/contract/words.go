@@ -33,6 +33,11 @@ func (j *judge) judgeSuspicions() {
 	}
 	m, types := j.module, wordtypes.New(asked)
 	m.EachBody(m.functions(func(*ir.Global) bool { return true }), func(_ int, f *ir.Func) { types.Add(gc.Manage(f, m.StrategyOf(f.Global))) })
+	for _, item := range m.IR.Items {
+		if functions := slices.DeleteFunc(escape.NamedBy(m.IR, item.Global), func(g *ir.Global) bool { return g.Kind != ir.Function }); len(functions) > 0 {
+			types.AddInitializer(item.Global, functions)
+		}
+	}
 	types.Finish()
 	for _, s := range j.suspicions {
 		s.judge(types)
@@ -70,6 +75,20 @@ func (j *judge) judgeHeapWords() {
 	}
 }
 
+func (j *judge) suspectMistypedCalls() {
+	for _, call := range j.graph.Mistyped {
+		fact := j.graph.Fact(call.Node)
+		if broken := fact.Uses & escape.Stale(escape.Dereferenced|escape.Published); broken != 0 {
+			j.suspect(call.Function.Pos, func(types *wordtypes.Types) {
+				if types.MayCall(call.Signature, call.Function) {
+					j.report(diag.StaleAddress, call.Function, call.Function.Pos, "it may be called as %s, which makes an address of a GC pointer, and a collection may move the object before %s relies on that; call it by its own type",
+						call.Signature, j.functionAt(fact.Witness(broken)).Ref).Notef(fact.Witness(broken), "the stale value is used here")
+				}
+			})
+		}
+	}
+}
+
 // suspectHeapCopies takes the words of the heap that wait in untyped memory.
 func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes map[copyID]bool) {
 	for _, a := range s.Accesses {
@@ -83,32 +102,3 @@ func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes map[copyID]bool) {
 		}
 	}
 }
-
-// suspectUnion takes a slot from which a word that may be a number goes to the collector, whatever its tag.
-func (j *judge) suspectUnion(s *subject) {
-	if s.Kind != escape.StackSlot {
-		return
-	}
-	var offsets []int64
-	for _, taken := range s.Accesses {
-		if !taken.Has(escape.Shown) || !taken.Has(escape.Unguarded) || taken.At.Stride != 0 {
-			continue
-		}
-		for _, a := range s.Accesses {
-			isNumber := a.Has(escape.WritesNumber) && !a.Has(escape.Indirect) && a.At.Stride == 0
-			if isNumber && isPointerAt(taken.Type, a.At.Start-taken.At.Start, s.strategy, s.layout) && !slices.Contains(offsets, a.At.Start) {
-				offsets = append(offsets, a.At.Start)
-			}
-		}
-	}
-	if len(offsets) == 0 {
-		return
-	}
-	j.suspect(s.Pos, func(types *wordtypes.Types) {
-		if slices.ContainsFunc(offsets, func(offset int64) bool { return types.MayBeNumber(s.Pos, offset) }) {
-			j.report(diag.NoObject, s.owner, s.Pos, "a number is written to %s and taken from it as a GC pointer, as when a union is passed by value, and the collector is shown that; %s", s.name, unionAdvice)
-		}
-	})
-}
-
-const unionAdvice = "give each a word of its own, or state --pointer-tag if the collector can tell them apart"

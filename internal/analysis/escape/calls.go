@@ -69,19 +69,22 @@ func (b *builder) resultType(call ir.Value, c *gc.CallSite) *ir.Type {
 // visitCallWithin takes a call that runs, or may run, a function of the module. It returns the ref of its result.
 func (b *builder) visitCallWithin(call ir.Value, c *gc.CallSite, target symbol) ref {
 	var first Node
-	numParams := len(target.params())
+	params := target.params()
 	for i, arg := range c.Args {
 		r := b.operand(arg)
 		if r.path&native != 0 {
 			r = b.visitPointerArgument(call, c, i, r, target)
 		}
-		if i >= numParams { // the graph does not follow variable arguments, but they stay in the module
+		if i >= len(params) { // the graph does not follow variable arguments, but they stay in the module
 			b.use(r, Published, call)
 			b.capture(r)
 			b.lose(call, c.First+i)
 			continue
 		}
 		origin := b.originOf(call, c.First+i)
+		if dropsGCType(b.f.Strategy, b.f.Type(arg), params[i]) {
+			r, origin = ref{}, Address
+		}
 		if r.node == 0 && origin == Ordinary {
 			continue
 		}
@@ -101,6 +104,11 @@ func (b *builder) visitCallWithin(call ir.Value, c *gc.CallSite, target symbol) 
 	typ := b.resultType(call, c)
 	if !carries(typ) {
 		return ref{}
+	}
+	if target.global != nil && dropsGCType(b.f.Strategy, target.global.ValueType.Result, typ) {
+		address := ref{node: b.node()}
+		b.Sources = append(b.Sources, Source{Origin: Address, Node: address.node, Pos: b.f.Pos(call), Op: ir.OpRet})
+		return address
 	}
 	return ref{node: b.nodesOf(target, c, first), path: b.pathOf(typ)}
 }
@@ -156,7 +164,7 @@ func (b *builder) visitCallOutside(call ir.Value, c *gc.CallSite) ref {
 		return ref{}
 	}
 	result := ref{node: b.node(), path: native}
-	if b.Request.Leaves.IsLibrary(c.Callee) && len(c.Args) > 0 && b.pathOf(f.Type(c.Args[0])) == native {
+	if (role == keepsNothing || b.Leaves.IsLibrary(c.Callee)) && len(c.Args) > 0 && b.pathOf(f.Type(c.Args[0])) == native {
 		b.merge(b.offsetBy(b.operand(c.Args[0]), provenance.Steps(1)).along(indirect), result.node)
 	} else {
 		b.foreign = append(b.foreign, result.node)
@@ -190,7 +198,7 @@ func (b *builder) visitPointerArgument(call ir.Value, c *gc.CallSite, i int, r r
 		return r.along(intoCallee | indirect | b.timing(call))
 	case i == 0 && len(c.Args) > 3 && c.IsDeclared("qsort", "qsort_r"):
 		b.visitSort(call, c, r)
-	case b.Request.Leaves.IsLibrary(c.Callee) || roleOf(c) != unknown:
+	case b.Leaves.IsLibrary(c.Callee) || roleOf(c) != unknown:
 		if b.f.Type(call).Kind != ir.PointerKind { // these keep no address, but may return one, as memchr does
 			may &^= MayCapture
 		}

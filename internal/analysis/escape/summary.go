@@ -131,9 +131,21 @@ type difference struct {
 	right, result Node
 }
 
-// HasWayOut reports whether solving can show anything of the function: a value with an origin, or native memory, or a heap word that it moves.
+// HasWayOut reports whether solving can show anything of the function: a value with an origin, native memory, a heap word that it moves, or an indirect call.
 func (s *Summary) HasWayOut() bool {
-	return len(s.Sources)+len(s.Objects) > 0 || s.rare != nil && len(s.accesses)+len(s.heapWords) > 0
+	isIndirect := func(callee symbol) bool { return callee.signature != nil }
+	return len(s.Sources)+len(s.Objects) > 0 || slices.ContainsFunc(s.callees, isIndirect) || s.rare != nil && len(s.accesses)+len(s.heapWords) > 0
+}
+
+// IgnoresCollections reports whether the summary would be the same if no call of its function collected.
+func (s *Summary) IgnoresCollections() bool {
+	if len(s.Objects) > 0 || slices.ContainsFunc(s.facts, func(f nodeFact) bool { return f.Uses&anyStale != 0 }) ||
+		slices.ContainsFunc(s.edges, func(e edge) bool {
+			return e.from.path&crossing != 0 || e.from.path&(native|afterCollection) == native|afterCollection
+		}) {
+		return false
+	}
+	return s.rare == nil || len(s.accesses)+len(s.differences) == 0 && !slices.ContainsFunc(s.cells, func(c cellAccess) bool { return c.value.path&crossing != 0 })
 }
 
 // Demand gives a node of the summary a use that its client knows of.
@@ -165,7 +177,7 @@ func (b *builder) result() *Summary {
 		isUsed.Add(object.Node)
 	}
 	s := &Summary{
-		Function: b.f.Global, Sources: copyOf(b.Sources), Objects: copyOf(b.Objects), Calls: b.Calls.clone(),
+		Function: b.f.Global, Sources: copyOf(b.Sources), Objects: copyOf(b.Objects), Calls: b.clone(),
 		hasCollection: b.Epochs != nil, numNodes: int32(len(b.facts)), edges: copyOf(b.edges), rare: b.rareResult(),
 	}
 	facts := b.Summary.facts[:0]
@@ -209,10 +221,11 @@ func (b *builder) rareResult() *rare {
 		isUsed.Add(d.right)
 	}
 	b.settleHeapWords()
+	isUsed.Remove(0)
 	isDead := func(node Node) bool { return !isUsed.Has(node) && b.facts[node].Uses&^counted == 0 }
 	b.cells = slices.DeleteFunc(b.cells, func(cell cellAccess) bool { return !cell.isGC && isDead(cell.value.node) })
 	b.accesses = slices.DeleteFunc(slices.Compact(b.accesses), func(a localAccess) bool {
-		return b.Scope == WholeModule && a.Kind == Read && !a.bearsOnPointers() && (a.result == 0 || isDead(a.result))
+		return b.Scope == WholeModule && a.Kind == Read && !a.bearsOnPointers() && !a.Has(ReadsNumber) && !isUsed.Has(a.result) && b.facts[a.result].Uses == 0
 	})
 	return &rare{copyOf(b.offsets), copyOf(b.cells), copyOf(b.accesses), copyOf(b.aliases), copyOf(b.foreign), copyOf(b.differences), copyOf(b.heapWords), b.numberWords}
 }
