@@ -44,7 +44,7 @@ func followSlots(f *gc.Func, found *safepoints.Survey, placed *frame.Frame) {
 	roots := debuginfo.Roots{OriginalOf: originals.Get, Stores: placed.Stores, Loads: placed.Loads}
 	for _, site := range placed.Sites {
 		// The pointers of an element-atomic copy are shown to its statepoint, and have no need of a slot.
-		if id := f.Intrinsic(site); !placed.HoldsArguments || id == ir.AtomicMemcpy || id == ir.AtomicMemmove {
+		if id := f.Intrinsic(site); !placed.HoldsArgumentsOf(site) || id == ir.AtomicMemcpy || id == ir.AtomicMemmove {
 			continue
 		}
 		for _, arg := range f.CallArgs(site) {

@@ -14,8 +14,8 @@ type argumentKeepers struct {
 	known  map[*ir.Global]bool
 }
 
-// holdsArgumentsOf reports whether the frame must keep the objects of a call's arguments alive.
-func (fr *Frame) holdsArgumentsOf(call ir.Value) bool {
+// HoldsArgumentsOf reports whether the frame must keep the objects of a call's arguments alive.
+func (fr *Frame) HoldsArgumentsOf(call ir.Value) bool {
 	if !fr.HoldsArguments || !fr.IsLinked {
 		return fr.HoldsArguments
 	}

@@ -152,7 +152,7 @@ func (fr *Frame) noteSite(site int, at need) {
 			at.kind, at.use = asBase, ir.Use{User: ir.Value(site), Index: int32(len(fr.shown[site]))}
 			fr.shown[site] = append(fr.shown[site], shownPointer{i, base})
 			fr.note(base, at)
-		} else if fr.holdsArgumentsOf(call) {
+		} else if fr.HoldsArgumentsOf(call) {
 			fr.note(base, need{kind: asArgument, epoch: fr.epochs.Of(call)})
 		}
 	}
