@@ -82,7 +82,7 @@ func Trace(f *gc.Func, found *safepoints.Survey, options Options) *Flow {
 	}
 	a.disguises, a.readers = dense.Zeroed(a.disguises, f.NumValues()), a.readers[:0]
 	a.isReader.Reset(f.NumValues())
-	a.memory.reset()
+	a.memory.reset(f.WordSize())
 	a.largestTag = provenance.LargestTagOf(f)
 	a.naturalBits = naturalBits(f) &^ uint64(a.largestTag)
 	for _, v := range words {

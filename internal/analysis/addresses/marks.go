@@ -116,5 +116,5 @@ func (a *Flow) readsLowTag(v ir.Value) bool {
 	if mask <= 0 || mask > provenance.LargestTag || !a.disguises[f.Arg(v, 0)].has(absolute) {
 		return false
 	}
-	return mask != a.largestTag || slices.ContainsFunc(a.Uses(v), func(use ir.Use) bool { return f.Op(use.User) != ir.OpICmp || !f.IsZero(f.Arg(use.User, 1)) })
+	return mask < a.largestTag || slices.ContainsFunc(a.Uses(v), func(use ir.Use) bool { return f.Op(use.User) != ir.OpICmp || !f.IsZero(f.Arg(use.User, 1)) })
 }

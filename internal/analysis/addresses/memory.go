@@ -12,16 +12,15 @@ import (
 // An address is followed through slots word by word. Each word is a node that gets all that
 // is ever stored there, and gives it to each load that no store in its own block settles.
 
-const (
-	wordSize = 8
-	// A wider access is taken to touch any word.
-	mostWords = 64
-)
+// An access of more bytes than this is taken to touch any word.
+const widestAccess = 512
 
 type memory struct {
-	found  *slots.Memory
-	layout []slotNodes // beside found.Slots
-	edges  dense.Groups[ir.Value, ir.Value]
+	// wordSize is that of the narrowest GC pointer.
+	wordSize int64
+	found    *slots.Memory
+	layout   []slotNodes // beside found.Slots
+	edges    dense.Groups[ir.Value, ir.Value]
 	// holdsPointer has the nodes that may get a GC pointer, with the store that writes it, or the slot.
 	holdsPointer map[ir.Value]ir.Value
 	passages     []passage
@@ -42,7 +41,8 @@ type slotNodes struct {
 	anywhere, all ir.Value
 }
 
-func (m *memory) reset() {
+func (m *memory) reset(wordSize int64) {
+	m.wordSize = wordSize
 	m.found, m.layout, m.holdsPointer, m.passages = nil, nil, nil, nil
 	m.edges.Reset()
 }
@@ -53,7 +53,7 @@ func (a *Flow) newNode() ir.Value {
 }
 
 func isNarrow(access slots.Access) bool {
-	return access.Offset >= 0 && access.End-access.Offset <= mostWords*wordSize
+	return access.Offset >= 0 && access.End-access.Offset <= widestAccess
 }
 
 // nodesOf returns the words that an access touches, or else the given node.
@@ -61,7 +61,7 @@ func (a *Flow) nodesOf(s slotNodes, access slots.Access, otherwise ir.Value) (no
 	if !isNarrow(access) {
 		return []ir.Value{otherwise}
 	}
-	for word := access.Offset / wordSize; word*wordSize < access.End; word++ {
+	for word := access.Offset / a.memory.wordSize; word*a.memory.wordSize < access.End; word++ {
 		if s.words[word] == 0 {
 			s.words[word] = a.newNode()
 			a.memory.edges.Add(s.anywhere, s.words[word])
@@ -90,7 +90,7 @@ func (a *Flow) connectSlots() {
 		a.connectAccesses(s, nodes)
 		for _, access := range s.Accesses {
 			if access.Kind == slots.CopiesOut {
-				source := copySource{a.nodesOf(nodes, access, nodes.all), isNarrow(access) && access.Offset%wordSize == 0}
+				source := copySource{a.nodesOf(nodes, access, nodes.all), isNarrow(access) && access.Offset%a.memory.wordSize == 0}
 				sources[access.Instr] = append(sources[access.Instr], source)
 			}
 		}
@@ -102,7 +102,7 @@ func (a *Flow) connectSlots() {
 			}
 			targets := a.nodesOf(m.layout[i], access, m.layout[i].anywhere)
 			for _, source := range sources[access.Instr] {
-				a.connectCopy(source.nodes, targets, source.isAligned && isNarrow(access) && access.Offset%wordSize == 0)
+				a.connectCopy(source.nodes, targets, source.isAligned && isNarrow(access) && access.Offset%a.memory.wordSize == 0)
 			}
 		}
 	}
@@ -200,7 +200,7 @@ func (a *Flow) convertPointersInSlots() {
 				continue
 			}
 			m.holdsPointer[next], stack = writer, append(stack, next)
-			isWide := isLoad && f.Module.Layout.StoreSize(f.Type(next)) >= wordSize
+			isWide := isLoad && f.Module.Layout.StoreSize(f.Type(next)) >= uint64(m.wordSize)
 			if isWide && !f.HoldsGCPointer(next) {
 				d := a.taken(next, view|absolute)
 				if f.Op(writer) == ir.OpStore && a.traits.May(f.Arg(writer, 0), provenance.Interior) {

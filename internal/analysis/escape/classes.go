@@ -158,7 +158,7 @@ func (c *classes) placeOf(root Node, offset int32, isGC bool) place {
 func (c *classes) eachCell(a *cellAccess, makesCells bool, visit func(cell Node, isPointerWord bool)) {
 	at, words := c.graph.offsets.at(a.address.offset), int32(a.words)
 	if words == manyWords {
-		at.Stride, words = provenance.GCD(at.Stride, cellSize), 1
+		at.Stride, words = provenance.GCD(at.Stride, int64(a.wordSize)), 1
 	}
 	if at.Stride != 0 {
 		root, _ := c.find(a.address.node)
@@ -167,7 +167,7 @@ func (c *classes) eachCell(a *cellAccess, makesCells bool, visit func(cell Node,
 	}
 	for word := range words {
 		root, distance := c.find(a.address.node)
-		place := c.placeOf(root, distance+int32(at.Start)+word*cellSize, a.isGC)
+		place := c.placeOf(root, distance+int32(at.Start)+word*int32(a.wordSize), a.isGC)
 		node := c.at[place]
 		if node == 0 && makesCells {
 			node, c.of, c.cells = c.graph.node(), append(c.of, class{}), append(c.cells, cell{})

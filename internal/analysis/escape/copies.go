@@ -103,7 +103,7 @@ func (b *builder) visitCopy(call ir.Value, c *gc.CallSite) {
 	}
 	b.alias(to, from)
 	b.copyNumbers(call, to, from, size)
-	if toSlot != 0 && size == cellSize && !f.ElemType(toSlot).IsAggregate() && !f.Strategy.Holds(f.ElemType(toSlot)) { // a load, as -O0 spells it
+	if toSlot != 0 && size == b.wordSize() && !f.ElemType(toSlot).IsAggregate() && !f.Strategy.Holds(f.ElemType(toSlot)) { // a load, as -O0 spells it
 		if word := b.load(call, from, f.ElemType(toSlot)); word.node != 0 {
 			b.addCell(cellAccess{address: to, value: word, words: 1, isStore: true}, f.ElemType(toSlot))
 		}

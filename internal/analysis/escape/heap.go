@@ -37,7 +37,7 @@ func (b *builder) startOf(address ir.Value) int64 {
 }
 
 func (b *builder) wordOf(address ir.Value) wordSet {
-	return 1 << min(uint64(b.startOf(address))/uint64(max(b.wordBits/8, 1)), 63)
+	return 1 << min(uint64(b.startOf(address))/uint64(b.wordSize()), 63)
 }
 
 // inHeap returns the address of the cell that stands for a field in all objects.
@@ -104,7 +104,7 @@ func (b *builder) copyToHeap(call, address ir.Value, slot ref, size int64) {
 	typ := b.f.ElemType(b.memory.slots.Get(slot.node))
 	var sink Node
 	if b.f.Strategy.Holds(typ) {
-		b.addCell(cellAccess{address: slot, value: ref{node: b.sink(&sink, Base, call)}, words: wordsIn(size)}, typ)
+		b.addCell(cellAccess{address: slot, value: ref{node: b.sink(&sink, Base, call)}, words: b.wordsIn(size)}, typ)
 	} else if 8*size == int64(b.wordBits) {
 		b.addCell(cellAccess{address: slot, value: ref{node: b.sink(&sink, Published, call)}, words: 1}, typ)
 	}
@@ -125,7 +125,7 @@ func (b *builder) copyNativePointers(to, from ref, typ *ir.Type, size int64) {
 	if b.pathOf(typ) != native || provenance.SizeOf(b.f.Module, typ, 1) == provenance.Far {
 		return
 	}
-	layout, step := b.f.Module.Layout, int64(max(b.wordBits/8, 1))
+	layout, step := b.f.Module.Layout, b.wordSize()
 	for offset := int64(0); offset < min(size, int64(layout.Size(typ)), manyWords*step); offset += step {
 		leaf, within := typ, uint64(offset)
 		for leaf != nil && leaf.IsAggregate() {

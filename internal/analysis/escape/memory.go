@@ -186,14 +186,21 @@ func (b *builder) load(v ir.Value, pointer ref, typ *ir.Type) ref {
 	if index >= 0 {
 		b.accesses[index].result = result.node
 	}
-	b.addCell(cellAccess{address: pointer, value: result, words: wordsIn(read.Size)}, typ)
+	b.addCell(cellAccess{address: pointer, value: result, words: b.wordsIn(read.Size)}, typ)
 	return result
+}
+
+func (b *builder) wordSize() int64 { return int64(max(b.wordBits/8, 1)) }
+
+func (b *builder) wordsIn(size int64) uint8 {
+	return uint8(min((size+b.wordSize()-1)/b.wordSize(), manyWords))
 }
 
 // addCell keeps GC pointers apart from other words. A word that is both is its owner's fault, and is found by its accesses.
 func (b *builder) addCell(cell cellAccess, typ *ir.Type) {
 	const mostFields = 16
 	f := b.f
+	cell.wordSize = uint8(b.wordSize())
 	if !typ.IsAggregate() || !f.Strategy.Holds(typ) {
 		cell.isGC = f.Strategy.IsPointer(typ)
 		b.cells = append(b.cells, cell)
@@ -201,12 +208,12 @@ func (b *builder) addCell(cell cellAccess, typ *ir.Type) {
 	}
 	fields := f.FieldsOf(typ)
 	if fields == nil || len(fields) > mostFields {
-		b.cells = append(b.cells, cell, cellAccess{cell.address, cell.value, cell.words, cell.isStore, true})
+		b.cells = append(b.cells, cell, cellAccess{cell.address, cell.value, cell.words, cell.wordSize, cell.isStore, true})
 		return
 	}
 	for _, field := range fields {
 		address := b.offsetBy(cell.address, provenance.Offset{}.Shifted(field.Offset))
-		b.cells = append(b.cells, cellAccess{address, cell.value, wordsIn(provenance.StoreSizeOf(f.Module, field.Type)), cell.isStore, field.IsGC})
+		b.cells = append(b.cells, cellAccess{address, cell.value, b.wordsIn(provenance.StoreSizeOf(f.Module, field.Type)), cell.wordSize, cell.isStore, field.IsGC})
 	}
 }
 
@@ -245,6 +252,6 @@ func (b *builder) store(v ir.Value, address, value int, typ *ir.Type) {
 		b.Sources, r = append(b.Sources, source), b.either(r, ref{node: source.Node})
 	}
 	if r.node != 0 {
-		b.addCell(cellAccess{address: pointer, value: r, words: wordsIn(written.Size), isStore: true}, typ)
+		b.addCell(cellAccess{address: pointer, value: r, words: b.wordsIn(written.Size), isStore: true}, typ)
 	}
 }

@@ -113,17 +113,12 @@ type edge struct {
 // A cellAccess is a load into a node, or a store from one.
 type cellAccess struct {
 	address, value ref
-	// words is how many it touches, up to manyWords.
-	words         uint8
-	isStore, isGC bool
+	// words is how many it touches, up to manyWords. If that is several, they lie wordSize bytes apart.
+	words, wordSize uint8
+	isStore, isGC   bool
 }
 
-const (
-	cellSize  = 8
-	manyWords = 17
-)
-
-func wordsIn(size int64) uint8 { return uint8(min((size+cellSize-1)/cellSize, manyWords)) }
+const manyWords = 17
 
 // A difference is left less right. It is a mere number if right is an address too, and otherwise derives from left.
 type difference struct {

@@ -53,7 +53,7 @@ func (m *Memory) writesPointerTo(s *Slot) func(Access) bool {
 		}
 		// With an index it is data, unless it goes over the fields one by one, as a copy or as words.
 		isCopy := a.link != 0 || a.value != 0 && m.f.Op(a.value) == ir.OpLoad
-		return (isCopy || a.size >= 8) && a.typ.Scalar().Kind == ir.IntKind && m.isTyped(s) && !m.IsDeclaredData(s, a)
+		return (isCopy || a.size >= m.f.WordSize()) && a.typ.Scalar().Kind == ir.IntKind && m.isTyped(s) && !m.IsDeclaredData(s, a)
 	}
 }
 

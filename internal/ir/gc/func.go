@@ -80,3 +80,12 @@ func (f *Func) OffsetFrom(base, derived ir.Value, typ *ir.Type, before ir.Value,
 	}
 	return f.Emit(before, ir.OpSub, typ, end, start)
 }
+
+// WordSize returns how many bytes the narrowest GC pointer has.
+func (f *Func) WordSize() int64 {
+	bits := uint32(64)
+	for _, space := range f.Strategy.Spaces {
+		bits = min(bits, f.Module.Layout.PointerBits(space))
+	}
+	return int64(max(bits/8, 1))
+}
