@@ -35,7 +35,7 @@ func (l *linker) savePrevious(head, before ir.Value) {
 	f.StoreAt(before, l.memory, 0, f.LoadAt(before, head, 0, f.Type(l.memory), size), size)
 }
 
-func (l *linker) setHead(isLinked bool, before ir.Value) {
+func (l *linker) setHead(isLinked bool, before ir.Value) (store ir.Value) {
 	f, size, head, value := l.f, uint64(gc.WordSize(l.f.Module)), l.head.address(before), l.memory
 	switch {
 	case !isLinked:
@@ -43,7 +43,7 @@ func (l *linker) setHead(isLinked bool, before ir.Value) {
 	case !l.hasLandings:
 		l.savePrevious(head, before)
 	}
-	f.StoreAt(before, head, 0, value, size)
+	return f.StoreAt(before, head, 0, value, size)
 }
 
 func (l *linker) eventsOf(b ir.Block) []event {
@@ -99,7 +99,8 @@ func (l *linker) pass(b ir.Block, writes bool) (known knowledge) {
 		case e.kind == landing:
 			isLinked, known, earliest = isNeeded && isLinked, nothingKnown, e.at
 			if writes {
-				l.setHead(isLinked, e.at)
+				// If this store could sink, it would leave a bare pad. LLVM 22's simplifycfg merges those, and loses their phis.
+				f.SetFlags(l.setHead(isLinked, e.at), ir.Volatile)
 			}
 		case e.kind == rootlessCall && e.at != f.Last(b):
 			become(isNeeded && isLinked, e.at)
