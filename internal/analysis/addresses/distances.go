@@ -112,11 +112,14 @@ func (a *Flow) difference(end, start ir.Value, d disguise) disguise {
 	}
 	isLoad := func(v ir.Value) bool { return f.Op(v) == ir.OpLoad }
 	isGiven := func(v ir.Value) bool { return !a.isAllocation(v) }
+	isFetchedAgain := func(v ir.Value) bool {
+		return slices.ContainsFunc(from.origins, func(other ir.Value) bool { return isGiven(v) && a.areSameCall(v, other) })
+	}
 	switch {
 	case a.areOneObject(end, start, to, from):
 		return disguise{}
 	// No length ends at the start of an object. Any other end may lie in an object that has been loaded again.
-	case to.isOffset && isAny(isLoad), f.Strategy.InteriorPointers && isAny(isGiven):
+	case to.isOffset && (isAny(isLoad) || to.varies && slices.ContainsFunc(to.origins, isFetchedAgain)), f.Strategy.InteriorPointers && isAny(isGiven):
 		return disguise{}
 	}
 	a.hasDistances = true
@@ -125,6 +128,13 @@ func (a *Flow) difference(end, start ir.Value, d disguise) disguise {
 		d.forms |= supposed
 	}
 	return d
+}
+
+// areSameCall reports two calls of one function on the same objects, as those of a getter are.
+func (a *Flow) areSameCall(x, y ir.Value) bool {
+	f := a.f
+	return f.Op(x).IsCall() && f.Op(y).IsCall() && f.CalledFunction(x) == f.CalledFunction(y) &&
+		slices.EqualFunc(f.CallArgs(x), f.CallArgs(y), func(v, w ir.Value) bool { return !f.IsGCPointer(v) || a.traits.Root(v) == a.traits.Root(w) })
 }
 
 // isAllocation reports a call that may collect and is given no pointer, so that its result is no offset from one.

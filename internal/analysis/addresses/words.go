@@ -150,7 +150,9 @@ func (a *Flow) findCopiedPointers() (words []ir.Value) {
 		}
 	}
 	for _, e := range all {
-		if address := addressOf(f.Func, e.access); a.isTaggedAsPointer(e.access) || a.indexesPointer(address) || len(holdsPointer) > 0 && holdsPointer[a.fieldOf(address)] {
+		address := addressOf(f.Func, e.access)
+		isPointerField := a.indexesPointer(address) || len(holdsPointer) > 0 && holdsPointer[a.fieldOf(address)]
+		if a.isTaggedAsPointer(e.access) || isPointerField && !a.traits.IsNumberOfVariant(e.load) {
 			words = append(words, e.load)
 		}
 	}

@@ -1,9 +1,11 @@
 package contract
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rs4gc/rs4gc/internal/analysis/escape"
+	"github.com/rs4gc/rs4gc/internal/analysis/provenance"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
@@ -27,9 +29,12 @@ func isCopy(a escape.Access, kind escape.AccessKind) bool {
 	return a.Kind == kind && copyOf(a) != copyID{}
 }
 
-func findWaitingCopies(all []subject) map[copyID]bool {
+// waitingCopies has the most bytes that each such copy can write, as the size of its target bounds them.
+type waitingCopies map[copyID]int64
+
+func findWaitingCopies(all []subject) waitingCopies {
 	// sources has the untyped objects that each copy reads, and stack those whose contents wait.
-	waits, sources := map[copyID]bool{}, map[copyID][]*subject{}
+	waits, sources := waitingCopies{}, map[copyID][]*subject{}
 	var stack []*subject
 	for i := range all {
 		s := &all[i]
@@ -54,8 +59,9 @@ func findWaitingCopies(all []subject) map[copyID]bool {
 		for _, a := range s.Accesses {
 			// A memcpy that a callee makes between slots has given each the other's layout.
 			hasLayout := a.Copy != 0 && s.Kind == escape.StackSlot && a.Has(escape.InCallee) && !a.Has(escape.Indirect)
-			if isCopy(a, escape.Write) && !hasLayout && !waits[copyOf(a)] {
-				waits[copyOf(a)], stack = true, append(stack, sources[copyOf(a)]...)
+			if id := copyOf(a); isCopy(a, escape.Write) && !hasLayout {
+				waits[id], stack = max(waits[id], cmp.Or(s.Size, provenance.Far)), append(stack, sources[id]...)
+				delete(sources, id)
 			}
 		}
 	}

@@ -154,7 +154,7 @@ func (j *judge) reportSource(function *ir.Global, source escape.Source, broken e
 		how = "stored"
 	}
 	if broken&escape.Indexes != 0 {
-		j.report(diag.StaleAddress, function, source.Pos, "the difference of two objects' addresses is %s here, and is then added to a GC pointer, though a collection may move them apart; %s", how, distanceAdvice)
+		j.report(diag.StaleAddress, function, source.Pos, "the difference of two objects' addresses is %s here, and is then added to a GC pointer or stored in the heap, though a collection may move them apart; %s", how, distanceAdvice)
 		return
 	}
 	if broken&^(escape.Base|escape.MadeBase|escape.OffsetBase|escape.InGlobal) != 0 {

@@ -38,6 +38,9 @@ func (j *judge) judgeObjects(m *ir.Module) {
 			s.name, s.IsExposed = "the memory that is allocated here", s.hasCursor() || s.Uses&escape.Stale(escape.Dereferenced) != 0
 		} else if o.Global != nil {
 			s.name, s.Layout = o.Global.Ref, slots.Declared(o.Global.ValueType, strategy)
+			if o.Global.Body != 0 {
+				s.Size = provenance.SizeOf(m, o.Global.ValueType, 1)
+			}
 		}
 		if len(s.Accesses) > 0 || s.Uses&(escape.Reported|escape.MadeBase) != 0 {
 			all = append(all, s)
@@ -69,7 +72,7 @@ func (j *judge) judgeObjects(m *ir.Module) {
 
 const waitsUntyped = "%s holds a GC pointer that is copied to untyped memory, where it waits across a safepoint, so the collector will not update it; copy it to a slot of the same type"
 
-func (j *judge) judgeObject(s *subject, waitsAsBytes map[copyID]bool) {
+func (j *judge) judgeObject(s *subject, waitsAsBytes waitingCopies) {
 	const typeAdvice = "give it a type that has the GC pointer"
 	switch isSlot := s.Kind == escape.StackSlot; {
 	case s.Uses&escape.Reported != 0 && !s.IsRoot && s.passing != slots.SRet:
@@ -80,7 +83,7 @@ func (j *judge) judgeObject(s *subject, waitsAsBytes map[copyID]bool) {
 			s.name).Notef(s.Witness(escape.MadeBase), "it is taken for a base here")
 	case s.isSettled:
 		// A slot is mixed, and so has no layout, if the integer comes back to it.
-		if !s.IsRoot && slices.ContainsFunc(s.Accesses, func(a escape.Access) bool { return a.Kind == escape.Read && a.Copy == 0 && waitsAsBytes[copyOf(a)] }) {
+		if !s.IsRoot && slices.ContainsFunc(s.Accesses, func(a escape.Access) bool { return a.Kind == escape.Read && a.Copy == 0 && waitsAsBytes[copyOf(a)] != 0 }) {
 			j.report(diag.StaleSlot, s.owner, s.Pos, waitsUntyped, s.name)
 		}
 	case s.Kind == escape.VariableArguments:
@@ -117,16 +120,16 @@ func (s *subject) isUnseenNumber(a escape.Access) bool {
 }
 
 // judgeRawReads finds a GC pointer that is taken from the object as plain data, and waits as that.
-func (j *judge) judgeRawReads(s *subject, waitsAsBytes map[copyID]bool) {
+func (j *judge) judgeRawReads(s *subject, waitsAsBytes waitingCopies) {
 	for _, a := range s.Accesses {
 		// The owner of a slot has followed its own reads word by word.
 		isOwn := s.Kind == escape.StackSlot && !a.Has(escape.InCallee|escape.Indirect) && a.Type != nil
 		switch {
-		case a.Kind != escape.Read || isOwn || !s.overlapsPointer(a):
+		case a.Kind != escape.Read || isOwn || !s.overlapsPointer(a, provenance.Far):
 		case a.Has(escape.ReadsStale):
 			j.report(diag.StaleAddress, s.owner, s.Pos, "%s holds a GC pointer that other code reads as an integer or as bytes, and relies on after a safepoint; read it as a GC pointer, and let no comparison that qsort calls collect", s.name)
 			return
-		case waitsAsBytes[copyOf(a)]:
+		case waitsAsBytes[copyOf(a)] != 0 && s.overlapsPointer(a, waitsAsBytes[copyOf(a)]):
 			d := j.report(diag.StaleSlot, s.owner, s.Pos, waitsUntyped, s.name)
 			if a.Copy != 0 {
 				d.Notef(a.Copy, "it is copied here")
@@ -171,12 +174,13 @@ func (s *subject) isUnknownPointer(a escape.Access) bool {
 }
 
 // overlapsPointer takes an index, or a length that is not known, to keep within the array or the field that it starts in, unless a struct starts there too.
-func (s *subject) overlapsPointer(a escape.Access) bool {
+// Such a length is at most limit.
+func (s *subject) overlapsPointer(a escape.Access, limit int64) bool {
 	start, end := a.At.Start, a.At.Start+a.Size
 	walks := a.At.Stride != 0 && a.At.Stride <= a.Size
 	switch isOpen := a.Size == provenance.Far && a.Copy != 0; {
 	case (walks || isOpen) && s.StartsStruct(start, s.layout), isOpen && s.Kind == escape.Allocation:
-		end = min(a.At.High+a.Size, provenance.Far)
+		end = min(a.At.High+min(a.Size, limit), provenance.Far)
 	case isOpen:
 		end = start + 1
 	}

@@ -90,9 +90,9 @@ func (j *judge) suspectMistypedCalls() {
 }
 
 // suspectHeapCopies takes the words of the heap that wait in untyped memory.
-func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes map[copyID]bool) {
+func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes waitingCopies) {
 	for _, a := range s.Accesses {
-		if a.Kind == escape.Write && a.Has(escape.CopiesHeap) && waitsAsBytes[copyOf(a)] {
+		if a.Kind == escape.Write && a.Has(escape.CopiesHeap) && waitsAsBytes[copyOf(a)] != 0 {
 			delete(waitsAsBytes, copyOf(a)) // its source is no object, so nothing else asks
 			j.suspect(a.Copy, func(types *wordtypes.Types) {
 				if holdsPointer(types, a.Copy, a.Size) {

@@ -72,7 +72,7 @@ const (
 	Outside
 	// counted: it is a word that is computed with, or is shown to outside code, as a number would be.
 	counted
-	// Indexes: it is added to a GC pointer.
+	// Indexes: it is added to a GC pointer, or is stored in the heap, from where it may be.
 	Indexes
 
 	timely     = Dereferenced | Published | Tested | Converted

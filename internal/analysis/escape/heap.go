@@ -86,7 +86,12 @@ func (b *builder) storeInHeap(v, address ir.Value, value int, r ref) {
 	isPointer := typ.Kind != ir.IntKind && f.Strategy.Holds(typ)
 	if isPointer { // the collector reads the heap
 		b.use(r, Base, v)
-	} else if b.isWord(typ) && (op == ir.OpInt && !f.IsZero(stored) || op >= ir.OpAdd && op <= ir.OpSIToFP) {
+	} else if op == ir.OpTrunc && typ.Bits >= 32 { // which has room for a distance
+		b.use(b.refs[f.Arg(stored, 0)], Indexes, v)
+	} else if typ.Kind == ir.IntKind {
+		b.use(r, Indexes, v)
+	}
+	if b.isWord(typ) && (op == ir.OpInt && !f.IsZero(stored) || op >= ir.OpAdd && op <= ir.OpSIToFP) {
 		b.numberWords |= b.wordOf(address)
 	}
 	if b.memory.storesInterior { // one message is enough

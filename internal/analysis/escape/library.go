@@ -142,6 +142,9 @@ func (b *builder) visitLibrary(call ir.Value, c *gc.CallSite, r role) (result re
 	switch r {
 	case allocates, allocatesZeros, reallocates:
 		result = b.allocation(call, r != allocates)
+		if name := c.Callee.Name; name == "malloc" || strings.HasPrefix(name, "_Zn") {
+			b.Objects[len(b.Objects)-1].Size, _ = provenance.LengthOf(b.f.Func, c.Args[0])
+		}
 		if r == reallocates {
 			b.merge(b.operand(c.Args[0]).along(indirect|afterCollection), result.node)
 		}

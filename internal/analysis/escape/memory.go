@@ -144,7 +144,7 @@ func (b *builder) visitMemory(v ir.Value) (r ref) {
 		if b.memory.variables.Get(v) == nil && !f.IsGCPointer(v) {
 			r = ref{node: b.node(), path: native}
 			b.memory.slots.Set(r.node, v)
-			b.Objects = append(b.Objects, Object{Kind: StackSlot, Node: r.node, Pos: f.Pos(v), Value: v})
+			b.Objects = append(b.Objects, Object{Kind: StackSlot, Node: r.node, Pos: f.Pos(v), Value: v, Size: provenance.SizeOf(f.Module, f.ElemType(v), f.AllocaCount(v))})
 		}
 	case ir.OpVAArg:
 		r = b.load(v, b.load(v, b.operand(args[0]), ir.Ptr), f.Type(v))

@@ -68,6 +68,8 @@ type Object struct {
 	// Value is the alloca, parameter or call, and Global the variable.
 	Value  ir.Value
 	Global *ir.Global
+	// Size is in bytes. It is 0 or Far if it is not known.
+	Size int64
 
 	// IsExposed says that something may be put there before a collection and read after it.
 	IsExposed bool

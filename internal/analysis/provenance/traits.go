@@ -41,8 +41,9 @@ type Traits struct {
 	gathered int
 	last     ir.Value
 	ofLast   Trait
-	// variables is nil until it is needed.
-	variables *variables
+	// variables and pointerLoads are nil until they are needed.
+	variables    *variables
+	pointerLoads map[word][]ir.Block
 	// Interiors are origins that the client knows to be interior pointers. It must set them before it asks.
 	Interiors []ir.Value
 	// IsRewritten says that pointers may have been rebuilt from their bases. One that differed from its base only in
