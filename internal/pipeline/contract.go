@@ -31,6 +31,7 @@ func NewContract(ctx context.Context, input *Input, config *Config, leaves *gc.L
 			}
 			return first
 		},
+		ReadInitializer: func(g *ir.Global, f *ir.Func) (ir.Value, error) { return input.file.NewBodyReader().Initializer(g, f) },
 		EachBody: func(functions []*ir.Global, visit func(int, *ir.Func)) {
 			err := eachBody(ctx, input, config.jobs(), functions, true, visit)
 			if err != nil && ctx.Err() == nil {

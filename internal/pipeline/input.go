@@ -45,6 +45,9 @@ type Input struct {
 	NewBodyReader func() BodyReader
 	// Warnings are about how the text was obtained. Run reports them.
 	Warnings []*diag.Diagnostic
+
+	// file is the top level, which both front ends read alike.
+	file *reader.File
 }
 
 // A BodyReader reads the body of a defined function into f.
@@ -77,7 +80,7 @@ func Load(source string, config *Config) (*Input, error) {
 		}
 		return llirInput(file, parsed, advice), nil
 	}
-	return &Input{Module: file.Module, Reader: NativeReader, NewBodyReader: func() BodyReader { return file.NewBodyReader() }}, nil
+	return &Input{Module: file.Module, Reader: NativeReader, file: file, NewBodyReader: func() BodyReader { return file.NewBodyReader() }}, nil
 }
 
 // LoadModule is Load for what llirconv.Copy.Print returns. It never falls back on the
@@ -101,7 +104,7 @@ func (read readFunc) Read(g *ir.Global, f *ir.Func) error { return read(g, f) }
 
 // llirInput reports what llir would alter as an error.
 func llirInput(file *reader.File, module *llirconv.Module, advice string) *Input {
-	return &Input{Module: file.Module, Reader: LlirReader, NewBodyReader: func() BodyReader {
+	return &Input{Module: file.Module, Reader: LlirReader, file: file, NewBodyReader: func() BodyReader {
 		bodies := module.NewBodyReader()
 		return readFunc(func(g *ir.Global, f *ir.Func) error { return asDiagnostic(bodies.Read(g, f), advice) })
 	}}

@@ -52,6 +52,8 @@ type Module struct {
 	StrategyOf func(*ir.Global) *gc.Strategy
 	// EachBody reads and verifies functions, and visits those that are valid, maybe several at once.
 	EachBody func(functions []*ir.Global, visit func(i int, f *ir.Func))
+	// ReadInitializer reads the initializer of a variable as a constant of f.
+	ReadInitializer func(variable *ir.Global, f *ir.Func) (ir.Value, error)
 	// GetsPolls says that managed functions will collect where their source does not show it.
 	GetsPolls bool
 	// IsAsserted says that the user has asserted what --repair-addresses does.

@@ -83,7 +83,9 @@ func (j *judge) judgeObject(s *subject, waitsAsBytes waitingCopies) {
 			s.name).Notef(s.Witness(escape.MadeBase), "it is taken for a base here")
 	case s.isSettled:
 		// A slot is mixed, and so has no layout, if the integer comes back to it.
-		if !s.IsRoot && slices.ContainsFunc(s.Accesses, func(a escape.Access) bool { return a.Kind == escape.Read && a.Copy == 0 && waitsAsBytes[copyOf(a)] != 0 }) {
+		if !s.IsRoot && slices.ContainsFunc(s.Accesses, func(a escape.Access) bool {
+			return a.Kind == escape.Read && a.Copy == 0 && waitsAsBytes[copyOf(a)] != 0
+		}) {
 			j.report(diag.StaleSlot, s.owner, s.Pos, waitsUntyped, s.name)
 		}
 	case s.Kind == escape.VariableArguments:

@@ -33,9 +33,13 @@ func (j *judge) judgeSuspicions() {
 	}
 	m, types := j.module, wordtypes.New(asked)
 	m.EachBody(m.functions(func(*ir.Global) bool { return true }), func(_ int, f *ir.Func) { types.Add(gc.Manage(f, m.StrategyOf(f.Global))) })
+	var constants ir.Func
 	for _, item := range m.IR.Items {
-		if functions := slices.DeleteFunc(escape.NamedBy(m.IR, item.Global), func(g *ir.Global) bool { return g.Kind != ir.Function }); len(functions) > 0 {
-			types.AddInitializer(item.Global, functions)
+		if slices.ContainsFunc(escape.NamedBy(m.IR, item.Global), func(g *ir.Global) bool { return g.Kind == ir.Function }) {
+			constants.Reset(m.IR, nil)
+			if initializer, err := m.ReadInitializer(item.Global, &constants); err == nil { // the reader has reported any error
+				types.AddInitializer(item.Global, &constants, initializer)
+			}
 		}
 	}
 	types.Finish()

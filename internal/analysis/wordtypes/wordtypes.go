@@ -17,8 +17,7 @@
 package wordtypes
 
 import (
-	"maps"
-	"slices"
+	"cmp"
 	"sync"
 
 	"github.com/rs4gc/rs4gc/internal/ir"
@@ -139,15 +138,32 @@ func classIn[K comparable](t *Types, table map[K]class, key K) class {
 	return table[key]
 }
 
-// AddInitializer notes that a variable starts with a function's address, in any of its fields that the functions use.
-func (t *Types) AddInitializer(holder *ir.Global, functions []*ir.Global) {
-	fields := slices.Collect(maps.Values(t.nodes[t.find(t.globals[holder])].fields))
-	all := t.fresh(0)
-	for _, function := range functions {
-		t.unify(all, classIn(t, t.addresses, function))
+// AddInitializer notes the functions whose addresses a variable starts with. The initializer is a constant of f.
+func (t *Types) AddInitializer(holder *ir.Global, f *ir.Func, initializer ir.Value) {
+	// A part lies at an offset, and is reached at folded by a variable index.
+	type part struct {
+		value          ir.Value
+		offset, folded int64
 	}
-	for _, field := range fields {
-		t.unify(all, field)
+	at := place{class: classIn(t, t.globals, holder)}
+	for stack := []part{{value: initializer}}; len(stack) > 0; {
+		p := dense.Pop(&stack)
+		if g := f.GlobalOf(p.value); g != nil {
+			address := classIn(t, t.addresses, cmp.Or(g.Aliasee, g))
+			t.unify(address, t.field(at, p.offset))
+			t.unify(address, t.field(at, p.folded))
+			continue
+		}
+		for i, member := range f.Args(p.value) {
+			next := part{member, p.offset, p.folded}
+			if typ := f.Type(p.value); f.Op(p.value) == ir.OpAggregate && typ.IsAggregate() && uint64(i) < typ.NumMembers() {
+				by := int64(f.Module.Layout.FieldOffset(typ, uint64(i)))
+				if next.offset += by; typ.Kind == ir.StructKind {
+					next.folded += by
+				}
+			}
+			stack = append(stack, next)
+		}
 	}
 }
 

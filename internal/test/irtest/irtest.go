@@ -68,6 +68,7 @@ func (f *Func) ReadBody(g *ir.Global, body *ir.Func) bool {
 func (f *Func) Contract() *contract.Module {
 	return &contract.Module{
 		IR: f.Module, Policy: f.Policy, StrategyOf: func(*ir.Global) *gc.Strategy { return gc.Default },
+		ReadInitializer: f.file.NewBodyReader().Initializer,
 		EachBody: func(functions []*ir.Global, visit func(int, *ir.Func)) {
 			for i, g := range functions {
 				if body := new(ir.Func); f.ReadBody(g, body) {
