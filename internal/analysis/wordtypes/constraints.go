@@ -15,7 +15,6 @@ const MostWords = 32
 type reader struct {
 	*Types
 	f        *gc.Func
-	traits   *provenance.Traits
 	wordSize int64
 }
 
@@ -24,7 +23,7 @@ func (t *Types) Add(f *gc.Func) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.values = dense.Zeroed(t.values, f.NumValues())
-	r := reader{t, f, provenance.Of(f), int64(max(f.Module.Layout.PointerBits(f.Strategy.Spaces[0])/8, 1))}
+	r := reader{t, f, int64(max(f.Module.Layout.PointerBits(f.Strategy.Spaces[0])/8, 1))}
 	for i, param := range f.Params {
 		r.unify(r.value(param), r.global(f.Global)+1+class(i))
 		r.answer(param, param)
@@ -133,9 +132,6 @@ func (r reader) visit(v ir.Value) {
 	case op == ir.OpLoad:
 		r.answer(v, args[0])
 		r.access(args[0], r.value(v), f.Type(v))
-		if f.Type(v).Kind == ir.IntKind && f.IsGCPointer(args[0]) && r.traits.IsNumberOfVariant(v) {
-			r.note(r.value(v), doubt)
-		}
 	case op == ir.OpStore && f.Flags(v)&ir.Atomic == 0:
 		r.access(args[1], r.value(args[0]), f.Type(args[0]))
 	case op == ir.OpStore:
