@@ -33,9 +33,13 @@ func (j *judge) judgeSuspicions() {
 	}
 	m, types := j.module, wordtypes.New(asked)
 	m.EachBody(m.functions(func(*ir.Global) bool { return true }), func(_ int, f *ir.Func) { types.Add(gc.Manage(f, m.StrategyOf(f.Global))) })
+	var constants ir.Func
 	for _, item := range m.IR.Items {
-		if functions := slices.DeleteFunc(escape.NamedBy(m.IR, item.Global), func(g *ir.Global) bool { return g.Kind != ir.Function }); len(functions) > 0 {
-			types.AddInitializer(item.Global, functions)
+		if slices.ContainsFunc(escape.NamedBy(m.IR, item.Global), func(g *ir.Global) bool { return g.Kind == ir.Function }) {
+			constants.Reset(m.IR, nil)
+			if initializer, err := m.ReadInitializer(item.Global, &constants); err == nil { // the reader has reported any error
+				types.AddInitializer(item.Global, &constants, initializer)
+			}
 		}
 	}
 	types.Finish()
@@ -90,9 +94,9 @@ func (j *judge) suspectMistypedCalls() {
 }
 
 // suspectHeapCopies takes the words of the heap that wait in untyped memory.
-func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes map[copyID]bool) {
+func (j *judge) suspectHeapCopies(s *subject, waitsAsBytes waitingCopies) {
 	for _, a := range s.Accesses {
-		if a.Kind == escape.Write && a.Has(escape.CopiesHeap) && waitsAsBytes[copyOf(a)] {
+		if a.Kind == escape.Write && a.Has(escape.CopiesHeap) && waitsAsBytes[copyOf(a)] != 0 {
 			delete(waitsAsBytes, copyOf(a)) // its source is no object, so nothing else asks
 			j.suspect(a.Copy, func(types *wordtypes.Types) {
 				if holdsPointer(types, a.Copy, a.Size) {
