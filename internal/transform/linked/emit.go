@@ -46,6 +46,12 @@ func (l *linker) setHead(isLinked bool, before ir.Value) (store ir.Value) {
 	return f.StoreAt(before, head, 0, value, size)
 }
 
+// resetHead is setHead at a landing. If the store could sink, it would leave a bare pad.
+// LLVM 22's simplifycfg merges those, and loses their phis.
+func (l *linker) resetHead(isLinked bool, before ir.Value) {
+	l.f.SetFlags(l.setHead(isLinked, before), ir.Volatile)
+}
+
 func (l *linker) eventsOf(b ir.Block) []event {
 	if int(b) >= l.numBlocks {
 		return nil
@@ -99,8 +105,7 @@ func (l *linker) pass(b ir.Block, writes bool) (known knowledge) {
 		case e.kind == landing:
 			isLinked, known, earliest = isNeeded && isLinked, nothingKnown, e.at
 			if writes {
-				// If this store could sink, it would leave a bare pad. LLVM 22's simplifycfg merges those, and loses their phis.
-				f.SetFlags(l.setHead(isLinked, e.at), ir.Volatile)
+				l.resetHead(isLinked, e.at)
 			}
 		case e.kind == rootlessCall && e.at != f.Last(b):
 			become(isNeeded && isLinked, e.at)

@@ -136,7 +136,7 @@ func (l *linker) restore() (changed bool) {
 	for _, b := range f.Blocks() {
 		for _, e := range l.events.Of(b) {
 			if e.kind == landing {
-				l.setHead(false, e.at)
+				l.resetHead(false, e.at)
 			}
 		}
 	}
