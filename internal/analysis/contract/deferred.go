@@ -18,11 +18,11 @@ type deferred struct {
 	// distances are faults unless some function hands over an interior pointer.
 	distances []*diag.Diagnostic
 	// sums go out by a call or a return. Pointers come in, and are only dereferenced, also after a collection.
-	sums, pointers []handover
+	sums, pointers []signatureUse
 }
 
-// A handover is a parameter or the result of a function, with the place that gives or takes it.
-type handover struct {
+// A signatureUse is a parameter or the result of a function, with the place that gives or takes it.
+type signatureUse struct {
 	part
 	pos diag.Pos
 }
@@ -34,7 +34,7 @@ type part struct {
 }
 
 // findSums returns the sums that are passed, and one that is returned if nothing else but null is.
-func (in *Inspection) findSums(sums []ir.Value) (found []handover) {
+func (in *Inspection) findSums(sums []ir.Value) (found []signatureUse) {
 	f, isSum := in.f, map[ir.Value]bool{}
 	for _, v := range sums {
 		isSum[v] = true
@@ -47,7 +47,7 @@ func (in *Inspection) findSums(sums []ir.Value) (found []handover) {
 			call := gc.CallSiteOf(f.Func, v)
 			for i, arg := range call.Args {
 				if isSum[in.traits.Root(arg)] && call.Callee != nil {
-					found = append(found, handover{part{call.Callee, i}, f.Pos(v)})
+					found = append(found, signatureUse{part{call.Callee, i}, f.Pos(v)})
 				}
 			}
 		case op != ir.OpRet || len(f.Args(v)) == 0 || f.IsZero(f.Arg(v, 0)):
@@ -58,13 +58,13 @@ func (in *Inspection) findSums(sums []ir.Value) (found []handover) {
 		}
 	}
 	if returned != 0 && !returnsOthers {
-		found = append(found, handover{part{f.Global, -1}, returned})
+		found = append(found, signatureUse{part{f.Global, -1}, returned})
 	}
 	return found
 }
 
 // findPointers returns the parameters and results of calls that are dereferenced after a collection, and used in no way that suits an integer.
-func (in *Inspection) findPointers() (found []handover) {
+func (in *Inspection) findPointers() (found []signatureUse) {
 	f, mayBeInteger := in.f, map[ir.Value]bool{}
 	var late []ir.Use
 	for user := range f.AllInstrs() {
@@ -85,9 +85,9 @@ func (in *Inspection) findPointers() (found []handover) {
 		switch word := in.traits.Root(f.Arg(use.User, int(use.Index))); {
 		case mayBeInteger[word]:
 		case f.Op(word) == ir.OpParam:
-			found, mayBeInteger[word] = append(found, handover{part{f.Global, slices.Index(f.Params, word)}, f.Pos(use.User)}), true
+			found, mayBeInteger[word] = append(found, signatureUse{part{f.Global, slices.Index(f.Params, word)}, f.Pos(use.User)}), true
 		case f.Op(word).IsCall() && f.CalledFunction(word) != nil:
-			found, mayBeInteger[word] = append(found, handover{part{f.CalledFunction(word), -1}, f.Pos(use.User)}), true
+			found, mayBeInteger[word] = append(found, signatureUse{part{f.CalledFunction(word), -1}, f.Pos(use.User)}), true
 		}
 	}
 	return found
