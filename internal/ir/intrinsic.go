@@ -90,6 +90,15 @@ func (f *Func) StatepointOf(token Value) Value {
 	return token
 }
 
+// CallOf returns the call whose result v is: the statepoint of a gc.result, or 0
+// if that is gone. Any other value is returned as it is.
+func (f *Func) CallOf(v Value) Value {
+	if f.Intrinsic(v) == GCResult {
+		return f.StatepointOf(f.Arg(v, 0))
+	}
+	return v
+}
+
 // Relocated returns the base and derived pointer that a gc.relocate names, or
 // zeros if it is malformed or its statepoint is gone.
 func (f *Func) Relocated(relocate Value) (base, derived Value) {

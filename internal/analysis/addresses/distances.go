@@ -140,9 +140,7 @@ func (a *Flow) areSameCall(x, y ir.Value) bool {
 // isAllocation reports a call that may collect and is given no pointer, so that its result is no offset from one.
 func (a *Flow) isAllocation(v ir.Value) bool {
 	f := a.f
-	if f.Intrinsic(v) == ir.GCResult {
-		v = f.StatepointOf(f.Arg(v, 0))
-	}
+	v = f.CallOf(v)
 	return v != 0 && f.Op(v).IsCall() && a.Epochs().Before(v) != a.Epochs().Of(v) && !slices.ContainsFunc(gc.CallSiteOf(f.Func, v).Args, f.HoldsGCPointer)
 }
 
@@ -204,7 +202,7 @@ func (a *Flow) Distances() (found []Distance) {
 		return nil
 	}
 	f := a.f
-	var strays []LostBase // pointers into one object that derive from another
+	var crossing []LostBase // pointers into one object that derive from another
 	isSupposed := map[ir.Value]bool{}
 	for _, user := range a.readers {
 		for i, v := range f.Args(user) {
@@ -219,11 +217,11 @@ func (a *Flow) Distances() (found []Distance) {
 			case d.has(supposed) && d.safepoint != 0:
 				found = append(found, Distance{user, d.conversion, d.safepoint, true})
 			case f.IsGCPointer(user):
-				strays, isSupposed[user] = append(strays, LostBase{Pointer: user, Conversion: d.conversion}), d.has(supposed)
+				crossing, isSupposed[user] = append(crossing, LostBase{Pointer: user, Conversion: d.conversion}), d.has(supposed)
 			}
 		}
 	}
-	for _, lost := range LostBases(f, a.Epochs(), strays) {
+	for _, lost := range LostBases(f, a.Epochs(), crossing) {
 		found = append(found, Distance{lost.Pointer, lost.Conversion, lost.Safepoint, isSupposed[lost.Pointer]})
 	}
 	return found

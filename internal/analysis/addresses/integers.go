@@ -72,8 +72,7 @@ func (a *Flow) isSmallInteger(v ir.Value) bool {
 	if !tag.IsSet() {
 		return false
 	}
-	zeros, ones := knownBits(a.f.Func, a.traits, v, 0)
-	return (zeros&tag.Value|ones&^tag.Value)&tag.Mask != 0
+	return tag.MustBeInteger(knownBits(a.f.Func, a.traits, v, 0))
 }
 
 // knownBits returns the bits of an integer that are sure to be clear, and those that are sure to be set.

@@ -80,7 +80,7 @@ func (a *Flow) assume(v ir.Value, zeros, ones uint64, b ir.Block, depth int) {
 	}
 	switch op := f.Op(v); op {
 	case ir.OpPtrToInt:
-		isInteger := (zeros&tag.Value|ones&^tag.Value)&tag.Mask != 0
+		isInteger := tag.MustBeInteger(zeros, ones)
 		if f.Op(a.traits.Definition(f.Arg(v, 0))) != ir.OpGEP && (isInteger || (zeros|ones)&tag.Mask == tag.Mask) {
 			a.show(f.Arg(v, 0), !isInteger, b)
 		}

@@ -67,11 +67,7 @@ func (m *Module) inspectOwner(f *gc.Func, blocks []*subject) {
 	at := map[diag.Pos]ir.Value{}
 	for v := range f.AllInstrs() {
 		if f.Op(v).IsCall() && f.Type(v).Kind == ir.PointerKind {
-			call := v
-			if f.Intrinsic(v) == ir.GCResult {
-				call = f.StatepointOf(f.Arg(v, 0))
-			}
-			at[f.Pos(call)] = v
+			at[f.Pos(f.CallOf(v))] = v
 		}
 	}
 	var calls []ir.Value

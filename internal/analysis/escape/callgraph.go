@@ -101,17 +101,11 @@ func SolveCalls(m *ir.Module, summaries []*Summary) *CallGraph {
 	}
 	spread := func(edges *dense.Groups[int32, int32], has func(*Summary) bool) []bool {
 		marks := make([]bool, len(g.index))
-		var stack []int32
 		for i, s := range summaries {
-			if marks[i] = has(s); marks[i] {
-				stack = append(stack, int32(i))
-			}
+			marks[i] = has(s)
 		}
 		edges.Finish(len(g.index))
-		dense.Flood(&stack, edges, func(_, to int32) (isNew bool) {
-			isNew, marks[to] = !marks[to], true
-			return isNew
-		})
+		dense.MarkReachable(marks, edges)
 		return marks
 	}
 	g.collects = spread(&callers, func(s *Summary) bool { return s.collects })

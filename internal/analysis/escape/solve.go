@@ -123,15 +123,14 @@ func (g *Graph) addDifferences(summaries []*Summary) {
 		return
 	}
 	isAddress := make([]bool, len(g.facts))
-	var stack []Node
 	for _, s := range summaries {
 		for _, source := range s.Sources {
 			if source.Origin == Address || source.Origin == InteriorAddress {
-				isAddress[source.Node], stack = true, append(stack, source.Node)
+				isAddress[source.Node] = true
 			}
 		}
 	}
-	if len(stack) > 0 {
+	if slices.Contains(isAddress, true) {
 		var outgoing dense.Groups[Node, Node]
 		for _, e := range g.edges {
 			if e.from.path&(computed|managed|copied) == 0 {
@@ -139,10 +138,7 @@ func (g *Graph) addDifferences(summaries []*Summary) {
 			}
 		}
 		outgoing.Finish(len(g.facts))
-		dense.Flood(&stack, &outgoing, func(_, to Node) (isNew bool) {
-			isNew, isAddress[to] = !isAddress[to], true
-			return isNew
-		})
+		dense.MarkReachable(isAddress, &outgoing)
 	}
 	for _, d := range g.differences {
 		if !isAddress[d.right] {

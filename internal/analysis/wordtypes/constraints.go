@@ -191,10 +191,7 @@ func (r reader) doubtIntegers(values ...ir.Value) {
 }
 
 func (r reader) visitCall(v ir.Value) {
-	f, call := r.f, v
-	if f.Intrinsic(v) == ir.GCResult {
-		call = f.StatepointOf(f.Arg(v, 0))
-	}
+	f, call := r.f, r.f.CallOf(v)
 	if call == 0 {
 		return
 	}

@@ -34,3 +34,8 @@ func (t PointerTag) IsSet() bool { return t.Mask != 0 }
 
 // IsInteger reports whether a word is a small integer, which the collector leaves alone.
 func (t PointerTag) IsInteger(word uint64) bool { return word&t.Mask != t.Value }
+
+// MustBeInteger reports whether every word with these bits clear and those set is a small integer.
+func (t PointerTag) MustBeInteger(zeros, ones uint64) bool {
+	return (zeros&t.Value|ones&^t.Value)&t.Mask != 0
+}

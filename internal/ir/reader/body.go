@@ -1,10 +1,11 @@
 package reader
 
 import (
+	"strings"
+
 	"github.com/rs4gc/rs4gc/internal/ir"
 	"github.com/rs4gc/rs4gc/internal/support/dense"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
-	"strings"
 )
 
 // A BodyReader reads the function bodies of one File, one at a time.

@@ -12,9 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rs4gc/rs4gc/internal/ir/reader"
-
 	"github.com/rs4gc/rs4gc/internal/ir"
+	"github.com/rs4gc/rs4gc/internal/ir/reader"
 	"github.com/rs4gc/rs4gc/internal/support/diag"
 )
 
